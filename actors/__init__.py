@@ -1,0 +1,1 @@
+"""The loop that all actors share, and one package per process."""

@@ -1,0 +1,1 @@
+"""What the actors compute with, free of messaging."""

@@ -1,0 +1,1 @@
+"""The router process, the actors' link to it, and the client."""

@@ -1,0 +1,1 @@
+"""The LMDB log, its projections, and the content-addressed files that events name."""

@@ -1,0 +1,1 @@
+"""Envelopes, events, settings and limits: data and validation, no I/O."""

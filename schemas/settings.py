@@ -1,0 +1,65 @@
+"""What a user chooses: which pixels to take, how to trace them, and how to write the result."""
+
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from inkreel.schemas import limits
+
+Preset = Literal["auto", "logo", "illustration", "photo", "lineart", "pixel", "centerline", "cut"]
+Format = Literal["svg", "frames", "bundle", "lottie", "html", "mp4", "webm", "gif"]
+
+Color = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
+Length = Annotated[str, Meta(pattern=r"^\d{1,6}(\.\d{1,6})?(px|mm|cm|in|pt)\Z")]
+Positive = Annotated[int, Meta(ge=1, le=2**31)]
+Offset = Annotated[int, Meta(ge=0, le=2**31)]
+# Text such as "1.5" or "30000/1001", because a float can't name a frame's time exactly.
+Exact = Annotated[str, Meta(pattern=r"^\d{1,18}(\.\d{1,18}|/[1-9]\d{0,17})?\Z")]
+
+
+class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Sampling(Settings, frozen=True):
+    """Which frames, and which of their pixels. Times are seconds from the clip's first frame."""
+
+    start: Exact | None = None
+    end: Exact | None = None
+    fps: Exact | None = None
+    count: Annotated[int, Meta(ge=1, le=limits.MAX_FRAMES)] | None = None
+    at: Annotated[tuple[Exact, ...], Meta(max_length=10_000)] = ()
+    scenes: bool = False
+    crop: tuple[Offset, Offset, Positive, Positive] | None = None  # x, y, width, height as displayed
+    max_size: Positive | None = None  # the longer side, after the crop
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.fps, self.count, self.at, self.scenes))) > 1:
+            raise ValueError("give only one of fps, count, at and scenes")
+        if self.fps is not None and not Fraction(self.fps):
+            raise ValueError("fps must be above 0")
+        if self.end is not None and Fraction(self.end) <= Fraction(self.start or 0):
+            raise ValueError("end must come after start")
+
+
+class Tracing(Settings, frozen=True):
+    """How pixels become a drawing."""
+
+    preset: Preset = "auto"
+    colors: Annotated[int, Meta(ge=1, le=limits.MAX_COLORS)] | None = None
+    palette: Annotated[tuple[Color, ...], Meta(max_length=limits.MAX_COLORS)] = ()
+    detail: Annotated[float, Meta(ge=0, le=1)] = 0.5
+    remove_background: Literal["none", "border", "all"] = "none"
+    layering: Literal["stacked", "cutout"] = "stacked"
+    min_feature: Annotated[float, Meta(gt=0, le=10_000)] | None = None  # pixels
+
+
+class Writing(Settings, frozen=True):
+    """How drawings become a file."""
+
+    format: Format = "svg"
+    width: Length | None = None
+    draw_on: bool = False
+    size: Annotated[int, Meta(ge=2, le=limits.MAX_RENDER_SIDE_PX)] | None = None  # the longer side of a video
+    max_bytes: Positive | None = None
