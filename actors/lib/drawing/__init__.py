@@ -1,0 +1,1 @@
+"""The drawing model, and the writers of each format."""

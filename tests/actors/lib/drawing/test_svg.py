@@ -1,0 +1,46 @@
+import io
+from xml.etree import ElementTree
+
+import pytest
+import resvg_py
+from PIL import Image
+
+from inkreel.actors.lib.drawing.model import Drawing, Linear, Radial, Shape, Stop
+from inkreel.actors.lib.drawing.svg import write_svg
+
+SQUARE = "M0 0h200v200h-200z"
+STOPS = (Stop(0.0, 0xFF0000FF), Stop(1.0, 0x0000FFFF))
+
+
+def rendered(*shapes):
+    svg = write_svg(Drawing(20, 20, 10, shapes)).decode()
+    return Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg, skip_system_fonts=True)))).convert("RGBA")
+
+
+def test_a_translucent_fill_keeps_its_alpha():
+    assert rendered(Shape(SQUARE, 0xFF000080)).getpixel((5, 5)) == (255, 0, 0, 128)
+
+
+def test_gradients_run_in_grid_units():
+    linear = rendered(Shape(SQUARE, Linear(50, 0, 150, 0, STOPS)))
+    assert (linear.getpixel((2, 9)), linear.getpixel((17, 9))) == ((255, 0, 0, 255), (0, 0, 255, 255))
+    radial = rendered(Shape(SQUARE, Radial(105, 105, 80, STOPS)))
+    assert (radial.getpixel((10, 10)), radial.getpixel((0, 0))) == ((255, 0, 0, 255), (0, 0, 255, 255))
+
+
+def test_a_stroke_is_not_filled():
+    picture = rendered(Shape("M20 20h160v160", 0x00FF00FF, stroke_width=20))
+    assert picture.getpixel((10, 2)) == (0, 255, 0, 255)
+    assert picture.getpixel((14, 6))[3] == 0
+
+
+@pytest.mark.parametrize(("width", "size"), [(None, ("40", "10")), ("80mm", ("80mm", "20mm"))])
+def test_the_size_keeps_the_aspect(width, size):
+    root = ElementTree.fromstring(write_svg(Drawing(40, 10, 4, ()), width))
+    assert (root.get("width"), root.get("height"), root.get("viewBox")) == (*size, "0 0 160 40")
+
+
+def test_groups_have_distinct_ids():
+    shapes = tuple(Shape(SQUARE, 255, group=name) for name in ("ink", "ink", "paper", "ink"))
+    root = ElementTree.fromstring(write_svg(Drawing(20, 20, 10, shapes)))
+    assert [(group.get("id"), len(group)) for group in root] == [("ink", 2), ("paper", 1), ("ink.2", 1)]
