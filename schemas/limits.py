@@ -21,6 +21,7 @@ MAX_RENDER_SIDE_PX = 8192
 
 
 # Canvases
+MAX_CANVAS_BYTES = 256 * MIB  # as a file, and again with its pages inflated
 
 
 # Canvas rendering

@@ -1,0 +1,1 @@
+"""Reads, edits and writes draw.io files."""
