@@ -38,7 +38,8 @@ def parse_xml(data: bytes) -> Element:
             "draw.io never writes them: remove the DOCTYPE.",
         )
     # huge_tree admits attributes over 10 MB, which embedded pictures reach.
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, collect_ids=False)
+    # collect_ids must stay on: turning it off makes libxml2 load the external DTD.
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
