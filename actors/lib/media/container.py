@@ -1,0 +1,63 @@
+"""Opening a file with PyAV so that it can reach nothing but that file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from inkreel.actors.lib.media.errors import damaged, unsupported
+from inkreel.schemas.errors import InkreelError
+
+# Self-contained formats only: playlists and scripts such as HLS and concat name other files.
+VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,gif,ivf,h264,hevc,obu,m4v,mxf,dv,nut,yuv4mpegpipe"
+SOUND_FORMATS = "mp3,wav,flac,aac,aiff"  # opened only to say that they have no picture
+OPTIONS = {"protocol_whitelist": "none", "format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
+
+
+class _Nameless:
+    """Hides the file's name, from whose extension FFmpeg would guess."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.read, self.tell, self._file = file.read, file.tell, file
+
+    def seek(self, offset: int, whence: int) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError):  # a damaged file can point anywhere
+            return -1
+
+
+def open_container(file: BinaryIO) -> InputContainer:
+    file.seek(0)
+    is_mp4 = file.read(8)[4:] == b"ftyp"
+    file.seek(0)
+    try:
+        return av.open(_Nameless(file), "r", container_options=OPTIONS, metadata_errors="replace")
+    except av.FFmpegError:
+        if is_mp4:
+            raise damaged("its index is missing or unreadable") from None
+        raise unsupported("The file is not a picture or a video in a format that Inkreel reads.") from None
+
+
+def picture_stream(container: InputContainer) -> VideoStream:
+    """The stream that a player would show. Cover art is not one."""
+    streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
+    if not streams:
+        held = "only sound" if container.streams.audio else "no picture"
+        raise InkreelError("media_no_video", f"The file holds {held}.", "Give a picture or a video.")
+    stream = max(streams, key=lambda stream: bool(stream.disposition & Disposition.default))
+    if stream.codec_context is None:
+        raise unsupported("The video's codec is not one that Inkreel decodes.", "Convert it to H.264 or VP9.")
+    return stream
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise damaged(str(error.strerror).lower()) from None

@@ -1,0 +1,37 @@
+"""What the sampler needs from a file, whichever library decodes it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Protocol
+
+from inkreel.actors.lib.media.geometry import Pixels, Window
+from inkreel.schemas.media import MediaInfo
+
+Check = Callable[[], object]  # raises to cancel
+
+
+@dataclass(frozen=True, eq=False)
+class Decoded:
+    """A source frame, on screen from `start` until `end`. Its pixels cost nothing until they are asked for."""
+
+    start: Fraction
+    end: Fraction
+    pixels: Callable[[Window], Pixels]
+
+
+class Reader(Protocol):
+    """Times are seconds from the first frame."""
+
+    info: MediaInfo
+
+    def frames_before(self, t: Fraction, inclusive: bool) -> int:
+        """How many frames start before `t`."""
+
+    def entry_point(self, t: Fraction) -> Fraction:
+        """Where decoding has to begin in order to reach `t`."""
+
+    def decode(self, since: Fraction, check: Check) -> Iterator[Decoded]:
+        """Every frame from the one on screen at `since`, and perhaps some before. Ends any earlier call's run."""
+
+    def close(self) -> None: ...

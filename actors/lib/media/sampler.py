@@ -1,0 +1,80 @@
+"""Which source frame each sample shows: always the one on screen at the sample's time."""
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+from inkreel.actors.lib.media.errors import check_count
+from inkreel.actors.lib.media.reader import Check, Decoded, Reader
+from inkreel.actors.lib.media.scenes import first_of_each_scene
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.settings import Sampling
+
+
+class Sample(NamedTuple):
+    frame: Decoded
+    start: Fraction
+    end: Fraction
+
+
+class Sampler:
+    def __init__(self, reader: Reader, sampling: Sampling) -> None:
+        self._reader, self._sampling = reader, sampling
+        duration = Fraction(reader.info.duration)
+        self._start = Fraction(sampling.start or 0)
+        self._end = min(duration, Fraction(sampling.end or duration))
+        self._at = sorted(set(map(Fraction, sampling.at)))
+        if (latest := max([self._start, *self._at])) >= duration:
+            raise InkreelError(
+                "time_outside",
+                f"There is no frame at {float(latest):g} s: the clip ends at {float(duration):g} s.",
+                "Give an earlier time.",
+            )
+        if self._at and not self._start <= self._at[0] <= self._at[-1] < self._end:
+            raise InkreelError("time_outside", "A time in --at lies outside --start and --end.", "Give --at alone.")
+        self._step = None
+        if sampling.fps:
+            self._step = 1 / Fraction(sampling.fps)
+        elif sampling.count:
+            self._step = (self._end - self._start) / sampling.count
+        check_count(self.expected() or 0)
+
+    def expected(self) -> int | None:
+        if self._sampling.scenes:
+            return None
+        if self._step:
+            return math.ceil((self._end - self._start) / self._step)
+        before = self._reader.frames_before
+        return len(self._at) or 1 + before(self._end, inclusive=False) - before(self._start, inclusive=True)
+
+    def samples(self, check: Check) -> Iterator[Sample]:
+        if step := self._step:
+            times = (self._start + index * step for index in range(self.expected() or 0))
+            return (Sample(frame, t, min(t + step, self._end)) for frame, t in self._on_screen(times, check))
+        if self._at:
+            following = dict(pairwise(self._at))
+            return (Sample(frame, t, following.get(t, frame.end)) for frame, t in self._on_screen(self._at, check))
+        frames = self._in_range(check)
+        if self._sampling.scenes:
+            frames = first_of_each_scene(frames, (self._reader.info.width, self._reader.info.height))
+        return (Sample(frame, max(frame.start, self._start), min(frame.end, self._end)) for frame in frames)
+
+    def _in_range(self, check: Check) -> Iterator[Decoded]:
+        for frame in self._reader.decode(self._start, check):
+            if frame.end > self._start:
+                yield frame
+            if frame.end >= self._end:
+                return
+
+    def _on_screen(self, times: Iterable[Fraction], check: Check) -> Iterator[tuple[Decoded, Fraction]]:
+        frame = None
+        for t in times:
+            check()
+            if frame is None or self._reader.entry_point(t) > frame.end:
+                frames = self._reader.decode(t, check)
+                frame = next(frames)
+            while frame.end <= t and (following := next(frames, None)):
+                frame = following
+            yield frame, t

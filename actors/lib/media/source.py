@@ -1,0 +1,80 @@
+"""The one way in: any picture or clip, as frames that look as they do in a browser or a player."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import BinaryIO, Self
+
+from inkreel.actors.lib.media.errors import READABLE, check_count, unsupported
+from inkreel.actors.lib.media.geometry import Pixels, Window
+from inkreel.actors.lib.media.picture import open_picture
+from inkreel.actors.lib.media.reader import Check, Reader
+from inkreel.actors.lib.media.sampler import Sampler
+from inkreel.actors.lib.media.truncation import check_whole
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.settings import Sampling
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    pixels: Pixels  # C-contiguous. A repeat shares its array with the frame before, so don't write to it.
+    t: Fraction  # seconds from the first frame listed
+    duration: Fraction  # 0 for a still
+    repeat: bool  # the same source frame as the sample before
+    source_t: Fraction  # seconds from the clip's first frame
+
+
+class Source:
+    """A media file, recognised by its content. Errors don't name the file."""
+
+    def __init__(self, path: Path) -> None:
+        with ExitStack() as stack:
+            self._reader = stack.enter_context(closing(_open(stack.enter_context(path.open("rb")))))
+            self._opened = stack.pop_all()
+        self.info = self._reader.info
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    def plan(self, sampling: Sampling) -> tuple[int, int, int | None]:
+        """The frames' width and height, and how many to expect. Only `frames` has the last word on that."""
+        expected = 1 if self.info.kind == "still" else Sampler(self._reader, sampling).expected()
+        return *self._window(sampling).size, expected
+
+    def frames(self, sampling: Sampling, check: Check = lambda: None) -> Iterator[Frame]:
+        """A still is one frame, whatever times are asked for, so that a batch can mix stills and clips."""
+        window, zero = self._window(sampling), Fraction(0)
+        if self.info.kind == "still":
+            yield Frame(next(self._reader.decode(zero, check)).pixels(window), zero, zero, False, zero)
+            return
+        previous = None
+        for count, (frame, start, end) in enumerate(Sampler(self._reader, sampling).samples(check), 1):
+            check_count(count)
+            if previous is None:
+                first = start
+            if frame is not previous:
+                pixels = frame.pixels(window)
+            yield Frame(pixels, start - first, end - start, frame is previous, start)
+            previous = frame
+
+    def _window(self, sampling: Sampling) -> Window:
+        return Window.of((self.info.width, self.info.height), sampling)
+
+
+def _open(file: BinaryIO) -> Reader:
+    head = file.read(1024)
+    if not head:
+        raise InkreelError("media_empty", "The file is empty.", READABLE)
+    if head.startswith(b"%PDF") or (head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<svg" in head):
+        raise unsupported("The file is a PDF or an SVG, and not made of pixels.", "Export it as PNG first.")
+    check_whole(file)
+    if picture := open_picture(file, head):
+        return picture
+    from inkreel.actors.lib.media.video import Video  # PyAV is slow to import, and stills don't need it
+
+    return Video(file)

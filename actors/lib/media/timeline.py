@@ -1,0 +1,106 @@
+"""When each frame of a video is on screen, from one pass over its packets. Headers often lack this, or are wrong."""
+
+import math
+from array import array
+from bisect import bisect_left, bisect_right
+from fractions import Fraction
+
+import numpy as np
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from inkreel.actors.lib.media.errors import damaged, truncated
+
+DEFAULT_RATE = Fraction(25)  # for a stream that gives no usable times or rate, as in FFmpeg
+HIGHEST_RATE = 480  # a "rate" above this is the container's clock
+BROADCAST = ("mpegts", "mpeg")  # may begin and end anywhere, and their clocks may jump
+LONGEST_BROADCAST_GAP_S = 10
+
+
+class Timeline:
+    """Stamps are in ticks of the stream's clock; times are seconds from the first frame."""
+
+    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
+        self._tick = Fraction(stream.time_base or 1)
+        rates = (stream.guessed_rate, stream.average_rate)
+        self._period = 1 / next((Fraction(rate) for rate in rates if rate and rate <= HIGHEST_RATE), DEFAULT_RATE)
+        self._stamps = array("q")
+        self._keys: list[tuple[int, int]] = []  # each keyframe's stamp, and the stamp to seek to for it
+        self._origin = self._end = self.count = 0
+        self.is_stamped = True  # otherwise frames are counted off at the nominal rate
+        self._scan(container, stream)
+        # Matroska rounds to milliseconds. Undoing that keeps `--fps 30` from doubling and dropping frames at 30 fps.
+        self._is_rounded = Fraction(1, 1000) <= self._tick < self._period / 8
+
+    def _scan(self, container: InputContainer, stream: VideoStream) -> None:
+        is_broadcast = container.format.name in BROADCAST
+        longest_gap = LONGEST_BROADCAST_GAP_S / self._tick if is_broadcast else math.inf
+        last, previous, is_cut = (-math.inf, 0), None, False
+        for packet in container.demux(stream):
+            if not packet.size or packet.is_discard:
+                continue
+            self.count += 1
+            is_cut = packet.is_corrupt
+            stamp = packet.dts if packet.pts is None else packet.pts
+            if packet.dts is not None:
+                self.is_stamped &= previous is None or 0 <= packet.dts - previous <= longest_gap
+                previous = packet.dts
+            if stamp is None:
+                self.is_stamped = False
+                continue
+            self._stamps.append(stamp)
+            last = max(last, (stamp, packet.duration or 0))
+            if packet.is_keyframe:
+                self._keys.append((stamp, packet.dts if is_broadcast and packet.dts is not None else stamp))
+        if is_cut and not is_broadcast:
+            raise truncated()
+        if not self.count:
+            raise damaged("it has no frames")
+        self._stamps = array("q", np.unique(self._stamps).tobytes())
+        self._keys.sort()
+        self.is_stamped &= 2 * len(self._stamps) > self.count
+        if self.is_stamped:
+            self._end = self._stamps[-1] + (last[1] or max(1, round(self._period / self._tick)))
+
+    def begin_at(self, stamp: int | None) -> None:
+        """Count from the first frame that decodes, which need not be the first packet."""
+        self.is_stamped &= stamp is not None and stamp < self._end
+        if self.is_stamped and stamp is not None:
+            self._origin = stamp
+            del self._stamps[: bisect_left(self._stamps, stamp)]
+            self.count = max(1, len(self._stamps))
+
+    @property
+    def origin_s(self) -> Fraction:
+        """The first frame's time on the container's clock, which the sound shares."""
+        return self._origin * self._tick
+
+    @property
+    def duration(self) -> Fraction:
+        if not self.is_stamped:
+            return self.count * self._period
+        # The last frame's stamp and its length were each rounded.
+        return self._time(self._end, slack=2)
+
+    def time(self, stamp: int | None, index: int) -> Fraction:
+        return self._time(stamp) if self.is_stamped and stamp is not None else index * self._period
+
+    def frames_before(self, t: Fraction, inclusive: bool) -> int:
+        bisect = bisect_right if inclusive else bisect_left
+        if self.is_stamped:
+            return bisect(self._stamps, t, key=self._time)
+        return bisect(range(self.count), t / self._period)
+
+    def keyframe(self, t: Fraction) -> tuple[Fraction, int] | None:
+        """The last one up to `t`, and the stamp to seek to. None where decoding must begin at the start."""
+        index = bisect_right(self._keys, t, key=lambda key: self._time(key[0])) if self.is_stamped else 0
+        if not index or self._keys[index - 1][0] <= self._origin:
+            return None
+        stamp, target = self._keys[index - 1]
+        return self._time(stamp), target
+
+    def _time(self, stamp: int, slack: int = 1) -> Fraction:
+        t = (stamp - self._origin) * self._tick
+        if self._is_rounded and abs((meant := round(t / self._period) * self._period) - t) < slack * self._tick:
+            return meant
+        return t

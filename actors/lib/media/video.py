@@ -1,0 +1,188 @@
+"""Video and animated GIF, decoded with PyAV."""
+
+import struct
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from fractions import Fraction
+from functools import partial
+from itertools import chain, groupby
+from typing import BinaryIO, cast
+
+import av
+from av.video.codeccontext import VideoCodecContext
+from av.video.frame import VideoFrame
+
+from inkreel.actors.lib.media.container import decoding, open_container, picture_stream
+from inkreel.actors.lib.media.errors import check_size, damaged
+from inkreel.actors.lib.media.geometry import Orientation, Pixels, Size, Window, blank
+from inkreel.actors.lib.media.reader import Check, Decoded
+from inkreel.actors.lib.media.timeline import Timeline
+from inkreel.actors.lib.media.video_color import Converter
+from inkreel.schemas.media import MediaInfo
+
+ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the alpha plane
+SAME_SHAPE = 0.02  # aspects this close differ only by rounding
+
+Timed = tuple[Fraction, VideoFrame]
+
+
+class Video:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._opened, self._convert = file, ExitStack(), Converter()
+        with decoding(), open_container(file) as container:
+            stream = picture_stream(container)
+            check_size(stream.codec_context.width, stream.codec_context.height)
+            self.timeline = Timeline(container, stream)
+            names = container.format.name.split(",")[0].replace("mov", "mp4"), stream.codec_context.codec.canonical_name
+            self._pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
+            has_audio = any(sound.codec_context is not None for sound in container.streams.audio)
+        # Only a decoded frame tells the first time, the rotation and the alpha. The first `decode` carries on from it.
+        frames = self._decode_from(None, lambda: None)
+        if (first := next(frames, None)) is None:
+            raise damaged("none of its frames can be decoded")
+        self._unread: Iterator[VideoFrame] | None = chain([first], frames)
+        self.timeline.begin_at(first.best_effort_timestamp)
+        self._orientation = _orientation(first)
+        width, height = self._orientation.turn(self._square_size(first))
+        check_size(width, height)
+        self.info = MediaInfo(
+            kind="clip",
+            format=names[0],
+            codec=names[1],
+            width=width,
+            height=height,
+            duration=str(self.timeline.duration),
+            rate=str((self.timeline.count / self.timeline.duration).limit_denominator(10**6)),
+            frames=self.timeline.count,
+            has_audio=has_audio,
+            has_alpha=any(component.is_alpha for component in first.format.components),
+        )
+
+    def frames_before(self, t: Fraction, inclusive: bool) -> int:
+        return self.timeline.frames_before(t, inclusive)
+
+    def entry_point(self, t: Fraction) -> Fraction:
+        return key[0] if (key := self._keyframe(t)) else Fraction(0)
+
+    def decode(self, since: Fraction, check: Check) -> Iterator[Decoded]:
+        frames = self._timed_from(since, check)
+        start, shown = next(frames)
+        for t, frame in frames:
+            check()
+            if t > start:
+                yield Decoded(start, t, partial(self._pixels, shown))
+                start = t
+            shown = frame
+        if start < self.timeline.duration:
+            yield Decoded(start, self.timeline.duration, partial(self._pixels, shown))
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _keyframe(self, t: Fraction) -> tuple[Fraction, int] | None:
+        return None if self.info.format == "gif" else self.timeline.keyframe(t)
+
+    def _timed_from(self, since: Fraction, check: Check) -> Iterator[Timed]:
+        check()
+        unread, self._unread = self._unread, None
+        if key := self._keyframe(since):
+            frames = self._timed(self._decode_from(key[1], check))
+            # A seek may land late, and a keyframe may need frames before it. Then only the start will do.
+            if (first := next(frames, None)) and first[0] <= since:
+                return chain([first], frames)
+            unread = None
+        return self._timed(unread or self._decode_from(None, check))
+
+    def _timed(self, frames: Iterable[VideoFrame]) -> Iterator[Timed]:
+        for index, frame in enumerate(_deinterlaced(frames)):
+            yield self.timeline.time(frame.pts, index), frame
+
+    def _decode_from(self, stamp: int | None, check: Check) -> Iterator[VideoFrame]:
+        """Each run opens the file anew, because not every format can seek back to its start."""
+        self._opened.close()
+        with decoding():
+            container = self._opened.enter_context(open_container(self._file))
+            stream = picture_stream(container)
+            decoder = stream.codec_context
+            tags = {name.lower(): value for name, value in stream.metadata.items()}
+            if tags.get("alpha_mode") == "1" and decoder.name in ALPHA_DECODERS:
+                decoder = cast(VideoCodecContext, av.CodecContext.create(ALPHA_DECODERS[decoder.name], "r"))
+            decoder.thread_type = "AUTO"
+            if stamp is not None:
+                container.seek(stamp, stream=stream)
+            has_begun = False
+            for packet in container.demux(stream):
+                if not packet.size and packet.dts is not None:  # "nothing changed", which would flush the decoder
+                    continue
+                try:
+                    frames = decoder.decode(packet)
+                except av.InvalidDataError:
+                    if has_begun:
+                        raise
+                    check()  # a recording may begin between keyframes
+                    continue
+                for frame in frames:
+                    has_begun = True
+                    frame.pts = frame.best_effort_timestamp
+                    yield frame
+
+    def _square_size(self, frame: VideoFrame) -> Size:
+        return max(1, round(frame.width * self._pixel_aspect)), frame.height
+
+    def _pixels(self, frame: VideoFrame, window: Window) -> Pixels:
+        # Scaling while converting is fastest, but would blend in the colour hidden under transparent pixels.
+        is_direct = not (window.is_cropped or self.info.has_alpha)
+        size = self._orientation.turn(window.size if is_direct else window.display)
+        (width, height), display = self._square_size(frame), self._orientation.turn(window.display)
+        stretch = width * display[1] / (height * display[0])
+        with decoding():
+            if abs(stretch - 1) <= SAME_SHAPE:
+                stored = self._convert(frame, size)
+            else:
+                stored = self._letterboxed(frame, size, stretch)
+        upright = self._orientation.apply(stored)
+        return upright if is_direct else window.cut(upright)
+
+    def _letterboxed(self, frame: VideoFrame, size: Size, stretch: float) -> Pixels:
+        """A frame whose shape differs from the first one's."""
+        width, height = max(1, round(size[0] * min(1, stretch))), max(1, round(size[1] / max(1, stretch)))
+        left, top = (size[0] - width) // 2, (size[1] - height) // 2
+        pixels = blank(size)
+        pixels[..., 3] = 0 if self.info.has_alpha else 255
+        pixels[top : top + height, left : left + width] = self._convert(frame, (width, height))
+        return pixels
+
+
+def _orientation(frame: VideoFrame) -> Orientation:
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return Orientation()
+    a, b, _, c, d = struct.unpack_from("=5i", bytes(matrix))
+    return Orientation.of_matrix(a, b, c, d)
+
+
+def _deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
+    """One frame out for each frame in."""
+    for (is_interlaced, *_), run in groupby(frames, lambda f: (f.interlaced_frame, f.width, f.height, f.format.name)):
+        if not is_interlaced:
+            yield from run
+            continue
+        with decoding():
+            first = next(run)
+            graph = av.filter.Graph()
+            source = graph.add(
+                "buffer",
+                video_size=f"{first.width}x{first.height}",
+                pix_fmt=first.format.name,
+                time_base="1/1000",
+                colorspace=str(first.colorspace),
+                range=str(first.color_range),
+            )
+            graph.link_nodes(source, graph.add("bwdif", mode="send_frame"), graph.add("buffersink")).configure()
+            stamps = []
+            for frame in chain([first], run, [None]):
+                stamps.append(frame.pts if frame else None)
+                graph.vpush(frame)
+                if len(stamps) > 1:  # the filter looks one frame ahead
+                    whole = graph.vpull()
+                    whole.pts = stamps.pop(0)
+                    yield whole
