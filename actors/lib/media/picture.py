@@ -113,6 +113,8 @@ class Picture:
         return times
 
     def _pixels(self, image: Image.Image, check: Check, window: Window) -> Pixels:
+        if self._orientation.turn(image.size) != window.display:
+            raise damaged("its picture is not of the size that its header gives")
         upright = blank(window.display)
         stored = self._orientation.stored_view(upright)
         rows = max(1, STRIP_PIXELS // image.width)

@@ -1,12 +1,15 @@
 """From a picture's own mode and colour space to 8-bit sRGB with straight alpha."""
 
 import io
+import re
 from collections.abc import Callable
 
 import numpy as np
 from PIL import Image, ImageCms
+from PIL.ImageFilter import Color3DLUT
 
 from inkreel.actors.lib.media.geometry import Pixels
+from inkreel.actors.lib.media.tone import srgb_table
 
 _LEVELS = (0, 12, 50, 128, 200, 255)
 _PROBE = np.array([[(r, g, b, 255) for r in _LEVELS for g in _LEVELS for b in _LEVELS]], np.uint8)
@@ -14,10 +17,15 @@ _PROBE = np.array([[(r, g, b, 255) for r in _LEVELS for g in _LEVELS for b in _L
 
 def srgb_converter(image: Image.Image, head: bytes) -> Callable[[Image.Image], Pixels]:
     """A function to apply to each strip of `image`. `head` is the start of its file."""
-    transform = _profile_transform(image)
+    transform, table = _profile_transform(image), _coded_table(image, head)
+    key = _transparent_key(image, head)
 
     def convert(strip: Image.Image) -> Pixels:
+        if key is not None:
+            strip.info["transparency"] = key
         strip = _eight_bit(strip)
+        if table:
+            return np.asarray(strip.convert("RGBA").filter(table))
         if transform is None:
             return np.asarray(strip if strip.mode == "RGBA" else strip.convert("RGBA"))
         if transform.input_mode == "RGBA":
@@ -27,6 +35,27 @@ def srgb_converter(image: Image.Image, head: bytes) -> Callable[[Image.Image], P
         return np.asarray(colors)
 
     return convert
+
+
+def _coded_table(image: Image.Image, head: bytes) -> Color3DLUT | None:
+    """Primaries and transfer given as codes: PNG puts these before a profile, and AVIF and HEIC after."""
+    if image.format == "PNG":
+        codes = re.search(rb"\0\0\0\x04cICP(.)(.)", head, re.DOTALL)
+    elif image.format in ("AVIF", "HEIF") and not image.info.get("icc_profile"):
+        codes = re.search(rb"colrnclx\0(.)\0(.)", head, re.DOTALL)
+    else:
+        codes = None
+    return srgb_table(*map(ord, codes.groups())) if codes else None
+
+
+def _transparent_key(image: Image.Image, head: bytes) -> int | tuple[int, ...] | None:
+    """Pillow scales a PNG's pixels to 8 bits, but not the one colour that stands for transparent."""
+    if image.format != "PNG" or (key := image.info.get("transparency")) is None:
+        return None
+    depth = head[24]
+    if image.mode == "L":
+        return int(key * 255 // (2**depth - 1))
+    return tuple(value >> 8 for value in key) if image.mode == "RGB" and depth == 16 else None
 
 
 def _eight_bit(strip: Image.Image) -> Image.Image:

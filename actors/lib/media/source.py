@@ -16,6 +16,8 @@ from inkreel.actors.lib.media.truncation import check_whole
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.settings import Sampling
 
+HEAD_BYTES = 16_384  # enough to hold the colour tags of a tiled HEIC
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -67,7 +69,7 @@ class Source:
 
 
 def _open(file: BinaryIO) -> Reader:
-    head = file.read(1024)
+    head = file.read(HEAD_BYTES)
     if not head:
         raise InkreelError("media_empty", "The file is empty.", READABLE)
     if head.startswith(b"%PDF") or (head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<svg" in head):

@@ -45,8 +45,7 @@ class Timeline:
             if packet.dts is not None:
                 self.is_stamped &= previous is None or 0 <= packet.dts - previous <= longest_gap
                 previous = packet.dts
-            if stamp is None:
-                self.is_stamped = False
+            if stamp is None:  # as for the second field of an interlaced frame
                 continue
             self._stamps.append(stamp)
             last = max(last, (stamp, packet.duration or 0))
@@ -56,9 +55,11 @@ class Timeline:
             raise truncated()
         if not self.count:
             raise damaged("it has no frames")
-        self._stamps = array("q", np.unique(self._stamps).tobytes())
+        distinct = array("q", np.unique(self._stamps).tobytes())
+        # Where a broadcast leaves stamps out FFmpeg guesses them, and a wrong guess shows as a double.
+        self.is_stamped &= 2 * len(distinct) >= self.count and not (is_broadcast and len(distinct) < len(self._stamps))
+        self._stamps = distinct
         self._keys.sort()
-        self.is_stamped &= 2 * len(self._stamps) > self.count
         if self.is_stamped:
             self._end = self._stamps[-1] + (last[1] or max(1, round(self._period / self._tick)))
 
@@ -82,8 +83,10 @@ class Timeline:
         # The last frame's stamp and its length were each rounded.
         return self._time(self._end, slack=2)
 
-    def time(self, stamp: int | None, index: int) -> Fraction:
-        return self._time(stamp) if self.is_stamped and stamp is not None else index * self._period
+    def time(self, stamp: int | None, previous: Fraction | None) -> Fraction:
+        if self.is_stamped and stamp is not None:
+            return self._time(stamp)
+        return Fraction(0) if previous is None else previous + self._period
 
     def frames_before(self, t: Fraction, inclusive: bool) -> int:
         bisect = bisect_right if inclusive else bisect_left

@@ -88,14 +88,15 @@ class Video:
         if key := self._keyframe(since):
             frames = self._timed(self._decode_from(key[1], check))
             # A seek may land late, and a keyframe may need frames before it. Then only the start will do.
-            if (first := next(frames, None)) and first[0] <= since:
+            if (first := next(frames, None)) and first[1].pts is not None and first[0] <= since:
                 return chain([first], frames)
             unread = None
         return self._timed(unread or self._decode_from(None, check))
 
     def _timed(self, frames: Iterable[VideoFrame]) -> Iterator[Timed]:
-        for index, frame in enumerate(_deinterlaced(frames)):
-            yield self.timeline.time(frame.pts, index), frame
+        t = None
+        for frame in _deinterlaced(frames):
+            yield (t := self.timeline.time(frame.pts, t)), frame
 
     def _decode_from(self, stamp: int | None, check: Check) -> Iterator[VideoFrame]:
         """Each run opens the file anew, because not every format can seek back to its start."""
