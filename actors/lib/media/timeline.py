@@ -66,9 +66,9 @@ class Timeline:
     def begin_at(self, stamp: int | None) -> None:
         """Count from the first frame that decodes, which need not be the first packet."""
         self.is_stamped &= stamp is not None and stamp < self._end
-        if self.is_stamped and stamp is not None:
-            self._origin = stamp
-            del self._stamps[: bisect_left(self._stamps, stamp)]
+        self._origin = stamp or 0
+        if self.is_stamped:
+            del self._stamps[: bisect_left(self._stamps, self._origin)]
             self.count = max(1, len(self._stamps))
 
     @property

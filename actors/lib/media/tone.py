@@ -41,7 +41,8 @@ def srgb_table(primaries: int, transfer: int) -> Color3DLUT | None:
 def _light(signal: NDArray[np.float64], transfer: int) -> Light:
     if transfer == PQ:
         root = signal ** (1 / 78.84375)
-        return ((root - 0.8359375).clip(0) / (18.8515625 - 18.6875 * root)) ** (16384 / 2610) * 10_000 / PAPER_NITS
+        light = ((root - 0.8359375).clip(0) / (18.8515625 - 18.6875 * root)) ** (16384 / 2610)
+        return np.asarray(light * 10_000 / PAPER_NITS)
     if transfer == HLG:
         scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
         return np.asarray(scene * (scene @ _to_xyz(BT2020)[1])[..., None] ** 0.2 * PEAK_NITS / PAPER_NITS)
@@ -53,7 +54,7 @@ def _light(signal: NDArray[np.float64], transfer: int) -> Light:
 def _compressed(light: Light) -> Light:
     """The peak lands on white. Each channel is treated alone, so that highlights pale as they do on film."""
     over, peak = (light - KNEE).clip(0) / (1 - KNEE), (PEAK_NITS / PAPER_NITS - KNEE) / (1 - KNEE)
-    return np.minimum(light, KNEE) + (1 - KNEE) * over * (1 + over / peak**2) / (1 + over)
+    return np.asarray(np.minimum(light, KNEE) + (1 - KNEE) * over * (1 + over / peak**2) / (1 + over))
 
 
 def _to_xyz(primaries: int) -> NDArray[np.float64]:
