@@ -22,6 +22,16 @@ MAX_RENDER_SIDE_PX = 8192
 
 # Canvases
 MAX_CANVAS_BYTES = 256 * MIB  # as a file, and again with its pages inflated
+MAX_OPERATIONS = 10_000  # in one commit
+MAX_LABEL_CHARS = 100_000
+MAX_COORDINATE = 1e9
+MAX_ANIMATION_BYTES = 4 * MIB  # a clip past this shows its poster
+MAX_PICTURE_BYTES = 64 * MIB  # one picture embedded in a cell
+MAX_CLIP_FRAMES = 10_000  # set or appended by one operation
+MAX_UNPACKED_BYTES = 64 * GIB
+MAX_PACKED_FILES = 100_000
+MAX_REVISION_CACHE_BYTES = 512 * MIB
+HALF_WRITTEN_PATIENCE_S = 15.0  # a canvas that stays cut short for longer is taken to be broken
 
 
 # Canvas rendering

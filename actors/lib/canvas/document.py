@@ -17,13 +17,13 @@ BLANK_MODEL = (
     b'<mxGraphModel grid="1" gridSize="10" page="1" pageWidth="850" pageHeight="1100">\n'
     b'      <root>\n        <mxCell id="0"/>\n        <mxCell id="1" parent="0"/>\n      </root>\n    </mxGraphModel>'
 )
-BLANK_PAGE = b'<diagram id="page-1" name="Page-1">\n    %s\n  </diagram>' % BLANK_MODEL
-BLANK_FILE = b'<mxfile host="Inkreel">\n  %s\n</mxfile>\n' % BLANK_PAGE
+BLANK_PAGE = b'<diagram name="Page-1">\n    %s\n  </diagram>' % BLANK_MODEL
 
 # In well-formed XML a "<" is always markup, except inside the three forms that this skips.
 _DIAGRAM_TAG = re.compile(
     rb"""<(?:!--.*?-->|!\[CDATA\[.*?]]>|\?.*?\?>|(/?)diagram(?=[\s/>])(?:[^>"']|"[^"]*"|'[^']*')*>)""", re.DOTALL
 )
+_LEADING_SPACE = re.compile(rb"\A((?:\xef\xbb\xbf)?)\s+")
 _PAGE_COUNT = re.compile(rb'(<mxfile\b[^<]*?\spages=")\d+')
 
 
@@ -48,6 +48,10 @@ class Page:
             raise encoding.unreadable(f"has a page, {page_id!r}, that holds no diagram")
         self.model: Element = model
 
+    @classmethod
+    def parse(cls, xml: bytes, page_id: str) -> "Page":
+        return cls(encoding.parse_xml(xml), page_id, None, MAX_CANVAS_BYTES)
+
     @property
     def name(self) -> str:
         return self.element.get("name") or "Page"
@@ -55,9 +59,12 @@ class Page:
     def touch(self) -> None:
         self.source = None
 
-    def serialise(self, charset: str = "utf-8") -> bytes:
-        if self.source is not None:
-            return self.source
+    def rename(self, name: str) -> None:
+        if name != self.name:
+            self.element.set("name", name)
+            self.touch()
+
+    def to_xml(self, charset: str = "utf-8") -> bytes:
         self.element.set("id", self.id)
         if self.compressed:
             self.element.text = encoding.compress_page(etree.tostring(self.model, encoding="utf-8"))
@@ -99,7 +106,9 @@ class Document:
         xml, wide_codec = encoding.narrow(data)
         if not xml or xml.isspace():
             raise encoding.unreadable("is empty")
-        root = encoding.parse_xml(xml := xml.lstrip())
+        if gap := _LEADING_SPACE.match(xml):  # XML allows none before its declaration
+            xml = gap[1] + xml[gap.end() :]
+        root = encoding.parse_xml(xml)
         if etree.QName(root).localname == "svg":
             container, root = "svg", encoding.parse_xml(xml := encoding.diagram_in_svg(root))
         if root.tag == "mxGraphModel":
@@ -110,6 +119,12 @@ class Document:
                 "not_a_canvas", f"The file is XML with the root <{root.tag!s}>, not a diagram.", "Use a .drawio file."
             )
         return cls(xml, root, container, wide_codec)
+
+    @classmethod
+    def blank(cls, page_id: str) -> "Document":
+        document = cls.parse(b'<mxfile host="Inkreel">\n  %s\n</mxfile>\n' % BLANK_PAGE)
+        document.pages = [Page.parse(BLANK_PAGE, page_id)]
+        return document
 
     def page(self, wanted: str | None = None) -> Page:
         """The page with this id, else the only one with this name. Without either, the first."""
@@ -138,10 +153,10 @@ class Document:
             head = _PAGE_COUNT.sub(rb"\g<1>%d" % len(self.pages), head, count=1)
         indent = head[len(head.rstrip()) :]
         gaps = [head, *between, *[indent] * (len(self.pages) - len(between) - 1)]
+        newline = b"\r\n" if b"\r\n" in indent else b"\n"
         parts = []
         for gap, page in zip(gaps, self.pages, strict=False):
-            xml = page.serialise(self._charset)
-            parts += [gap, xml.replace(b"\n", b"\r\n") if page.source is None and b"\r\n" in indent else xml]
+            parts += [gap, page.source or page.to_xml(self._charset).replace(b"\n", newline)]
         data = b"".join([*parts, *(gap for gap in gaps[len(self.pages) :] if gap.strip()), tail])
         if len(data) > MAX_CANVAS_BYTES:
             raise encoding.too_large()

@@ -1,0 +1,126 @@
+"""One commit in the making: the pages that it edits, what it adds beside the canvas, and its inverse."""
+
+import secrets
+from pathlib import Path
+
+from inkreel.actors.lib.canvas import meaning
+from inkreel.actors.lib.canvas.cells import Cells
+from inkreel.actors.lib.canvas.document import Document, Page
+from inkreel.actors.lib.canvas.inverse import Inverse, PageChange, slots_of
+from inkreel.actors.lib.canvas.placement import Space
+from inkreel.actors.lib.canvas.sheet import Sheet, missing_cell
+from inkreel.schemas.errors import InkreelError
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class Editor:
+    """After an error the document is half edited: drop it."""
+
+    def __init__(self, document: Document, path: Path) -> None:
+        document.require_writable()
+        self.document = document
+        self.path = path
+        self.created: list[str] = []  # the id of each node, edge, layer or page that an operation asked for
+        self.notices: list[str] = []
+        self.media: dict[str, Path | bytes] = {}  # what to write beside the canvas, by relative path
+        self.default_page: str | None = None  # None stands for the first
+        self.sheets: dict[str, Sheet] = {}
+        self._spaces: dict[str, Space] = {}
+        self._begin()
+
+    def _begin(self) -> None:
+        self.original_pages = {page.id: (page, page.name) for page in self.document.pages}
+        self._moved_pages: set[str] = set()
+
+    def sheet(self, page: Page) -> Sheet:
+        if page.id not in self.sheets:
+            self.sheets[page.id] = Sheet(page)
+        return self.sheets[page.id]
+
+    def space(self, sheet: Sheet) -> Space:
+        if sheet.page.id not in self._spaces:
+            self._spaces[sheet.page.id] = Space(sheet)
+        return self._spaces[sheet.page.id]
+
+    def find(self, page: str | None, cell_id: str | None) -> Sheet:
+        """The page that was asked for, else the one that holds the cell, else the first."""
+        if page is not None or cell_id is None:
+            return self.sheet(self.document.page(page or self.default_page))
+        if len(self.document.pages) == 1:
+            return self.sheet(self.document.pages[0])  # where a layer may also be named by its label
+        holders = [sheet for sheet in map(self.sheet, self.document.pages) if cell_id in sheet.by_id]
+        if not holders:
+            raise missing_cell(cell_id, "The canvas")
+        if len(holders) > 1:
+            pages = ", ".join(sheet.page.id for sheet in holders[:20])
+            raise InkreelError("node_ambiguous", f"Several pages have a cell {cell_id!r}.", f"Name the page: {pages}.")
+        return holders[0]
+
+    def order_pages(self, pages: list[Page], moved: list[str]) -> None:
+        """Sets the list of pages. `moved` names those that change their place in it."""
+        if not pages:
+            raise InkreelError("last_page", "A canvas must keep one page.", "Add another page first.")
+        for page in pages:
+            if page.id in self.original_pages and self.original_pages[page.id][0] is not page:
+                raise InkreelError(
+                    "id_taken", f"The page id {page.id!r} is in use.", "Choose another, or leave it out."
+                )
+            if page.element.get("id") != page.id:
+                page.touch()  # its id came from its place, so it must now be written down
+        if pages != self.document.pages:
+            self._moved_pages.update(moved)
+        self.document.pages = pages
+
+    def finish(self) -> Inverse:
+        """Returns the inverse of the edits since the last call."""
+        cells = [change for sheet in self.sheets.values() for change in sheet.finish()]
+        current = {page.id: page for page in self.document.pages}
+        pages = [
+            PageChange(page.id, expect=meaning.of_page(self.sheet(page)))
+            for page in current.values()
+            if page.id not in self.original_pages
+        ]
+        slots = slots_of(list(self.original_pages))
+        for page, name in self.original_pages.values():
+            removed = page.id not in current
+            change = PageChange(
+                page.id,
+                restore=page.to_xml() if removed else None,
+                names=(name, page.name) if name != page.name else None,
+                slot=slots[page.id] if removed or page.id in self._moved_pages else None,
+            )
+            if change != PageChange(page.id):
+                pages.append(change)
+        inverse = Inverse(tuple(pages), tuple(change for change in cells if change.page in self.original_pages))
+        self._begin()
+        return inverse
+
+    def require_untouched_since(self, base: Document) -> None:
+        """Refuses if anything that the edits changed differs from how it was in `base`. Call before `finish`."""
+        old_pages = {page.id: page for page in base.pages}
+        kept = {page.id for page in self.document.pages}
+        for page, name in self.original_pages.values():
+            old = old_pages.get(page.id)
+            sheet = self.sheets.get(page.id)
+            if sheet and sheet.before:
+                old_cells = Cells(old).by_id if old else {}
+                for cell_id, before in sheet.before.items():
+                    if before and before.meaning != meaning.of_cell(old_cells.get(cell_id)):
+                        raise stale(f"{cell_id!r} has been {'edited' if cell_id in old_cells else 'added'}")
+            if name != page.name and (old is None or old.name != name):
+                raise stale(f"the page {name!r} has been renamed")
+            if page.id not in kept and (
+                old is None or meaning.of_page(Cells(old)) != meaning.of_page(self.sheet(page))
+            ):
+                raise stale(f"the page {name!r} has been edited")
+
+
+def stale(cause: str) -> InkreelError:
+    return InkreelError(
+        "canvas_conflict",
+        f"The canvas has changed since that revision: {cause}.",
+        "Nothing was written. Read it again and send the operations with the new revision.",
+    )

@@ -1,0 +1,194 @@
+"""A canvas on disk: reading one that an editor may be writing, and replacing it in one step."""
+
+import errno
+import fcntl
+import os
+import re
+import secrets
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+from inkreel.actors.lib.canvas import encoding, meaning, references
+from inkreel.actors.lib.canvas.document import Document
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.limits import HALF_WRITTEN_PATIENCE_S, MAX_CANVAS_BYTES, MIB
+
+TEMPORARY = re.compile(r"\.inkreel-[0-9a-f]{16}\.tmp\Z")
+SYNC_BYTES = 16 * MIB  # one huge sync would stall the log's own
+SETTLE_WAITS_S = (0.02, 0.08, 0.2, 0.7)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The bytes of a canvas at one moment."""
+
+    path: Path
+    data: bytes
+    modified: float
+
+    @cached_property
+    def revision(self) -> str:
+        return meaning.digest(self.data)
+
+    def parse(self) -> Document:
+        try:
+            return Document.parse(self.data)
+        except InkreelError as error:
+            if error.code == "canvas_unreadable" and self._half_written:
+                state = "ends early" if self.data.strip() else "is empty"
+                raise InkreelError(
+                    "canvas_half_written",
+                    f"{self.path} {state}, as it does while an editor saves it.",
+                    "Wait for the save. To start a new canvas there, save it once in draw.io or delete the file.",
+                ) from None
+            raise InkreelError(error.code, f"{self.path}: {error.problem.message}", error.problem.remedy) from None
+
+    @property
+    def _half_written(self) -> bool:
+        text = self.data.lstrip(b"\xef\xbb\xbf").strip(b" \t\r\n\0")
+        begins = any(text.startswith(start[: len(text)]) for start in (b"<mxfile", b"<?xml", b"<mxGraphModel"))
+        recent = abs(time.time() - self.modified) < HALF_WRITTEN_PATIENCE_S
+        return not text or (begins and recent and not text.endswith(b"</mxfile>"))
+
+
+def identity(path: str | Path) -> Path:
+    """The one spelling of a canvas's path."""
+    return Path(os.path.realpath(path))
+
+
+def read(path: Path) -> Snapshot:
+    with explained(path):
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InkreelError("not_a_canvas", f"{path} is not a file.", "Name a .drawio file.")
+        if status.st_size > MAX_CANVAS_BYTES:
+            raise encoding.too_large()
+        return Snapshot(path, path.read_bytes(), path.stat().st_mtime)
+
+
+def load(path: Path) -> tuple[Snapshot, Document]:
+    """Reads and parses, and gives an editor that is saving a second to finish."""
+    for wait_s in SETTLE_WAITS_S:
+        try:
+            return (snapshot := read(path)), snapshot.parse()
+        except InkreelError as error:
+            if error.code != "canvas_half_written":
+                raise
+        time.sleep(wait_s)
+    return (snapshot := read(path)), snapshot.parse()
+
+
+def require_no_draft(canvas: Path) -> None:
+    """draw.io's desktop app keeps unsaved edits in a draft, and numbers it when an older one is in the way."""
+    for prefix in (".$", "~$"):
+        for count in range(100):
+            draft = canvas.with_name(f"{prefix}{canvas.name}{f'_{count}' if count else ''}.dtmp")
+            with suppress(OSError):
+                if draft.stat().st_mtime_ns > canvas.stat().st_mtime_ns:
+                    raise InkreelError(
+                        "canvas_has_draft",
+                        f"draw.io has unsaved edits to {canvas.name}: its draft {draft.name} is newer.",
+                        "Save or close the canvas in draw.io. If draw.io isn't running, delete the draft.",
+                    )
+                continue
+            if count:
+                break
+
+
+def temporary_beside(path: Path) -> Path:
+    return path.with_name(f".inkreel-{secrets.token_hex(8)}.tmp")
+
+
+def stage(path: Path, data: bytes, *, replacing: bool) -> Path:
+    """Writes the next revision beside the canvas, durably and with the canvas's owner and permissions."""
+    staged = temporary_beside(path)
+    with explained(path), _removed_on_error(staged):
+        if replacing and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise PermissionError(errno.EACCES, "The file is read-only")
+        if not replacing:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with staged.open("xb") as file:
+            if replacing:
+                status = path.stat()
+                for owner in (-1, status.st_uid):  # only root may give a file away, but a member may set the group
+                    with suppress(PermissionError):
+                        os.fchown(file.fileno(), owner, status.st_gid)
+                shutil.copystat(path, staged)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+    return staged
+
+
+def swap(staged: Path, path: Path, expected: bytes | None) -> bool:
+    """Puts the staged file in place if the canvas still holds `expected`, or, for None, doesn't exist."""
+    with explained(path), _folder(path.parent) as folder:
+        fcntl.flock(folder, fcntl.LOCK_EX)  # against the committer of another workspace
+        if (path.read_bytes() if os.path.lexists(path) else None) != expected or path.is_symlink():
+            return False
+        staged.replace(path)
+        os.fsync(folder)
+    return True
+
+
+def put_media(path: Path, content: Path | bytes) -> None:
+    """Writes a file that is named by its digest, unless it is there."""
+    if not path.exists():
+        with explained(path), BytesIO(content) if isinstance(content, bytes) else content.open("rb") as source:
+            put_stream(path, source, path.stem)
+
+
+def put_stream(path: Path, source: BinaryIO, digest: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = temporary_beside(path)
+    with _removed_on_error(staged):
+        with staged.open("xb") as file:
+            while chunk := source.read(SYNC_BYTES):
+                file.write(chunk)
+                file.flush()
+                os.fsync(file.fileno())
+        if references.digest_of(staged) != digest:
+            raise InkreelError("media_damaged", f"The content of {path.name} doesn't match its name.", "Try again.")
+        staged.replace(path)
+    for folder in (path.parent, path.parent.parent):
+        with _folder(folder) as descriptor:
+            os.fsync(descriptor)
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, NotADirectoryError):
+        raise InkreelError("canvas_missing", f"{path} does not exist.", "It may have been moved or renamed.") from None
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise InkreelError("disk_full", f"There is no room to write {path}.", "Free some space.") from None
+        raise InkreelError("canvas_inaccessible", f"{path}: {error.strerror}.", "Check its permissions.") from None
+
+
+@contextmanager
+def _folder(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _removed_on_error(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            path.unlink()
+        raise

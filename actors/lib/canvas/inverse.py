@@ -1,0 +1,71 @@
+"""The stored form of what reverses a commit."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+
+class Slot(Struct, frozen=True, array_like=True):
+    """A place among siblings: just above `follows`, or at `rank` once that one is gone."""
+
+    follows: str | None
+    rank: int
+
+
+class CellChange(Struct, frozen=True, omit_defaults=True):
+    page: str
+    id: str
+    expect: str | None  # the cell's meaning after the commit; None if the commit removed it
+    restore: bytes | None  # its XML before the commit; None if the commit added it
+    slot: Slot | None = None  # where it stood, if it left its place
+    needs: tuple[str, ...] = ()  # the cells that `restore` refers to
+
+
+class PageChange(Struct, frozen=True, omit_defaults=True):
+    id: str
+    expect: str | None = None  # the meaning of a page that the commit added
+    restore: bytes | None = None  # the XML of a page that it removed
+    names: tuple[str, str] | None = None  # before and after
+    slot: Slot | None = None
+
+
+class Inverse(Struct, frozen=True):
+    pages: tuple[PageChange, ...]
+    cells: tuple[CellChange, ...]
+    version: Literal[1] = 1
+
+    def __bool__(self) -> bool:
+        return bool(self.pages or self.cells)
+
+    def encode(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Inverse":
+        return msgspec.msgpack.decode(data, type=cls)
+
+
+def slots_of(order: list[str]) -> dict[str, Slot]:
+    return {name: Slot(order[rank - 1] if rank else None, rank) for rank, name in enumerate(order)}
+
+
+def put_back(order: list[str], slots: dict[str, Slot]) -> list[str]:
+    """Returns `order` with each name of `slots` in its slot."""
+    follower = {slot.follows: name for name, slot in slots.items()}
+
+    def run_after(name: str | None) -> list[str]:
+        run = []
+        while name in follower:
+            run.append(name := follower.pop(name))
+        return run
+
+    result = run_after(None)
+    for name in order:
+        if name not in slots:
+            result += [name, *run_after(name)]
+    for name, slot in sorted(slots.items(), key=lambda item: item[1].rank):
+        if slot.follows in follower:
+            del follower[slot.follows]
+            result[slot.rank : slot.rank] = [name, *run_after(name)]
+    return result

@@ -1,0 +1,86 @@
+"""Operations that make nodes and edges."""
+
+import html
+from copy import deepcopy
+
+from lxml import etree
+
+from inkreel.actors.lib.canvas.cells import ENDS, Box, Cell, StyleMap, format_style
+from inkreel.actors.lib.canvas.editor import Editor, new_id
+from inkreel.actors.lib.canvas.operations import parts
+from inkreel.actors.lib.canvas.placement import GAP
+from inkreel.actors.lib.canvas.sheet import Sheet
+from inkreel.schemas import canvas
+
+NODE_STYLE: StyleMap = {"whiteSpace": "wrap"}
+EDGE_STYLE: StyleMap = {"edgeStyle": "orthogonalEdgeStyle", "rounded": "0"}
+NODE_WIDTH, NODE_HEIGHT = 120.0, 60.0
+
+
+def as_label(text: str, style: StyleMap) -> str:
+    """What to store so that the text shows as typed."""
+    return html.escape(text, quote=False).replace("\n", "<br>") if style.get("html") == "1" else text
+
+
+def place_node(editor: Editor, op: canvas.NewNode, style: StyleMap, width: float, height: float) -> tuple[Sheet, Cell]:
+    sheet = editor.find(op.page, op.parent)
+    parent = parts.container(sheet, op.parent)
+    if op.x is not None and op.y is not None:
+        box = Box(op.x, op.y, width, height)
+    elif parent.is_node:
+        room = sheet.box(parent)
+        edge = max((sheet.box(child).right for child in sheet.inside(parent.id)[-1:]), default=room.x)
+        box = Box(edge + GAP, room.y + GAP, width, height)
+    else:
+        box = editor.space(sheet).take(width, height)
+    attributes = {"id": op.id or new_id(), "value": as_label(op.label, style), "style": format_style(style)}
+    cell = sheet.add(parts.node_element(sheet, parent, box, attributes))
+    editor.created.append(cell.id)
+    return sheet, cell
+
+
+def add_node(editor: Editor, op: canvas.AddNode) -> None:
+    place_node(editor, op, parts.merge_style(NODE_STYLE, op.style), op.width or NODE_WIDTH, op.height or NODE_HEIGHT)
+
+
+def terminal(sheet: Sheet, cell_id: str) -> Cell:
+    cell = sheet.cell(cell_id)
+    if sheet.is_layer(cell):
+        raise parts.refuse(f"{cell_id!r} is a layer, which an edge can't end on.", "Name a node.")
+    return cell
+
+
+def add_edge(editor: Editor, op: canvas.AddEdge) -> None:
+    sheet = editor.find(op.page, op.source)
+    source, target = terminal(sheet, op.source), terminal(sheet, op.target)
+    # As in draw.io, an edge lives in the innermost cell that holds both of its ends, and so moves with it.
+    around_target = {cell.id for cell in sheet.lineage(target)[1:]}
+    shared = [cell for cell in sheet.lineage(source)[1:] if cell.id in around_target and not cell.is_edge]
+    usable = shared and not any(cell.locked for cell in shared)
+    parent = parts.container(sheet, shared[0].id if usable else None)
+    style = parts.merge_style(EDGE_STYLE, op.style)
+    element = etree.Element("mxCell", id=op.id or new_id(), value=as_label(op.label, style), style=format_style(style))
+    element.attrib.update({"edge": "1", "parent": parent.id, "source": source.id, "target": target.id})
+    etree.SubElement(element, "mxGeometry", {"relative": "1", "as": "geometry"})
+    edge = sheet.add(element)
+    parts.route(sheet, edge, op.points)
+    editor.created.append(edge.id)
+
+
+def duplicate(editor: Editor, op: canvas.Duplicate) -> None:
+    sheet = editor.find(op.page, op.id)
+    original = sheet.cell(op.id)
+    if not sheet.is_layer(original):
+        sheet.require_unlocked(sheet.cell(original.parent))
+    family = list(sheet.family(original))
+    ids = {member.id: new_id() for member in family} | {original.id: op.new_id or new_id()}
+    for member in family:
+        copy = Cell(deepcopy(member.element))
+        copy.element.set("id", ids[member.id])
+        for reference in ("parent", *ENDS):
+            if (old := copy.core.get(reference)) in ids:
+                copy.core.set(reference, ids[old])
+        if member is original and not sheet.is_layer(original):
+            parts.shift(copy, op.dx, op.dy)
+        sheet.add(copy.element)
+    editor.created.append(ids[original.id])

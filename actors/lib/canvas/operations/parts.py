@@ -1,0 +1,105 @@
+"""Steps that several operations share."""
+
+from collections.abc import Sequence
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from inkreel.actors.lib.canvas.cells import Box, Cell, StyleMap, format_number, number, parse_style, set_numbers
+from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.sheet import Sheet
+from inkreel.schemas.canvas import OnCell, Point, Style
+from inkreel.schemas.errors import InkreelError
+
+
+def refuse(message: str, remedy: str = "") -> InkreelError:
+    return InkreelError("bad_operation", message, remedy)
+
+
+def subject(editor: Editor, op: OnCell, ability: str = "") -> tuple[Sheet, Cell]:
+    """The cell that an operation is about, unless a lock forbids the change."""
+    sheet = editor.find(op.page, op.id)
+    cell = sheet.cell(op.id)
+    sheet.require_unlocked(cell, ability)
+    return sheet, cell
+
+
+def container(sheet: Sheet, wanted: str | None) -> Cell:
+    """The layer or node that a new cell goes into."""
+    if wanted is None:
+        layers = sheet.layers or [_first_layer(sheet)]
+        unlocked = [layer for layer in layers if not layer.locked]
+        parent = ([layer for layer in unlocked if layer.visible] or unlocked or layers)[-1]
+    else:
+        named = [layer for layer in sheet.layers if layer.label == wanted]
+        parent = named[0] if len(named) == 1 and wanted not in sheet.by_id else sheet.cell(wanted)
+    if parent.is_edge:
+        raise refuse(f"{parent.id!r} is an edge, which can't hold other cells.", "Name a layer or a node.")
+    sheet.require_unlocked(parent)
+    return parent
+
+
+def top_cell(sheet: Sheet) -> str:
+    return sheet.top or sheet.add(etree.Element("mxCell", id="0")).id
+
+
+def _first_layer(sheet: Sheet) -> Cell:
+    return sheet.add(etree.Element("mxCell", id="1", parent=top_cell(sheet)))
+
+
+def merge_style(style: StyleMap, change: Style) -> StyleMap:
+    merged = dict(style)
+    if isinstance(change, str):
+        # A data URI's ";base64" would end the style entry, so draw.io leaves it out.
+        merged |= parse_style(change.replace(";base64,", ","))
+    else:
+        for key, value in change.items():
+            if value is None:
+                merged.pop(key, None)
+                continue
+            text = value.replace(";base64,", ",") if isinstance(value, str) else format_number(value)
+            if ";" in key + text or "=" in key:
+                raise refuse(f"The style entry {key!r} holds a character that separates entries.", 'Remove ";" or "=".')
+            merged[key] = text
+    # A bare name overrides the keys before it.
+    return dict(sorted(merged.items(), key=lambda entry: entry[1] is not None))
+
+
+def node_element(sheet: Sheet, parent: Cell, box: Box, attributes: dict[str, str]) -> Element:
+    element = etree.Element("mxCell", attributes | {"vertex": "1", "parent": parent.id})
+    origin = sheet.box(parent)
+    geometry = etree.SubElement(element, "mxGeometry")
+    set_numbers(geometry, x=box.x - origin.x, y=box.y - origin.y, width=box.width, height=box.height)
+    geometry.set("as", "geometry")
+    return element
+
+
+def route(sheet: Sheet, edge: Cell, points: Sequence[Point]) -> None:
+    geometry = edge.own_geometry()
+    for old in geometry.findall("Array"):
+        geometry.remove(old)
+    if points:
+        origin = sheet.box(edge)
+        array = etree.SubElement(geometry, "Array", {"as": "points"})
+        for x, y in points:
+            set_numbers(etree.SubElement(array, "mxPoint"), x=x - origin.x, y=y - origin.y)
+
+
+def points_of(edge: Cell) -> list[Element]:
+    """The waypoints and the loose ends. The offset is the label's."""
+    return [point for point in edge.own_geometry().iter("mxPoint") if point.get("as") != "offset"]
+
+
+def shift(cell: Cell, dx: float, dy: float) -> None:
+    geometry = cell.own_geometry()
+    if cell.is_edge:
+        moving = points_of(cell)
+    elif cell.is_relative:
+        moving = geometry.findall("mxPoint[@as='offset']") or [etree.SubElement(geometry, "mxPoint", {"as": "offset"})]
+    else:
+        moving = [geometry]
+    for element in moving:
+        if dx:
+            set_numbers(element, x=number(element, "x") + dx)
+        if dy:
+            set_numbers(element, y=number(element, "y") + dy)

@@ -1,0 +1,152 @@
+"""Pictures as cells hold them: embedded in the style, because draw.io loads no relative link."""
+
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from lxml import etree
+
+from inkreel.actors.lib.canvas import encoding
+from inkreel.actors.lib.canvas.cells import Cell, StyleMap
+from inkreel.actors.lib.canvas.references import MEDIA_ATTRIBUTE
+from inkreel.actors.lib.canvas.sheet import Sheet
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.limits import MAX_ANIMATION_BYTES, MAX_PICTURE_BYTES, MIB
+from inkreel.schemas.settings import Sampling
+
+IMAGE_STYLE: StyleMap = {
+    "shape": "image",
+    "verticalLabelPosition": "bottom",
+    "verticalAlign": "top",
+    "aspect": "fixed",
+}
+LONGEST_SIDE = 480.0  # of a new image cell, unless its picture is smaller
+POSTER_SIDE_PX = 960
+SVG = "svg+xml"
+BROWSER_FORMATS = ("png", "jpeg", "gif", "webp")
+
+_PIXELS_PER = {"": 1, "px": 1, "pt": 96 / 72, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
+_LENGTH = re.compile(r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)(px|pt|mm|cm|in|)\s*\Z")
+
+
+@dataclass(frozen=True)
+class Picture:
+    data: bytes
+    subtype: str  # of its media type
+    width: float
+    height: float
+
+    @property
+    def base64(self) -> str:
+        return base64.b64encode(self.data).decode()
+
+    @property
+    def cell_size(self) -> tuple[float, float]:
+        scale = min(1.0, LONGEST_SIDE / max(self.width, self.height))
+        return self.width * scale, self.height * scale
+
+    @property
+    def style(self) -> StyleMap:
+        if len(self.data) > MAX_PICTURE_BYTES:
+            raise _too_large()
+        return {"image": f"data:image/{self.subtype},{self.base64}"}
+
+
+def poster_notice(size_bytes: int) -> str:
+    return (
+        f"The animation takes {size_bytes / MIB:.1f} MiB, over the {MAX_ANIMATION_BYTES // MIB} MiB that a cell "
+        "plays, so the node shows its poster. The whole clip is in the canvas's .media folder."
+    )
+
+
+def embedded(cell: Cell) -> bytes | None:
+    """The bytes of a cell's picture, unless it has none or only links to one."""
+    header, _, payload = (cell.style.get("image") or "").partition(",")
+    if not header.startswith("data:image/"):
+        return None
+    if payload.startswith(("<", "%3C", "%3c")):
+        return unquote_to_bytes(payload)
+    try:
+        return base64.b64decode(unquote_to_bytes(payload) + b"==")
+    except ValueError:
+        return None
+
+
+def annotate(sheet: Sheet, cell: Cell, media: str) -> None:
+    """Names the cell's media file. draw.io keeps such data only on an `object` around the cell."""
+    if cell.element is cell.core:
+        core = encoding.parse_xml(etree.tostring(cell.core, with_tail=False))
+        wrapper = etree.Element("object", label=core.attrib.pop("value", ""), id=core.attrib.pop("id"))
+        wrapper.append(core)
+        cell = sheet.substitute(cell, wrapper)
+    sheet.open(cell).element.set(MEDIA_ATTRIBUTE, media)
+
+
+def load(path: Path) -> tuple[Picture, bool]:
+    """A file as a browser can show it, and whether it is a clip. Of a video, the picture is its poster."""
+    with _naming(path):
+        if not path.is_file():
+            raise InkreelError("input_missing", "There is no such file.", "Check the path.")
+        with path.open("rb") as file:
+            head = file.read(64)
+        if path.suffix.lower() == ".svg" or head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+            return _load_svg(path), False
+        return _load_pixels(path)
+
+
+def _load_pixels(path: Path) -> tuple[Picture, bool]:
+    # Most commits need no decoder, and these take long to import.
+    from PIL import Image
+
+    from inkreel.actors.lib.media.source import Source
+
+    with Source(path) as source:
+        info, is_clip = source.info, source.info.kind == "clip"
+        room_bytes = MAX_ANIMATION_BYTES if is_clip else MAX_PICTURE_BYTES
+        if info.format.lower() in BROWSER_FORMATS and path.stat().st_size <= room_bytes:
+            return Picture(path.read_bytes(), info.format.lower(), info.width, info.height), is_clip
+        pixels = next(source.frames(Sampling(max_size=POSTER_SIDE_PX if is_clip else None))).pixels
+    Image.fromarray(pixels).save(png := BytesIO(), "png", compress_level=3)
+    return Picture(png.getvalue(), "png", info.width, info.height), is_clip
+
+
+def _load_svg(path: Path) -> Picture:
+    if path.stat().st_size > MAX_PICTURE_BYTES:
+        raise _too_large()
+    data = encoding.narrow(path.read_bytes())[0]
+    try:
+        # Illustrator declares entities for its namespaces, so they are allowed here, but none is fetched.
+        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True))
+    except etree.XMLSyntaxError as error:
+        raise InkreelError("media_damaged", f"The SVG is not well-formed ({error.msg}).", "Export it again.") from None
+    if etree.QName(root).localname != "svg":
+        raise InkreelError("media_unsupported", "The file is XML, but not an SVG picture.", "Use a picture or a clip.")
+    view = root.get("viewBox", "").replace(",", " ").split()[2:]
+    for lengths in ((root.get("width", ""), root.get("height", "")), view):
+        sizes = [float(found[1]) * _PIXELS_PER[found[2]] for found in map(_LENGTH.match, lengths) if found]
+        if len(sizes) == 2 and all(sizes):
+            return Picture(data, SVG, *sizes)
+    return Picture(data, SVG, 300, 150)  # what browsers assume
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InkreelError as error:
+        raise InkreelError(error.code, f"{path}: {error.problem.message}", error.problem.remedy) from None
+    except OSError as error:
+        raise InkreelError("input_unreadable", f"{path}: {error.strerror}.", "Check its permissions.") from None
+
+
+def _too_large() -> InkreelError:
+    return InkreelError(
+        "picture_too_large",
+        f"The picture takes more than the {MAX_PICTURE_BYTES // MIB} MiB that a cell may hold.",
+        "Use a smaller one, or trace with less detail.",
+    )

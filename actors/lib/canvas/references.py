@@ -1,0 +1,79 @@
+"""How a canvas names the files in its `<stem>.media` folder."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from blake3 import blake3
+from lxml import etree
+
+from inkreel.actors.lib.canvas import meaning
+from inkreel.actors.lib.canvas.cells import Cell
+from inkreel.actors.lib.canvas.document import Document
+from inkreel.schemas.errors import InkreelError
+
+MEDIA_ATTRIBUTE = "inkreelMedia"
+
+# A file is named by its digest, so it never changes and canvases can share it.
+NAME = r"[0-9a-f]{32}\.[0-9a-z]{1,5}"
+# The strict form keeps a canvas from somewhere else from pointing at any other file.
+REFERENCE = re.compile(rf"[^/\\\0]+\.media/{NAME}\Z")
+_MENTION = re.compile(rf"\.media(?:/|%2F)({NAME})".encode())
+
+
+def folder_of(canvas: Path) -> Path:
+    return canvas.with_name(f"{canvas.stem}.media")
+
+
+def digest_of(content: Path | bytes) -> str:
+    if isinstance(content, bytes):
+        return meaning.digest(content)
+    with content.open("rb") as file:
+        return hashlib.file_digest(file, blake3).hexdigest()[:32]  # type: ignore[type-var]
+
+
+def reference_to(canvas: Path, content: Path | bytes, extension: str) -> str:
+    return f"{folder_of(canvas).name}/{digest_of(content)}.{extension}"
+
+
+def reference_of(cell: Cell) -> str | None:
+    reference = cell.element.get(MEDIA_ATTRIBUTE)
+    return reference if reference and REFERENCE.match(reference) else None
+
+
+def resolve(canvas: Path, reference: str) -> Path:
+    path = canvas.parent / reference
+    if path.is_symlink() or not path.is_file():
+        raise InkreelError(
+            "media_missing", f"{path} is missing.", "Keep a canvas and its .media folder together, or remove the node."
+        )
+    return path
+
+
+def references(document: Document) -> list[str]:
+    """The media of every cell on every page."""
+    cells = (Cell(element) for page in document.pages for element in page.model.iterfind(f"root/*[@{MEDIA_ATTRIBUTE}]"))
+    return list(dict.fromkeys(filter(None, map(reference_of, cells))))
+
+
+def mentions(document: Document) -> set[str]:
+    """The name of every media file that appears anywhere, in a link or a label too."""
+    return {name for page in document.pages for name in names_in(etree.tostring(page.model))}
+
+
+def names_in(xml: bytes) -> set[str]:
+    return {name.decode() for name in _MENTION.findall(xml)}
+
+
+def repoint(document: Document, old_canvas: Path, new_canvas: Path) -> dict[str, Path | bytes]:
+    """Points every cell at the new canvas's own folder. Returns the files to copy there."""
+    copies: dict[str, Path | bytes] = {}
+    for page in document.pages:
+        for element in page.model.iterfind(f"root/*[@{MEDIA_ATTRIBUTE}]"):
+            if old := reference_of(Cell(element)):
+                new = f"{folder_of(new_canvas).name}/{Path(old).name}"
+                copies[new] = resolve(old_canvas, old)
+                if new != old:
+                    element.set(MEDIA_ATTRIBUTE, new)
+                    page.touch()
+    return copies

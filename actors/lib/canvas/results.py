@@ -1,0 +1,107 @@
+"""Puts a task's result on a canvas: the target is frozen at submission and checked again at delivery."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from inkreel.actors.lib.canvas import meaning, pictures, references
+from inkreel.actors.lib.canvas.cells import Box, Cell, Cells, format_style
+from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.operations import parts
+from inkreel.actors.lib.canvas.pictures import IMAGE_STYLE, Picture
+from inkreel.actors.lib.canvas.placement import beside, fit
+from inkreel.actors.lib.canvas.sheet import Sheet
+from inkreel.schemas.canvas import Target
+from inkreel.schemas.errors import InkreelError
+
+APPLY_ELSEWHERE = "The result is kept: place it with `ops apply`, there or elsewhere."
+
+
+def freeze(document: Document, wish: Target) -> Target:
+    """Turns names and defaults into the ids that they stand for now."""
+    sheet = Editor(document, Path(wish.canvas)).find(wish.page, wish.source)
+    layer, digest = wish.layer, None
+    if wish.source is not None:
+        source = sheet.cell(wish.source)
+        digest = source_digest(source)
+        if layer is None and not (home := sheet.lineage(source)[-1]).locked:
+            layer = home.id
+    try:
+        layer = parts.container(sheet, layer).id
+    except InkreelError as error:
+        # A lock that is on now may be off by the time the result is ready.
+        if not error.code.endswith("_locked"):
+            raise
+    return replace(wish, page=sheet.page.id, layer=layer, source_digest=digest)
+
+
+def source_digest(cell: Cell) -> str:
+    return meaning.digest((references.reference_of(cell) or cell.style.get("image") or "").encode())
+
+
+def source_content(document: Document, target: Target) -> Path | bytes:
+    """What to trace when the input is a node."""
+    cell = Cells(document.page(target.page)).by_id[target.source or ""]
+    if reference := references.reference_of(cell):
+        return references.resolve(Path(target.canvas), reference)
+    if (data := pictures.embedded(cell)) is None:
+        raise InkreelError(
+            "source_not_image",
+            f"The node {cell.id!r} holds no picture of its own. A linked picture is never fetched.",
+            "Name a node whose kind is image or clip in `ops canvas read`.",
+        )
+    return data
+
+
+def cell_ids(editor: Editor) -> set[str]:
+    return {cell_id for page in editor.document.pages for cell_id in editor.sheet(page).by_id}
+
+
+def add_result(editor: Editor, target: Target, node: str, shown: Picture, media: str | None) -> str:
+    """Returns the page's id. Every check comes before the first change, so a conflict leaves the editor usable."""
+    try:
+        sheet = _page(editor, target)
+        source = _source(sheet, target)
+        style = format_style(IMAGE_STYLE | shown.style)
+        parent = parts.container(sheet, target.layer if sheet.layers else None)
+    except InkreelError as error:
+        if error.code == "node_missing":
+            raise InkreelError(
+                "layer_deleted", f"The layer {target.layer!r} has been deleted.", APPLY_ELSEWHERE
+            ) from None
+        raise InkreelError(error.code, error.problem.message, APPLY_ELSEWHERE) from None
+    box = _box(editor, sheet, target, source, shown)
+    cell = sheet.add(parts.node_element(sheet, parent, box, {"id": node, "value": "", "style": style}))
+    if media is not None:
+        pictures.annotate(sheet, cell, media)
+    return sheet.page.id
+
+
+def _page(editor: Editor, target: Target) -> Sheet:
+    try:
+        return editor.sheet(editor.document.page(target.page))
+    except InkreelError:
+        raise InkreelError("page_deleted", f"The page {target.page!r} has been deleted.") from None
+
+
+def _source(sheet: Sheet, target: Target) -> Cell | None:
+    if target.source is None:
+        return None
+    source = sheet.by_id.get(target.source)
+    if source is None:
+        raise InkreelError("source_deleted", f"The source node {target.source!r} has been deleted.")
+    if source_digest(source) != target.source_digest:
+        raise InkreelError("source_replaced", f"The picture in the source node {target.source!r} has been replaced.")
+    return source
+
+
+def _box(editor: Editor, sheet: Sheet, target: Target, source: Cell | None, shown: Picture) -> Box:
+    width, height = shown.cell_size
+    if target.width:
+        width, height = target.width, target.width * height / width
+    elif source and (home := sheet.box(source)).width > 0 and home.height > 0:
+        width, height = fit(width, height, home.width, home.height)
+    if target.position:
+        return Box(*target.position, width, height)
+    return beside(sheet, source, width, height) if source else editor.space(sheet).take(width, height)

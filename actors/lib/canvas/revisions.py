@@ -1,0 +1,55 @@
+"""Recent revisions of canvases, against which operations for a stale revision are merged."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from inkreel.actors.lib.canvas import files, meaning
+from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.canvas.editor import stale
+from inkreel.schemas.limits import MAX_REVISION_CACHE_BYTES
+
+
+class Revisions:
+    """Only a cache, so nothing is synced: losing an entry turns a merge into a conflict."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._unpruned_bytes = 0
+
+    def keep(self, revision: str, data: bytes) -> None:
+        path = self._folder / revision
+        with suppress(OSError):
+            if path.exists():
+                os.utime(path)
+                return
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (staged := files.temporary_beside(path)).write_bytes(data)
+            staged.replace(path)
+        self._unpruned_bytes += len(data)
+        if self._unpruned_bytes > MAX_REVISION_CACHE_BYTES // 4:
+            self._unpruned_bytes = 0
+            for spare in self.spare(before=0):
+                spare.unlink(missing_ok=True)
+
+    def base(self, revision: str) -> Document:
+        with suppress(OSError):
+            if re.fullmatch("[0-9a-f]{32}", revision):
+                data = (self._folder / revision).read_bytes()
+                if meaning.digest(data) == revision:
+                    return Document.parse(data)
+        raise stale(f"{revision!r} is unknown or too old to merge with")
+
+    def spare(self, before: float) -> list[Path]:
+        """The entries last used before that time, and the oldest ones that don't fit the cache."""
+        entries = []
+        for path in self._folder.glob("*"):
+            with suppress(FileNotFoundError):
+                entries.append((path.stat(), path))
+        spare, room_bytes = [], MAX_REVISION_CACHE_BYTES
+        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+            room_bytes -= status.st_size
+            if room_bytes < 0 or status.st_mtime < before:
+                spare.append(path)
+        return spare
