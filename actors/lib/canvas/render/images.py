@@ -1,0 +1,48 @@
+"""Pictures inside a canvas. Only those embedded as data are shown; a link is never followed."""
+
+import base64
+import io
+import re
+from urllib.parse import unquote_to_bytes
+
+from PIL import Image
+
+from inkreel.actors.lib.canvas.render.geometry import Box
+from inkreel.actors.lib.canvas.render.pen import frame, num
+from inkreel.schemas.limits import MAX_CANVAS_PNG_PIXELS
+
+_DATA_URI = re.compile(r"data:image/([\w.+-]+)(?:;[\w=-]+)*,", re.IGNORECASE)
+_SHOWN_AS_THEY_ARE = ("PNG", "JPEG", "GIF", "WEBP")
+
+
+def picture(uri: str, box: Box, keep_aspect: bool = True, opacity: float = 1.0) -> str | None:
+    """An <image> element, or None for a link or for damaged data. Inside one, an SVG can't run script or fetch."""
+    header = _DATA_URI.match(uri)
+    if header is None:
+        return None
+    payload = unquote_to_bytes(uri[header.end() :])
+    try:
+        data = payload if payload.lstrip().startswith(b"<") else base64.b64decode(payload + b"==")
+        kind, data = _vector(data) if header[1].lower() == "svg+xml" else _raster(data)
+    except (ValueError, OSError, Image.DecompressionBombError):
+        return None
+    fit = "" if keep_aspect else ' preserveAspectRatio="none"'
+    fade = f' opacity="{num(opacity)}"' if opacity < 1 else ""
+    return f'<image {frame(box)}{fit}{fade} href="data:image/{kind};base64,{base64.b64encode(data).decode()}"/>'
+
+
+def _vector(data: bytes) -> tuple[str, bytes]:
+    if b"<svg" not in data:
+        raise ValueError("not SVG")
+    return "svg+xml", data
+
+
+def _raster(data: bytes) -> tuple[str, bytes]:
+    with Image.open(io.BytesIO(data), formats=(*_SHOWN_AS_THEY_ARE, "BMP", "ICO")) as image:
+        if image.width * image.height > MAX_CANVAS_PNG_PIXELS:
+            raise ValueError("too large to decode")
+        kind = "JPEG" if image.format == "MPO" else image.format or ""
+        if kind in _SHOWN_AS_THEY_ARE:
+            return kind.lower(), data
+        image.save(recoded := io.BytesIO(), "PNG")
+        return "png", recoded.getvalue()
