@@ -1,0 +1,97 @@
+"""The space in which colours are compared.
+
+A tone is four numbers: premultiplied red, green and blue, each less half of alpha, and alpha times √3/2.
+The squared distance between two tones is then their squared error averaged over a black and a white page,
+and a partly covered pixel lies on the straight line between the tones that share it.
+"""
+
+import numpy as np
+
+from inkreel.actors.lib.tracing.compiled import Array, f32, i32, inlined, kernel, u32
+
+Tone = tuple[float, float, float, float]
+
+ALPHA_WEIGHT = 3**0.5 / 2
+_HALF, _ALPHA_WEIGHT = f32(0.5), f32(ALPHA_WEIGHT)
+
+
+def premultiplied(pixels: Array) -> Array:
+    """H×W×4 straight RGBA as a read-only H×W array of 32-bit pixels, with nothing hidden under transparency."""
+    packed: Array = np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
+    packed.flags.writeable = False
+    if packed.min() >> 24 < 255:
+        straight, packed = packed, np.empty_like(packed)
+        _premultiply(straight.reshape(-1), packed.reshape(-1))
+        packed.flags.writeable = False
+    return packed
+
+
+@kernel
+def _premultiply(straight: Array, out: Array) -> None:
+    for i in range(len(straight)):
+        pixel = straight[i]
+        alpha = pixel >> 24
+        red_blue = u32((pixel & 0xFF00FF) * alpha + 0x800080)
+        green = u32((pixel >> 8 & 255) * alpha + 128)
+        red_blue = u32(red_blue + (red_blue >> 8 & 0xFF00FF)) >> 8 & 0xFF00FF
+        out[i] = red_blue | (green + (green >> 8)) & 0xFF00 | alpha << 24
+
+
+def tones_of(colors: Array) -> Array:
+    """The tones of 0xRRGGBBAA colours."""
+    channels = (colors.astype(np.int64)[..., None] >> np.array([24, 16, 8, 0]) & 255).astype(np.float32)
+    alpha = channels[..., 3:]
+    return np.concatenate([channels[..., :3] * alpha / 255 - alpha / 2, alpha * _ALPHA_WEIGHT], axis=-1)
+
+
+def colors_of(tones: Array) -> Array:
+    """The 0xRRGGBBAA colours of tones. Alpha within a few levels of either end goes to that end."""
+    alpha = tones[..., 3:] / _ALPHA_WEIGHT
+    straight = (tones[..., :3] + alpha / 2) * (255 / np.maximum(alpha, 1))
+    rgb = np.rint(straight).clip(0, 255).astype(np.uint32)
+    opacity = np.where(alpha > 247, 255, np.rint(alpha.clip(0))).astype(np.uint32)[..., 0]
+    return np.where(opacity < 3, u32(0), rgb[..., 0] << 24 | rgb[..., 1] << 16 | rgb[..., 2] << 8 | opacity)
+
+
+@inlined
+def channel(pixel: int, shift: int) -> float:
+    return f32(i32(pixel >> shift & 255))
+
+
+@inlined
+def tone_of(pixel: int) -> Tone:
+    alpha = channel(pixel, 24)
+    half = alpha * _HALF
+    return channel(pixel, 0) - half, channel(pixel, 8) - half, channel(pixel, 16) - half, alpha * _ALPHA_WEIGHT
+
+
+@inlined
+def tone_at(table: Array, row: int) -> Tone:
+    """The first four columns of a table's row."""
+    return table[row, 0], table[row, 1], table[row, 2], table[row, 3]
+
+
+@inlined
+def put_tone(table: Array, row: int, tone: Tone) -> None:
+    table[row, 0], table[row, 1], table[row, 2], table[row, 3] = tone
+
+
+@inlined
+def minus(a: Tone, b: Tone) -> Tone:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]
+
+
+@inlined
+def plus_scaled(a: Tone, b: Tone, factor: float) -> Tone:
+    return a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor, a[3] + b[3] * factor
+
+
+@inlined
+def dot(a: Tone, b: Tone) -> float:
+    return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+
+
+@inlined
+def squared_distance(a: Tone, b: Tone) -> float:
+    difference = minus(a, b)
+    return dot(difference, difference)

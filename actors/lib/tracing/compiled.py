@@ -1,0 +1,88 @@
+"""How kernels are compiled and cached.
+
+Kernels allocate nothing: their callers hand them NumPy arrays. That spares them reference counting,
+and halves the time to compile them.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import caching
+from numpy.typing import NDArray
+
+from inkreel.actors.lib.tracing import version
+
+Array = NDArray[Any]
+Check = Callable[[], None]  # called between steps; raises to cancel
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts for use in kernels. Single precision doubles the width of vector code; an unsigned index needs no test for
+# counting from the end.
+f32, f64 = cast(Callable[[Any], float], np.float32), cast(Callable[[Any], float], np.float64)
+i32, i64, u32, u64 = (cast(Callable[[Any], int], kind) for kind in (np.int32, np.int64, np.uint32, np.uint64))
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+class _Locator(caching._CacheLocator):  # type: ignore[misc]
+    """Names cache files by the content of their sources. Numba's own goes by one file's path and time."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        self._py_file = file
+        self._digest = version.source_digest(function.__module__)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
+        return cls(function, file)
+
+    def get_cache_path(self) -> str:
+        return str(version.cache_folder())
+
+    def get_source_stamp(self) -> str:
+        return self._digest
+
+    def get_disambiguator(self) -> str:
+        return self._digest
+
+
+class _CacheFiles(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _CacheFiles
+
+    def load_overload(self, signature: object, context: object) -> object:
+        # Skips Numba's refresh of the context, which imports its whole library and SciPy. Only compiling needs that.
+        try:
+            return self._load_overload(signature, context)
+        except (EOFError, ValueError, caching.pickle.UnpicklingError):
+            self.flush()  # cut short by a power cut or a full disk
+            return None
+
+
+def kernel(function: Function) -> Function:
+    """A compiled function that Python calls. Its machine code is kept on disk."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+def helper(function: Function) -> Function:
+    """A compiled function that only kernels call."""
+    return _internal(function, forceinline=False)
+
+
+def inlined(function: Function) -> Function:
+    """A small helper on a hot path."""
+    return _internal(function, forceinline=True)
+
+
+def _internal(function: Function, forceinline: bool) -> Function:
+    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    resolve = dispatcher.get_call_template
+    # Numba would otherwise compile a helper again for each constant that is passed to it.
+    dispatcher.get_call_template = lambda args, keywords: resolve(tuple(map(numba.types.unliteral, args)), keywords)
+    return cast(Function, dispatcher)

@@ -1,0 +1,117 @@
+"""The parts of a picture as a graph: each one's tone and size, and the borders between them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkreel.actors.lib.tracing.color import plus_scaled, put_tone, squared_distance, tone_at, tone_of
+from inkreel.actors.lib.tracing.compiled import Array, f32, inlined, kernel, u64
+from inkreel.actors.lib.tracing.links import MIXED
+from inkreel.actors.lib.tracing.runs import Runs
+
+MASS, AREA = 4, 5  # columns of `parts`, after the tone. Mass is the area that counts towards the tone
+FIRST, SECOND, LENGTH, _NEXT = 0, 1, 2, 3  # columns of `borders`
+
+_MIXED_MASS = f32(0.1)
+_SAMPLES_PER_RUN = 16
+_LINE_CONTRAST = f32(40**2)
+
+
+class Graph(NamedTuple):
+    parts: Array  # float32
+    borders: Array  # uint32; row 0 is unused, and FIRST is less than SECOND
+
+
+def graph_of(pixels: Array, links: Array, runs: Runs, count: int) -> Graph:
+    parts = np.zeros((count, 6), np.float32)
+    _average(pixels, links, *runs, parts)
+    # A planar graph has under three borders a part; lines that cross at a corner add at most one a run.
+    borders = np.empty((3 * count + len(runs.ends) + 2, 4), np.uint32)
+    return Graph(parts, borders[: _find_borders(*runs, parts, np.zeros(count, np.uint32), borders)])
+
+
+def contracted(graph: Graph, names: Array, parts: Array) -> Graph:
+    """The graph of `parts`, into which part i went as `names[i]`. Uses up `graph`."""
+    return Graph(parts, graph.borders[: _contract(graph.borders, names, np.zeros(len(parts), np.uint32))])
+
+
+@kernel
+def _average(pixels: Array, links: Array, rows: Array, ends: Array, owners: Array, parts: Array) -> None:
+    zero = f32(0)
+    for y in range(len(rows) - 1):
+        start = 0
+        for run in range(rows[y], rows[y + 1]):
+            part, length = owners[run], ends[run] - start
+            stride = length // _SAMPLES_PER_RUN + 1
+            tone, total, mass = tone_at(parts, part), (zero, zero, zero, zero), zero
+            x = start + stride // 2
+            while x < ends[run]:
+                weight = f32(stride) * (_MIXED_MASS if links[y, u64(x)] & MIXED else f32(1))
+                total, mass = plus_scaled(total, tone_of(pixels[y, u64(x)]), weight), mass + weight
+                x += stride
+            parts[part, MASS] += mass
+            parts[part, AREA] += f32(length)
+            # A running mean, because a sum over millions of pixels outgrows single precision.
+            put_tone(parts, part, plus_scaled(tone, plus_scaled(total, tone, -mass), f32(1) / parts[part, MASS]))
+            start += length
+
+
+@inlined
+def _add_border(borders: Array, heads: Array, count: int, a: int, b: int, length: int) -> int:
+    """`heads` starts each part's list of borders with earlier parts, which is short even for a large part."""
+    first, second = min(a, b), max(a, b)
+    border = heads[second]
+    while border:
+        if borders[border, FIRST] == first:
+            borders[border, LENGTH] += length
+            return count
+        border = borders[border, _NEXT]
+    borders[count, FIRST], borders[count, SECOND], borders[count, LENGTH] = first, second, length
+    borders[count, _NEXT], heads[second] = heads[second], count
+    return count + 1
+
+
+@inlined
+def _is_line(parts: Array, a: int, b: int, side: int, other_side: int) -> bool:
+    """Whether parts that touch at a corner are alike, and stand out from the two parts beside them."""
+    tone = tone_at(parts, a)
+    contrast = min(squared_distance(tone, tone_at(parts, side)), squared_distance(tone, tone_at(parts, other_side)))
+    return (contrast > _LINE_CONTRAST) & (squared_distance(tone, tone_at(parts, b)) < contrast) & (a != b)
+
+
+@kernel
+def _find_borders(rows: Array, ends: Array, owners: Array, parts: Array, heads: Array, borders: Array) -> int:
+    count = 1
+    for y in range(len(rows) - 1):
+        for run in range(rows[y], rows[y + 1] - 1):
+            if owners[run] != owners[run + 1]:
+                count = _add_border(borders, heads, count, owners[run], owners[run + 1], 1)
+        above, run, start = rows[max(y - 1, 0)], rows[y], 0
+        while y and run < rows[y + 1]:
+            upper, lower, end_above, end = owners[above], owners[run], ends[above], ends[run]
+            if upper != lower:
+                count = _add_border(borders, heads, count, upper, lower, min(end, end_above) - start)
+                if end == end_above and run + 1 < rows[y + 1]:
+                    next_upper, next_lower = owners[above + 1], owners[run + 1]
+                    if _is_line(parts, upper, next_lower, lower, next_upper):
+                        count = _add_border(borders, heads, count, upper, next_lower, 1)
+                    if _is_line(parts, lower, next_upper, upper, next_lower):
+                        count = _add_border(borders, heads, count, lower, next_upper, 1)
+            start = min(end, end_above)
+            above += end_above <= end
+            run += end <= end_above
+    return count
+
+
+@kernel
+def _contract(borders: Array, names: Array, heads: Array) -> int:
+    left = 1
+    for border in range(1, len(borders)):
+        a, b = names[borders[border, FIRST]], names[borders[border, SECOND]]
+        borders[left, FIRST], borders[left, SECOND], borders[left, LENGTH] = a, b, borders[border, LENGTH]
+        left += a != b
+    count = 1
+    for border in range(1, left):
+        a, b, length = borders[border, FIRST], borders[border, SECOND], borders[border, LENGTH]
+        count = _add_border(borders, heads, count, a, b, length)
+    return count

@@ -1,0 +1,92 @@
+"""Pieces as SVG path data: whole grid units, relative, with no separator that can be left out."""
+
+import numpy as np
+
+from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel, u32
+from inkreel.actors.lib.tracing.points import CUBIC, KIND, LINE, MOVE, QUADRATIC, X1, X2, X
+
+_BYTES_PER_PIECE = 80
+_M, _MOVE, _L, _H, _V, _Q, _C, _Z, _SPACE, _MINUS, _ZERO, _BREAK = b"Mmlhvqcz -0\n"
+
+
+def write_paths(pieces: Array, ends: Array, scale: int, closed: bool = True) -> list[str]:
+    """Path i is made of the pieces up to row `ends[i]`. It is empty if it encloses nothing."""
+    text = np.empty(len(pieces) * _BYTES_PER_PIECE + len(ends), np.uint8)
+    return str(text[: _write(pieces, ends, float(scale), closed, text)].data, "ascii").split("\n")[:-1]
+
+
+@helper
+def _pair(text: Array, used: int, x: int, y: int, numbers: int) -> int:
+    """Writes x, and y too if `numbers` is 2."""
+    for number in range(numbers):
+        value = y if number else x
+        text[used] = _MINUS if value < 0 else _SPACE
+        used += (value < 0) | (text[used - 1] <= _ZERO + 9)
+        rest = u32(abs(value))
+        digits = 1 + (rest > 9) + (rest > 99) + (rest > 999)
+        if rest < 1000:  # without a branch on the length, which cannot be predicted
+            text[used], text[used + max(digits - 2, 0)] = _ZERO + rest // 100, _ZERO + rest // 10 % 10
+            text[used + digits - 1] = _ZERO + rest % 10
+        else:
+            bound = 10_000
+            while rest >= bound:
+                digits, bound = digits + 1, bound * 10
+            for place in range(digits - 1, -1, -1):
+                text[used + place], rest = _ZERO + rest % 10, u32(rest // 10)
+        used += digits
+    return used
+
+
+@inlined
+def _on_grid(pieces: Array, row: int, column: int, scale: float, origin: tuple[int, int]) -> tuple[int, int]:
+    x, y = np.floor(pieces[row, column] * scale + 0.5), np.floor(pieces[row, column + 1] * scale + 0.5)
+    return int(x) - origin[0], int(y) - origin[1]
+
+
+@helper
+def _write_subpath(pieces: Array, scale: float, closed: bool, text: Array, used: int) -> tuple[int, tuple[int, int]]:
+    """Follows a move that is already written. Returns where the pen ends, and -1 for `used` if nothing is drawn."""
+    start = pen = _on_grid(pieces, 0, X, scale, (0, 0))
+    command, extent = (_L if text[used] == _MOVE else _M), 0
+    for row in range(1, len(pieces)):
+        kind = pieces[row, KIND]
+        x, y = _on_grid(pieces, row, X, scale, pen)
+        if kind >= LINE and x == 0 and y == 0:
+            continue
+        extent += 1 if kind >= LINE else 3
+        if closed and kind >= LINE and row == len(pieces) - 1:
+            break
+        wanted = _C if kind == CUBIC else _Q if kind == QUADRATIC else _H if y == 0 else _V if x == 0 else _L
+        text[used] = wanted
+        used, command = used + (wanted != command), wanted
+        for control in range(2 if kind == CUBIC else 1 if kind == QUADRATIC else 0):
+            control_x, control_y = _on_grid(pieces, row, X2 if control else X1, scale, pen)
+            used = _pair(text, used, control_x, control_y, 2)
+        used = _pair(text, used, y if wanted == _V else x, y, 2 - (wanted == _H) - (wanted == _V))
+        pen = pen[0] + x, pen[1] + y
+    if not closed:
+        return (used if extent else -1), pen
+    text[used] = _Z
+    return (used + 1 if extent >= 3 else -1), start
+
+
+@kernel
+def _write(pieces: Array, ends: Array, scale: float, closed: bool, text: Array) -> int:
+    used, row = 0, 0
+    for end in ends:
+        opening, pen = used, (0, 0)
+        while row < end:
+            last = row + 1
+            while last < end and pieces[last, KIND] != MOVE:
+                last += 1
+            x, y = _on_grid(pieces, row, X, scale, pen)
+            text[used] = move = _M if used == opening else _MOVE
+            drawn = _pair(text, used + 1, x, y, 2)
+            text[drawn] = move
+            drawn, reached = _write_subpath(pieces[row:last], scale, closed, text, drawn)
+            if drawn >= 0:
+                used, pen = drawn, reached
+            row = last
+        text[used] = _BREAK
+        used += 1
+    return used

@@ -1,0 +1,130 @@
+"""The few points of an outline at which pieces may meet, and the straight lines among them."""
+
+from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, u64
+from inkreel.actors.lib.tracing.points import (
+    CORNER,
+    EDGE,
+    ROLE,
+    WEIGHT,
+    Point,
+    X,
+    Y,
+    at,
+    between,
+    cross,
+    inner,
+    moved,
+    norm,
+    unit,
+)
+
+_BALANCED_FROM = 1024  # longer spans are split near their middle, which keeps the time near linear
+_SHORTEST_LINE = 7  # points
+
+
+@helper
+def worst_miss(points: Array, first: int, last: int) -> tuple[float, int]:
+    """The square of a straight line's worst miss, 1 being the most allowed, and the point at which to split it."""
+    start = at(points, first)
+    chord = between(start, at(points, last))
+    length = norm(chord)
+    way = (chord[0] / length, chord[1] / length) if length > 1e-9 else (1.0, 0.0)
+    worst, split = 0.0, first
+    for i in range(first + 1, last):
+        row = u64(i)
+        offset = between(start, at(points, row))
+        along, aside = inner(way, offset), cross(way, offset)
+        beyond = max(-along, along - length, 0.0)
+        miss = (aside * aside + beyond * beyond) * points[row, WEIGHT] * points[row, WEIGHT]
+        split = i if miss > worst else split
+        worst = max(worst, miss)
+    margin = (last - first) // 8 if last - first > _BALANCED_FROM else 0
+    return worst, min(max(split, first + margin), last - margin)
+
+
+@helper
+def find_vertices(points: Array, vertices: Array) -> int:
+    """Splits at corners, then at the worst miss until there is none. The end of `vertices` is the stack."""
+    count, top, last = 1, len(vertices), len(points) - 1
+    vertices[0] = 0
+    for i in range(last, 0, -1):
+        vertices[top - 1] = i
+        top -= (points[i, ROLE] == CORNER) | (i == last)
+    while top < len(vertices):
+        miss, split = worst_miss(points, vertices[count - 1], vertices[top])
+        if miss > 1:
+            top -= 1
+            vertices[top] = split
+        else:
+            end = vertices[top]
+            if count > 1 and _is_spare(points, vertices[count - 2], vertices[count - 1], end):
+                count -= 1
+            vertices[count] = end
+            count, top = count + 1, top + 1
+    return count
+
+
+@inlined
+def _is_spare(points: Array, before: int, vertex: int, after: int) -> bool:
+    """Splitting at the worst miss can leave a vertex in the middle of a line."""
+    chord = between(at(points, before), at(points, after))
+    aside = cross(chord, between(at(points, before), at(points, vertex))) * points[vertex, WEIGHT]
+    if points[vertex, ROLE] == CORNER or aside * aside > inner(chord, chord):
+        return False
+    return worst_miss(points, before, after)[0] <= 1
+
+
+@inlined
+def _mean(points: Array, first: int, last: int) -> Point:
+    total = (0.0, 0.0)
+    for i in range(first, last):
+        total = moved(total, at(points, i), 1.0)
+    return total[0] / (last - first), total[1] / (last - first)
+
+
+@inlined
+def _bends(points: Array, vertices: Array, k: int, way: Point, length: float, side: int) -> bool:
+    """Whether the outline turns more at vertex k than it would if a line this long were part of an arc."""
+    if not 0 <= k + side < len(vertices) or points[vertices[k], ROLE] != EDGE:
+        return True
+    other = between(at(points, vertices[k]), at(points, vertices[k + side]))
+    turn = norm(between(moved((0.0, 0.0), way, side), unit(other)))
+    return turn * length * points[vertices[k], WEIGHT] > 9  # type: ignore[no-any-return]
+
+
+@inlined
+def _settle(points: Array, vertex: int, limit: int, side: int, centre: Point, way: Point) -> int:
+    """Draws a line's end back to where the outline leaves the line, and puts it exactly on it."""
+    if points[vertex, ROLE] == CORNER or vertex == 0 or vertex == len(points) - 1:
+        return vertex
+    while vertex != limit and abs(cross(way, between(centre, at(points, vertex)))) * points[vertex, WEIGHT] > 0.4:
+        if points[vertex, ROLE] != EDGE:
+            break
+        vertex -= side
+    points[vertex, X], points[vertex, Y] = moved(centre, way, inner(way, between(centre, at(points, vertex))))
+    return vertex
+
+
+@helper
+def find_lines(points: Array, vertices: Array, straight: Array) -> None:
+    """Marks the sides of the polygon that are straight in the picture, so that no curve replaces them."""
+    for k in range(len(vertices) - 1):
+        first, last = vertices[k], vertices[k + 1]
+        straight[k] = False
+        if last - first < _SHORTEST_LINE or points[(first + last) // 2, ROLE] != EDGE:
+            continue
+        trim = (last - first) // 8 + 1
+        third = (last - first + 1 - 2 * trim) // 3
+        head, tail = (
+            _mean(points, first + trim, first + trim + third),
+            _mean(points, last + 1 - trim - third, last + 1 - trim),
+        )
+        centre, way = _mean(points, first + trim, last + 1 - trim), unit(between(head, tail))
+        length = norm(between(at(points, first), at(points, last)))
+        if abs(cross(way, between(head, centre))) * points[(first + last) // 2, WEIGHT] > 0.05:
+            continue
+        if _bends(points, vertices, k, way, length, -1) and _bends(points, vertices, k + 1, way, length, 1):
+            straight[k] = True
+            if k == 0 or not straight[k - 1]:
+                vertices[k] = _settle(points, first, first + trim, -1, centre, way)
+            vertices[k + 1] = _settle(points, last, last - trim, 1, centre, way)

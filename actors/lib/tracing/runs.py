@@ -1,0 +1,181 @@
+"""A partition of the picture, kept as runs of pixels along rows, and its connected parts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkreel.actors.lib.tracing.compiled import Array, i64, inlined, kernel, u32, u64
+from inkreel.actors.lib.tracing.links import JOINS, STARTS, STARTS_ABOVE
+
+
+class Runs(NamedTuple):
+    """Row y holds runs `rows[y]` up to `rows[y + 1]`. Each starts where the one before it ends."""
+
+    rows: Array  # int64
+    ends: Array  # int32: the column after the run's last
+    owners: Array  # uint32: the part that the run belongs to
+
+
+def runs_of_links(links: Array, width: int) -> tuple[Runs, int]:
+    """The sets of linked pixels, numbered in reading order, and how many there are."""
+    height = len(links)
+    runs = Runs(np.zeros(height + 1, np.int64), *(np.empty(height * width + 1, kind) for kind in (np.int32, np.uint32)))
+    count = _gather(links, links.view(np.uint64), width, np.empty(links.shape[1] + 1, np.uint32), *runs)
+    return _trimmed(runs), count
+
+
+def runs_of_labels(labels: Array) -> Runs:
+    """From an H×W array that gives each pixel's part."""
+    last = np.ones(labels.shape, bool)
+    np.not_equal(labels[:, :-1], labels[:, 1:], out=last[:, :-1])
+    rows = np.concatenate([[0], np.cumsum(np.count_nonzero(last, axis=1))])
+    return Runs(rows, (np.flatnonzero(last) % labels.shape[1] + 1).astype(np.int32), labels[last].astype(np.uint32))
+
+
+def renamed(runs: Runs, names: Array) -> Runs:
+    """Part i becomes part `names[i]`, and runs that then continue each other become one. Uses up `runs`."""
+    _rename(*runs, names.astype(np.uint32, copy=False))
+    return _trimmed(runs)
+
+
+def connected(runs: Runs, areas: Array) -> tuple[Runs, Array]:
+    """Splits parts into connected ones, and tells which part each of those came from.
+
+    Pixels that touch at a corner are connected. Where two parts cross so, the one with less area is.
+    """
+    parts, origins = np.empty_like(runs.owners), np.empty_like(runs.owners)
+    count = _connect(*runs, areas.astype(np.float32), parts, origins)
+    return runs._replace(owners=parts), origins[:count]
+
+
+def extents(runs: Runs, count: int) -> Array:
+    """Left, top, right, bottom and area of each part."""
+    boxes = np.zeros((count, 5), np.int64)
+    boxes[:, :2] = 1 << 40
+    _bound(*runs, boxes)
+    return boxes
+
+
+def label_map(runs: Runs) -> Array:
+    """Each pixel's part plus one, inside a frame of zeros one pixel wide."""
+    labels = np.empty((len(runs.rows) + 1, int(runs.ends[-1]) + 2), np.int32)
+    _paint(*runs, labels.reshape(-1), labels.shape[1])
+    labels[0] = labels[-1] = labels[:, 0] = labels[:, -1] = 0
+    return labels
+
+
+def _trimmed(runs: Runs) -> Runs:
+    return Runs(runs.rows, runs.ends[: runs.rows[-1]], runs.owners[: runs.rows[-1]])
+
+
+@inlined
+def find_root(parents: Array, item: int) -> int:
+    root = u32(item)
+    while parents[root] != root:
+        parents[root] = parents[parents[root]]
+        root = parents[root]
+    return root
+
+
+@inlined
+def _unite(parents: Array, a: int, b: int) -> None:
+    a, b = find_root(parents, a), find_root(parents, b)
+    parents[max(a, b)] = min(a, b)
+
+
+@inlined
+def number_sets(parents: Array, size: int) -> int:
+    """Replaces each item's parent, which never comes after it, by the number of its set."""
+    count = 0
+    for item in range(size):
+        parent = parents[item]
+        earlier = parents[parent]
+        parents[item] = count if parent == item else earlier
+        count += parent == item
+    return count
+
+
+@kernel
+def _gather(links: Array, words: Array, width: int, columns: Array, rows: Array, ends: Array, parents: Array) -> int:
+    run = -1
+    for y in range(len(links)):
+        found = 0
+        for word in range(words.shape[1]):
+            if words[y, word]:
+                for x in range(word * 8, word * 8 + 8):
+                    columns[found] = x
+                    found += links[y, x] & (STARTS | JOINS | STARTS_ABOVE) != 0
+        above = rows[max(y - 1, 0)] - 1
+        for i in range(found):
+            link = links[y, columns[i]]
+            ends[run], parents[run + 1] = columns[i] if i else width, run + 1
+            run += link & STARTS
+            above += link & STARTS_ABOVE != 0
+            if link & JOINS:
+                _unite(parents, run, above)
+        ends[run], rows[y + 1] = width, run + 1
+    return number_sets(parents, run + 1)
+
+
+@kernel
+def _rename(rows: Array, ends: Array, owners: Array, names: Array) -> None:
+    kept, first = -1, 0
+    for y in range(len(rows) - 1):
+        previous = -1
+        for run in range(first, rows[y + 1]):
+            name = i64(names[owners[run]])
+            kept += name != previous
+            ends[kept], owners[kept], previous = ends[run], name, name
+        first, rows[y + 1] = rows[y + 1], kept + 1
+
+
+@kernel
+def _connect(rows: Array, ends: Array, owners: Array, areas: Array, parents: Array, origins: Array) -> int:
+    for run in range(len(owners)):
+        parents[run] = run
+    for y in range(1, len(rows) - 1):
+        above, run = rows[y - 1], rows[y]
+        while run < rows[y + 1]:
+            if owners[above] == owners[run]:
+                _unite(parents, above, run)
+            end_above, end = ends[above], ends[run]
+            if end_above == end and run + 1 < rows[y + 1]:
+                falls, rises = owners[above] == owners[run + 1], owners[above + 1] == owners[run]
+                if falls and not (rises and areas[owners[run]] < areas[owners[above]]):
+                    _unite(parents, above, run + 1)
+                elif rises:
+                    _unite(parents, above + 1, run)
+            above += end_above <= end
+            run += end <= end_above
+    count = number_sets(parents, len(owners))
+    for run in range(len(owners)):
+        origins[parents[run]] = owners[run]
+    return count
+
+
+@kernel
+def _bound(rows: Array, ends: Array, owners: Array, boxes: Array) -> None:
+    for y in range(len(rows) - 1):
+        start = 0
+        for run in range(rows[y], rows[y + 1]):
+            part, end = owners[run], i64(ends[run])
+            boxes[part, 0], boxes[part, 1] = min(boxes[part, 0], start), min(boxes[part, 1], y)
+            boxes[part, 2], boxes[part, 3] = max(boxes[part, 2], end), y + 1
+            boxes[part, 4] += end - start
+            start = end
+
+
+@kernel
+def _paint(rows: Array, ends: Array, owners: Array, labels: Array, stride: int) -> None:
+    for y in range(len(rows) - 1):
+        origin = (y + 1) * stride + 1
+        start = origin
+        for run in range(rows[y], rows[y + 1]):
+            end, label = origin + ends[run], owners[run] + 1
+            if end - start <= 8 and start + 8 <= len(labels):
+                for i in range(8):  # one store; the next run overwrites the excess
+                    labels[u64(start + i)] = label
+            else:
+                for i in range(end - start):
+                    labels[u64(start + i)] = label
+            start = end
