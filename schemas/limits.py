@@ -18,6 +18,11 @@ MAX_COLORS = 256
 
 # Outputs
 MAX_RENDER_SIDE_PX = 8192
+MAX_BUNDLE_DRAWINGS = 250_000
+MAX_BUNDLE_LIST_BYTES = 48 * MIB  # the zip's own list of its files
+MAX_BUNDLE_MEMBER_BYTES = 512 * MIB
+MAX_BUNDLE_RATIO = 100  # unpacked size over packed size
+ANIMATION_WINDOW_BYTES = 96 * MIB  # of shapes held while an animated SVG or a Lottie is written
 
 
 # Canvases

@@ -1,0 +1,42 @@
+"""A clip as one SVG that plays by itself, without script."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import count
+
+from inkreel.actors.lib.drawing import svg
+from inkreel.actors.lib.drawing.clip import Clip
+
+
+def animated_svg(clip: Clip, width: str | None = None) -> Iterator[bytes]:
+    """The file, piece by piece. A clip in which nothing changes gives a still SVG."""
+    if clip.is_still:
+        yield svg.write_svg(clip.poster, width)
+        return
+    from inkreel.actors.lib.drawing.layers import layers  # loads Numba, which a still doesn't need
+
+    yield svg.opening_tag(clip.poster, width).encode()
+    numbers = count()
+    for changes, shapes in layers(clip, may_return=True):
+        ids = {gradient: f"_{next(numbers):x}" for gradient in svg.gradient_ids(shapes)}
+        elements = "".join([svg.shape_element(shape, ids) for shape in shapes])
+        if changes != (Fraction(0), clip.duration):
+            # The attribute is what a viewer without animation goes by: it shows the first frame.
+            hidden = ' display="none"' if changes[0] else ""
+            elements = f"<g{hidden}>{_animation(changes, clip.duration)}{elements}</g>"
+        yield (svg.definitions(ids) + elements).encode()
+    yield b"</svg>\n"
+
+
+def _animation(changes: tuple[Fraction, ...], duration: Fraction) -> str:
+    """Every layer runs on the same loop and rounds its times alike, so one appears just as another vanishes."""
+    steps = {Fraction(0): "none"} | {t: "none" if index % 2 else "inline" for index, t in enumerate(changes)}
+    steps.pop(duration, None)
+    digits = len(str(math.ceil(duration * 1000)))
+    times = ";".join(f".{int(t / duration * 10**digits):0{digits}}".rstrip("0").rstrip(".") or "0" for t in steps)
+    seconds = f"{int(duration * 10**6) / 10**6:.6f}".rstrip("0").rstrip(".")
+    return (
+        f'<animate attributeName="display" values="{";".join(steps.values())}" keyTimes="{times}" '
+        f'calcMode="discrete" dur="{seconds}s" repeatCount="indefinite"/>'
+    )

@@ -1,0 +1,114 @@
+"""A clip as layers of shapes that appear and vanish together, with each shape stored once.
+
+Players pay for each layer and each path, so shapes that don't overlap are reordered to make few of both.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from inkreel.actors.lib.drawing.clip import Clip
+from inkreel.actors.lib.drawing.curves import read_curves
+from inkreel.actors.lib.drawing.lifetimes import Element, Lifetimes
+from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.schemas import limits
+
+LAYER_BYTES, SPAN_BYTES, SHAPE_BYTES = 130, 24, 26  # what the markup of each costs in SVG
+TIME_SLOTS = 512
+COARSE_CELLS, FINE_CELLS = 64, 192  # across the picture: for telling overlaps among layers, and within one
+CURVES_AT_ONCE = 2000
+
+Key = TypeVar("Key", bound=Hashable)
+Changes = tuple[int, ...]
+
+
+class Layer(NamedTuple):
+    changes: tuple[Fraction, ...]  # the times at which it appears and vanishes, in turn
+    shapes: list[Shape]  # in paint order. One may hold the paths of several.
+
+
+def layers(clip: Clip, may_return: bool) -> Iterator[Layer]:
+    """Bottom first among those on screen together. Unless it `may_return`, a layer appears once."""
+    lifetimes, times = Lifetimes(), [Fraction(0)]
+    for hold in clip.holds():
+        lifetimes.add_frame(clip.load(hold.key).shapes)
+        times.append(hold.end)
+        # Starting afresh keeps memory flat, at the price of storing what is on screen once more.
+        if lifetimes.size_bytes > limits.ANIMATION_WINDOW_BYTES or hold.end == clip.duration:
+            yield from _layers(_appearances(lifetimes.in_paint_order(), may_return), times, clip.poster)
+            lifetimes, times = Lifetimes(), [hold.end]
+
+
+def _appearances(elements: list[Element], may_return: bool) -> list[tuple[Shape, Changes]]:
+    """Small shapes that come back are cheaper to repeat than to give a layer of their own."""
+    sizes: Counter[Changes] = Counter()
+    for element in elements:
+        sizes[tuple(element.changes)] += len(element.shape.path) + SHAPE_BYTES
+    appearances = []
+    for element in elements:
+        changes = tuple(element.changes)
+        spans = len(changes) // 2
+        if may_return and sizes[changes] * (spans - 1) > LAYER_BYTES + SPAN_BYTES * spans:
+            appearances.append((element.shape, changes))
+        else:
+            appearances += [(element.shape, changes[at : at + 2]) for at in range(0, len(changes), 2)]
+    return appearances
+
+
+def _layers(appearances: list[tuple[Shape, Changes]], times: list[Fraction], page: Drawing) -> Iterator[Layer]:
+    if not appearances:
+        return
+    shapes = [shape for shape, _ in appearances]
+    batches = (shapes[at : at + CURVES_AT_ONCE] for at in range(0, len(shapes), CURVES_AT_ONCE))
+    boxes = np.concatenate([read_curves(batch).bounds for batch in batches]) / page.scale
+    # Half a pixel more on each side, because shapes that share a pixel blend in an order.
+    boxes = (boxes + np.array([-0.5, -0.5, 0.5, 0.5])) / ((page.width, page.height) * 2)
+    stride = -(-len(times) // TIME_SLOTS)
+
+    def places(changes: Changes, area: tuple[slice, slice]) -> list[tuple[slice, ...]]:
+        spans = zip(changes[::2], changes[1::2], strict=True)
+        return [(slice(start // stride, (end - 1) // stride + 1), *area) for start, end in spans]
+
+    areas = _areas(boxes, COARSE_CELLS)
+    items = ((changes, places(changes, area)) for (_, changes), area in zip(appearances, areas, strict=True))
+    for changes, members in _gather(items, (len(times) // stride + 1, COARSE_CELLS, COARSE_CELLS), False):
+        yield Layer(tuple(times[frame] for frame in changes), _joined([shapes[i] for i in members], boxes[members]))
+
+
+def _joined(shapes: list[Shape], boxes: Any) -> list[Shape]:
+    """Shapes of one paint become one path if they lie apart, where neither winding nor alpha can tell."""
+    areas = _areas(boxes, FINE_CELLS)
+    items = (((shape.paint, shape.stroke_width), [area]) for shape, area in zip(shapes, areas, strict=True))
+    return [
+        Shape("".join([shapes[index].path for index in members]), *style)
+        for style, members in _gather(items, (FINE_CELLS, FINE_CELLS), True)
+    ]
+
+
+def _areas(boxes: Any, cells: int) -> Iterator[tuple[slice, slice]]:
+    for left, top, right, bottom in (boxes * cells).clip(0, cells - 1).astype(int).tolist():
+        yield slice(top, bottom + 1), slice(left, right + 1)
+
+
+def _gather(
+    items: Iterable[tuple[Key, Iterable[tuple[slice, ...]]]], grid: tuple[int, ...], apart: bool
+) -> list[tuple[Key, list[int]]]:
+    """Sinks each item into the lowest group of its key that isn't beneath anything already painted in its places."""
+    topmost = np.full(grid, -1, np.int32)
+    groups: list[tuple[Key, list[int]]] = []
+    groups_of: defaultdict[Key, list[int]] = defaultdict(list)
+    for index, (key, places) in enumerate(items):
+        views = [topmost[place] for place in places]
+        own = groups_of[key]
+        at = bisect_left(own, max([int(view.max()) for view in views]) + apart)
+        if at == len(own):
+            own.append(len(groups))
+            groups.append((key, []))
+        groups[own[at]][1].append(index)
+        for view in views:
+            view.fill(own[at])
+    return groups

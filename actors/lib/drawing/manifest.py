@@ -1,0 +1,39 @@
+"""The `manifest.json` of a folder of frames, and of a bundle."""
+
+from fractions import Fraction
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from inkreel.schemas import limits
+from inkreel.schemas.settings import Exact, Positive
+
+MANIFEST = "manifest.json"
+
+
+class Listed(Struct, frozen=True, omit_defaults=True, gc=False):
+    file: str
+    t: float  # seconds from the first frame listed
+    exact_t: Exact
+    drawing: str | None = None  # in a bundle: the stored form, from which it is exported
+
+
+class Manifest(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    version: Literal[1]
+    width: Positive
+    height: Positive
+    duration: float
+    exact_duration: Exact
+    start: float  # where the first frame lies in the source
+    has_alpha: bool = False
+    poster: str | None = None
+    audio: str | None = None
+    frames: Annotated[list[Listed], Meta(min_length=1, max_length=limits.MAX_FRAMES)]
+
+    def encoded(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+
+
+def seconds(t: Fraction) -> float:
+    return round(float(t), 6)

@@ -1,0 +1,33 @@
+"""A clip as one HTML page that holds its picture, its sound and its controls."""
+
+import base64
+import html
+import re
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from typing import IO
+
+from inkreel.actors.lib.drawing.animated import animated_svg
+from inkreel.actors.lib.drawing.clip import Clip
+
+BASE64_CHUNK_BYTES = 3 << 16  # a multiple of three, so that the pieces join
+
+
+def player(clip: Clip, title: str, mp3: IO[bytes] | None) -> Iterator[bytes]:
+    """The file, piece by piece."""
+    fields: dict[str, Iterable[bytes]] = {
+        "title": [html.escape(title).encode(errors="replace")],
+        "duration": [b"%.6f" % float(clip.duration)],
+        "picture": animated_svg(clip),
+        "audio": _audio_element(mp3) if mp3 else [],
+    }
+    template = files(__package__).joinpath("player.html").read_text(encoding="utf-8")
+    for index, part in enumerate(re.split(r"\{\{(\w+)\}\}", template)):
+        yield from fields[part] if index % 2 else [part.encode()]
+
+
+def _audio_element(mp3: IO[bytes]) -> Iterator[bytes]:
+    yield b'<audio preload="auto" src="data:audio/mpeg;base64,'
+    while chunk := mp3.read(BASE64_CHUNK_BYTES):
+        yield base64.b64encode(chunk)
+    yield b'"></audio>'

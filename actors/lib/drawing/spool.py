@@ -1,0 +1,25 @@
+"""Records kept in a nameless temporary file, for writers that can't write in one pass."""
+
+import tempfile
+from array import array
+from typing import Self
+
+
+class Spool:
+    def __enter__(self) -> Self:
+        self._file, self._offsets = tempfile.TemporaryFile(), array("q", [0])
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def add(self, record: bytes) -> None:
+        self._file.seek(self._offsets[-1])
+        self._offsets.append(self._offsets[-1] + self._file.write(record))
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, index: int) -> bytes:
+        self._file.seek(self._offsets[index])
+        return self._file.read(self._offsets[index + 1] - self._offsets[index])
