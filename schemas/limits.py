@@ -43,7 +43,7 @@ HALF_WRITTEN_PATIENCE_S = 15.0  # a canvas that stays cut short for longer is ta
 MAX_CANVAS_PNG_PIXELS = 100_000_000
 MAX_CANVAS_PNG_SIDE_PX = 32_767
 MAX_CANVAS_COORDINATE = 10_000_000.0  # larger numbers in a canvas are drawn as this
-MAX_STENCIL_BYTES = 16 * MIB  # one custom shape, inflated
+MAX_STENCIL_BYTES = 4 * MIB  # one custom shape, inflated
 
 
 # Bridge

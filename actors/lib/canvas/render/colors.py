@@ -11,6 +11,7 @@ from inkreel.schemas.render import Theme
 
 PAPER = {"light": "#ffffff", "dark": "#121212"}
 INK = {"light": "#000000", "dark": "#ffffff"}
+INK_FILL = "light-dark({light},{dark})".format(**INK)  # as a fill, "default" would mean the paper
 
 _ONE_COLOR = r"\s*([^,()]+(?:\([^()]*\))?)\s*"
 _PAIR = re.compile(rf"light-dark\({_ONE_COLOR},{_ONE_COLOR}\)")

@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 
 from inkreel.actors.lib.canvas.render import arrowheads
+from inkreel.actors.lib.canvas.render.colors import INK_FILL
 from inkreel.actors.lib.canvas.render.geometry import Box, Point, heading, midpoint, step
 from inkreel.actors.lib.canvas.render.jumps import Crossings
 from inkreel.actors.lib.canvas.render.pen import Part, Pen, line
@@ -41,7 +42,7 @@ def _connector(cell: Cell, pen: Pen, crossings: Crossings | None) -> list[Part]:
         back, size = heading(cell.route[tip], cell.route[neighbour]), style.number(f"{name}Size", 6)
         filled = style.flag(f"{name}Fill", True)
         parts, shortening = arrowheads.arrowhead(kind, points[tip], back, size, style.stroke_width, filled)
-        fill = style.get(f"{name}FillColor", color).replace("default", "light-dark(#000,#fff)")
+        fill = style.get(f"{name}FillColor", color).replace("default", INK_FILL)
         solid = style.but(fillColor=fill, dashed="0", gradientColor="")
         heads += [part._replace(style=solid) for part in parts]
         reach = (size + style.stroke_width) * (1 if "ircle" in kind else 0.5) + style.stroke_width

@@ -97,4 +97,6 @@ def number(text: str | None, default: float = 0.0) -> float:
         value = float(text.removesuffix("px"))
     except ValueError:
         return default
-    return clamp(value, -MAX_CANVAS_COORDINATE, MAX_CANVAS_COORDINATE) if math.isfinite(value) else default
+    if abs(value) <= MAX_CANVAS_COORDINATE:
+        return value
+    return math.copysign(MAX_CANVAS_COORDINATE, value) if math.isfinite(value) else default

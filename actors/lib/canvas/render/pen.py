@@ -11,7 +11,7 @@ from inkreel.actors.lib.canvas.render.geometry import Box, Point, clamp, number
 from inkreel.actors.lib.canvas.render.style import Style
 from inkreel.schemas.render import Theme
 
-_LONG_NUMBER = re.compile(r"\d+\.\d{3,}(?:e-\d+)?|\d+\.0\b")
+_LONG_NUMBER = re.compile(r"\d++\.(?:\d{3,}(?:e-\d+)?|\d*e-\d+|0\b)")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _GRADIENT_ENDS = {
     "south": 'x1="0" y1="0" x2="0" y2="1"',

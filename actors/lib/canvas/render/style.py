@@ -23,6 +23,7 @@ NAMED = {
     "image": f"shape=image;{_BELOW}",
     "arrow": "shape=arrow;edgeStyle=none;fillColor=default",
 }
+ALIGNMENTS = {"left": 0.0, "top": 0.0, "center": 0.5, "middle": 0.5, "right": 1.0, "bottom": 1.0}
 _QUARTER_TURNS = {"south": 90, "west": 180, "north": 270}
 
 

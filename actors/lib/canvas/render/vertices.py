@@ -1,5 +1,6 @@
 """Draws one shape or picture in its place."""
 
+from inkreel.actors.lib.canvas.render.colors import INK_FILL
 from inkreel.actors.lib.canvas.render.geometry import Box
 from inkreel.actors.lib.canvas.render.images import picture
 from inkreel.actors.lib.canvas.render.pen import Part, Pen, fraction, line, num, rotation, transformed
@@ -7,8 +8,7 @@ from inkreel.actors.lib.canvas.render.scene import Cell
 from inkreel.actors.lib.canvas.render.shapes import general, paths
 from inkreel.actors.lib.canvas.render.shapes.catalog import SHAPES
 from inkreel.actors.lib.canvas.render.shapes.stencil import stencil
-from inkreel.actors.lib.canvas.render.style import Style
-from inkreel.actors.lib.canvas.render.text.labels import ALIGNMENTS
+from inkreel.actors.lib.canvas.render.style import ALIGNMENTS, Style
 from inkreel.schemas.errors import InkreelError
 
 _MISSING_PICTURE = Style(strokeColor="#999999", dashed="1")
@@ -17,12 +17,16 @@ _MISSING_PICTURE = Style(strokeColor="#999999", dashed="1")
 def draw_vertex(cell: Cell, pen: Pen) -> tuple[str, str]:
     """The cell's SVG, and the name of its shape if a plain box had to stand in for it."""
     style, unknown = cell.style, ""
+    if style.flag("lineShape") and style.get("fillColor") == "default":  # a freehand stroke is a filled outline
+        style = style.but(fillColor=INK_FILL)
     box = cell.box.quarter_turned() if style.direction_degrees % 180 else cell.box
     parts = _parts(box.w, box.h, style)
     if parts is None:
         unknown = "stencil" if style.shape.startswith("stencil(") else style.shape
         pen.unknown_shapes.add(unknown)
         style = style.but(strokeColor=style.get("strokeColor", "#999999"))
+        if not cell.value:  # the real shape may be a thin outline, so its box must not blot out what is behind
+            style["fillOpacity"] = "20"
         parts = general.box(box.w, box.h, style)
     place = _placement(cell, box)
     drawn = pen.draw(parts, style)

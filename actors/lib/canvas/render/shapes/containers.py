@@ -1,6 +1,6 @@
 """Swimlanes and tables: a title bar along the top, or along the left when `horizontal=0`."""
 
-from inkreel.actors.lib.canvas.render.geometry import Box, clamp
+from inkreel.actors.lib.canvas.render.geometry import clamp
 from inkreel.actors.lib.canvas.render.pen import Part, line
 from inkreel.actors.lib.canvas.render.scene import Cell
 from inkreel.actors.lib.canvas.render.shapes.paths import polygon, polyline, rectangle
@@ -56,7 +56,7 @@ def table_lines(cell: Cell) -> list[Part]:
     for row in rows:
         for item in row.children:
             box = item.box
-            if not item.visible or box == Box(0, 0, 0, 0):
+            if not item.visible:  # covered by a merged cell
                 continue
             if cell.style.flag("rowLines", True) and row is not rows[0]:
                 rules.append(polyline([(box.x, box.y), (box.right, box.y)]))

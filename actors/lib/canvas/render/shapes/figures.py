@@ -26,6 +26,13 @@ GENERAL = {
     "sortShape": (_DIAMOND, "M0,.5L1,.5"),
     "collate": (_HOURGLASS, ""),
     "switch": ("M0,0Q.5,.5 1,0Q.5,.5 1,1Q.5,.5 0,1Q.5,.5 0,0Z", ""),
+    "isoRectangle": (_DIAMOND, ""),
+    "isoCube2": ("M.5,0L1,.25L1,.75L.5,1L0,.75L0,.25Z", "M0,.25L.5,.5L1,.25M.5,.5L.5,1"),
+    "parallelMarker": ("M0,0L.2,0L.2,1L0,1ZM.4,0L.6,0L.6,1L.4,1ZM.8,0L1,0L1,1L.8,1Z", ""),
+    "requiredInterface": ("", "M0,0Q1,0 1,.5Q1,1 0,1"),
+    "umlBoundary": ("M.167,.5A.416,.5 0 0 1 1,.5A.416,.5 0 0 1 .167,.5Z", "M0,.25L0,.75M0,.5L.167,.5"),
+    "umlControl": ("M0,.5625A.5,.4375 0 0 1 1,.5625A.5,.4375 0 0 1 0,.5625Z", "M.625,0L.375,.1375L.625,.25"),
+    "umlEntity": (_DISC, "M.125,1L.875,1"),
     "umlDestroy": ("", "M0,0L1,1M1,0L0,1"),
 }
 

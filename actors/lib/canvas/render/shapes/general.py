@@ -1,5 +1,6 @@
 """The shapes of draw.io's General, Misc and Advanced palettes that are more than a polygon."""
 
+from inkreel.actors.lib.canvas.render.colors import INK_FILL
 from inkreel.actors.lib.canvas.render.geometry import clamp
 from inkreel.actors.lib.canvas.render.pen import Part, line
 from inkreel.actors.lib.canvas.render.shapes.paths import corner_radius, oval, polygon, rectangle
@@ -37,7 +38,7 @@ def state(w: float, h: float, style: Style) -> list[Part]:
 
 def waypoint(w: float, h: float, style: Style) -> list[Part]:
     size = max(0, style.number("size", 6) - 2) + 2 * style.stroke_width
-    dot = style.but(fillColor=style.get("strokeColor", "").replace("default", "#000000"))
+    dot = style.but(fillColor=style.get("strokeColor", "").replace("default", INK_FILL))
     return [Part(oval((w - size) / 2, (h - size) / 2, size, size), stroke=False, style=dot)]
 
 

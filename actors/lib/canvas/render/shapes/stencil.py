@@ -9,7 +9,7 @@ from inkreel.actors.lib.canvas.render.shapes.paths import oval, rectangle
 from inkreel.actors.lib.canvas.render.style import Style
 from inkreel.schemas.limits import MAX_STENCIL_BYTES
 
-_SEGMENTS = {"move": ("M", [""]), "line": ("L", [""]), "quad": ("Q", "12"), "curve": ("C", "123"), "close": ("Z", "")}
+_SEGMENTS = {"move": ("M", [""]), "quad": ("Q", "12"), "curve": ("C", "123"), "close": ("Z", "")}
 _PAINTS = {"fill": (True, False), "stroke": (False, True), "fillstroke": (True, True)}
 _SETTERS = {
     "fillcolor": ("fillColor", "color"),
@@ -78,10 +78,14 @@ class _Fit:
         return self.x + x * self.sx, self.y + y * self.sy
 
     def _segment(self, element: Element) -> str:
-        if element.tag == "arc":
+        tag = str(element.tag)
+        if tag == "line":  # a freehand drawing has tens of thousands
+            x, y = self._point(element)
+            return f"L{x:.2f} {y:.2f}"
+        if tag == "arc":
             rx, ry, tilt = (number(element.get(key)) for key in ("rx", "ry", "x-axis-rotation"))
             large, sweep = (int(element.get(key) == "1") for key in ("large-arc-flag", "sweep-flag"))
             x, y = self._point(element)
             return f"A{rx * self.sx} {ry * self.sy} {tilt} {large} {sweep} {x} {y}"
-        letter, suffixes = _SEGMENTS.get(str(element.tag), ("", ""))
+        letter, suffixes = _SEGMENTS.get(tag, ("", ""))
         return letter + " ".join("{:.2f} {:.2f}".format(*self._point(element, suffix)) for suffix in suffixes)

@@ -144,8 +144,8 @@ def by_face(text: str, choice: Choice) -> list[tuple[str, Face | None]]:
     def face_for(character: str) -> Face | None:
         nonlocal previous
         attached = unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf")
-        same_word = character.isalpha() and not character.isascii() and previous and previous.has(character)
-        if not attached and not same_word:
+        same_script = character == " " or (character.isalpha() and not character.isascii())
+        if not attached and not (same_script and previous and previous.has(character)):
             own = choice.face and choice.face.has(character)
             previous = choice.face if own else _fallback(character, choice.bold, choice.italic)
         return previous

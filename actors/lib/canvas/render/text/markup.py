@@ -123,9 +123,7 @@ class _Reader:
             self._counts.append(int(tag == "ol"))
         elif tag == "li":
             count = self._counts[-1] if self._counts else 0
-            self._write(
-                f"{count}.\xa0" if count else "•\xa0", look, block._replace(indent=max(block.indent - look.size, 0))
-            )
+            self._write(f"{count}.\xa0" if count else "•\xa0", look, block)
             if count:
                 self._counts[-1] += 1
         elif tag in ("td", "th") and self._open:
