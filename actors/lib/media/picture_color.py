@@ -9,7 +9,7 @@ from PIL import Image, ImageCms
 from PIL.ImageFilter import Color3DLUT
 
 from inkreel.actors.lib.media.geometry import Pixels
-from inkreel.actors.lib.media.tone import srgb_table
+from inkreel.actors.lib.media.tone import srgb_signal, srgb_table
 
 _LEVELS = (0, 12, 50, 128, 200, 255)
 _PROBE = np.array([[(r, g, b, 255) for r in _LEVELS for g in _LEVELS for b in _LEVELS]], np.uint8)
@@ -18,7 +18,7 @@ _PROBE = np.array([[(r, g, b, 255) for r in _LEVELS for g in _LEVELS for b in _L
 def srgb_converter(image: Image.Image, head: bytes) -> Callable[[Image.Image], Pixels]:
     """A function to apply to each strip of `image`. `head` is the start of its file."""
     transform, table = _profile_transform(image), _coded_table(image, head)
-    key = _transparent_key(image, head)
+    key, curve = _transparent_key(image, head), _gamma_curve(image)
 
     def convert(strip: Image.Image) -> Pixels:
         if key is not None:
@@ -26,6 +26,8 @@ def srgb_converter(image: Image.Image, head: bytes) -> Callable[[Image.Image], P
         strip = _eight_bit(strip)
         if table:
             return np.asarray(strip.convert("RGBA").filter(table))
+        if curve:
+            return np.asarray(strip.convert("RGBA").point(curve))
         if transform is None:
             return np.asarray(strip if strip.mode == "RGBA" else strip.convert("RGBA"))
         if transform.input_mode == "RGBA":
@@ -46,6 +48,15 @@ def _coded_table(image: Image.Image, head: bytes) -> Color3DLUT | None:
     else:
         codes = None
     return srgb_table(*map(ord, codes.groups())) if codes else None
+
+
+def _gamma_curve(image: Image.Image) -> list[int] | None:
+    """For a PNG that states only a gamma, and not the usual one."""
+    gamma = image.info.get("gamma")
+    if not gamma or abs(2.2 * gamma - 1) < 0.05 or "srgb" in image.info or "icc_profile" in image.info:
+        return None
+    levels = 255 * srgb_signal(np.linspace(0, 1, 256) ** (1 / gamma))
+    return [*map(round, levels.tolist())] * 3 + [*range(256)]
 
 
 def _transparent_key(image: Image.Image, head: bytes) -> int | tuple[int, ...] | None:

@@ -34,8 +34,11 @@ def srgb_table(primaries: int, transfer: int) -> Color3DLUT | None:
     light = _light(np.stack([red, green, blue], axis=-1), transfer)
     light = (light @ (np.linalg.inv(_to_xyz(BT709)) @ _to_xyz(primaries)).T).clip(0)
     light = (_compressed(light) if transfer in (PQ, HLG) else light).clip(0, 1)
-    signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-    return Color3DLUT(GRID, signal.astype(np.float32))
+    return Color3DLUT(GRID, srgb_signal(light).astype(np.float32))
+
+
+def srgb_signal(light: Light) -> NDArray[np.float64]:
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
 def _light(signal: NDArray[np.float64], transfer: int) -> Light:

@@ -74,6 +74,14 @@ def test_display_p3_given_by_its_code(tmp_path):
     assert np.abs(pixels_of(path)[0, 0] - np.array([200, 100, 50, 255])).max() <= 1
 
 
+@pytest.mark.parametrize(
+    ("gamma", "chunks", "grey"), [(100_000, {}, 189), (45_455, {}, 130), (100_000, {"sRGB": b"\0"}, 130)]
+)
+def test_png_gamma_counts_as_in_browsers(tmp_path, gamma, chunks, grey):
+    path = png(tmp_path / "a", (1, 1), 8, 4, [bytes([130, 70])], gAMA=gamma.to_bytes(4), **chunks)
+    assert tuple(pixels_of(path)[0, 0]) == (grey, grey, grey, 70)
+
+
 def test_a_broken_profile_and_broken_exif_are_ignored(tmp_path):
     Image.fromarray(NOISE).save(tmp_path / "a.png", icc_profile=b"junk" * 50, exif=b"Exif\0\0junk")
     assert (pixels_of(tmp_path / "a.png")[..., :3] == NOISE).all()
