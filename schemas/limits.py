@@ -5,6 +5,42 @@ MIB = 1024 * KIB
 GIB = 1024 * MIB
 
 # Messages and queues
+MAX_MESSAGE_BYTES = 8 * MIB
+MAX_ARGUMENT_BYTES = 1 * MIB
+MAX_INLINE_RESULT_BYTES = 16 * KIB  # a larger result goes to the store, and the log names it
+MAX_QUEUED_MESSAGES = 1000  # at each end of each connection
+MAX_UNFINISHED_TASKS = 50_000
+MAX_UNFINISHED_BYTES = 256 * MIB  # of those tasks' arguments
+MAX_UNACKNOWLEDGED = 1024  # submissions of one client; one more waits
+MAX_STEPS = 8
+MAX_REMEMBERED = 4096  # ended units, dead workers and answered requests, kept to recognise repeats
+MAX_LOG_BYTES = 256 * GIB
+RESERVE_BYTES = 4 * MIB  # given up when the disk fills, so that the log can still say what happened
+SYNC_CHUNK_BYTES = 8 * MIB  # one large sync would stall the log's commits
+
+# Credit and budget
+SLOT_CREDIT = 64  # one heavy unit takes all of a slot's credit, and a quick one takes 1
+WORKER_CREDIT_BYTES = 256 * MIB
+QUICK_UNIT_S = 0.002
+MAX_WAITING_S = 0.1  # a worker hands back a unit that has waited this long behind another
+LANE_BYTES = 256 * MIB  # pixels in flight, for single pictures and again for clips
+FIRST_GRANT_BYTES = 16 * MIB  # what a unit may use before it has asked for more
+MAX_WORKER_THREADS = 32  # of a decoder or an exporter; the budget is the tighter bound on small machines
+MAX_CRASHES = 3
+
+# Time
+HEARTBEAT_S = 0.5
+RESEND_S = 1.0
+CANCEL_DEADLINE_S = 2.0
+SILENCE_S = 20.0  # a process that says nothing for this long is wedged
+STALL_S = 600.0  # between the cancel checks of a built-in unit
+MAX_CLOCK_STEP_S = 2.0  # a longer gap between two readings is a suspend or a clock change
+PROGRESS_S = 0.1
+CHECKPOINT_S = 1.0
+IDLE_EXIT_S = 600.0
+HOST_START_S = 60.0
+MAX_FALSE_STARTS = 5  # in a row, of one actor; then the host stops
+FALSE_START_S = 30.0
 
 
 # Media
@@ -14,6 +50,7 @@ MAX_FRAMES = 1_000_000
 
 # Tracing
 MAX_COLORS = 256
+MAX_PALETTE_BYTES = 256 * KIB
 
 
 # Outputs

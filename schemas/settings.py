@@ -10,6 +10,17 @@ from inkreel.schemas import limits
 Preset = Literal["auto", "logo", "illustration", "photo", "lineart", "pixel", "centerline", "cut"]
 Format = Literal["svg", "frames", "bundle", "lottie", "html", "mp4", "webm", "gif"]
 
+EXTENSIONS: dict[Format, str] = {
+    "svg": ".svg",
+    "frames": "",
+    "bundle": ".zip",
+    "lottie": ".json",
+    "html": ".html",
+    "mp4": ".mp4",
+    "webm": ".webm",
+    "gif": ".gif",
+}
+
 Color = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
 Length = Annotated[str, Meta(pattern=r"^\d{1,6}(\.\d{1,6})?(px|mm|cm|in|pt)\Z")]
 Positive = Annotated[int, Meta(ge=1, le=2**31)]

@@ -1,0 +1,73 @@
+"""Files that appear whole and durable, or not at all."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from blake3 import blake3
+
+from inkreel.schemas import limits
+from inkreel.schemas.errors import InkreelError
+
+
+def digest_of(data: bytes) -> str:
+    return blake3(data).hexdigest()
+
+
+def digest_file(path: Path) -> str:
+    hasher = blake3()
+    with path.open("rb", buffering=0) as file:
+        while chunk := file.read(limits.MIB):
+            hasher.update(chunk)
+    return hasher.hexdigest()
+
+
+@contextmanager
+def scratch_file(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
+    """A new file in `folder`, gone afterwards unless it was renamed."""
+    path = folder / f".inkreel-{os.urandom(8).hex()}.part"
+    try:
+        with path.open("x+b") as file:
+            yield path, file
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def sync(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    with scratch_file(path.parent) as (scratch, file):
+        file.write(data)
+        sync(file)
+        scratch.replace(path)
+    sync_folder(path.parent)
+
+
+def printable(path: str | bytes | os.PathLike[str]) -> str:
+    """A file's name as text that can be stored and sent."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def disk_full() -> InkreelError:
+    return InkreelError("disk_full", "The disk is full.", "Free some space, then retry.")
+
+
+def explain(error: OSError) -> InkreelError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return disk_full()
+    name = f"{printable(error.filename2 or error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+    return InkreelError("file_error", f"{name}{error.strerror or error}.", "Check the path and its permissions.")

@@ -1,0 +1,30 @@
+"""Which of the user's files Inkreel wrote, and may therefore replace."""
+
+from pathlib import Path
+
+import msgspec
+
+from inkreel.eventlog.files import digest_file, printable
+from inkreel.eventlog.state import State
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.tasks import Written
+
+MANIFEST = "manifest.json"
+
+
+def unedited(state: State, path: Path) -> Written | None:
+    """The record of the file at this real path, if Inkreel wrote it and it is still as written."""
+    written = state.written_at(bytes(path))
+    return written if written and path.is_file() and digest_file(path) == written.digest else None
+
+
+def listed_files(state: State, folder: Path) -> dict[str, str]:
+    """The names and digests in the folder's manifest, if that is one of ours."""
+    if not unedited(state, folder / MANIFEST):
+        return {}
+    return {frame["file"]: frame["digest"] for frame in msgspec.json.decode((folder / MANIFEST).read_bytes())["frames"]}
+
+
+def not_ours(path: Path) -> InkreelError:
+    message = f"{printable(path)} exists, and Inkreel did not write it or it has been edited since."
+    return InkreelError("output_exists", message, "Move it away, choose another output, or add --force.")

@@ -1,0 +1,53 @@
+"""Everything that the events add up to. `eventlog.fold` changes it; anyone may read it from the snapshot."""
+
+from operator import attrgetter
+
+from msgspec import Struct
+
+from inkreel.eventlog.files import digest_of
+from inkreel.eventlog.log import RowChange
+from inkreel.eventlog.tables import Snapshot, Table
+from inkreel.schemas.tasks import Task, Written
+
+# Raise it when a fold or a row changes its meaning. A snapshot of another version is rebuilt from the events.
+SNAPSHOT_VERSION = 1
+
+
+class Host(Struct):
+    snapshot_version: int = SNAPSHOT_VERSION
+    position: int = 0
+    epoch: int = 0
+    stopped: bool = False  # in good order, so that nobody should start it again unasked
+    held_sessions: tuple[str, ...] = ()
+
+
+class State:
+    """A reader makes a new one for each query. The scheduler keeps one, and calls `load_live` first."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.hosts = Table(snapshot, "host", Host)
+        self.tasks = Table(snapshot, "task", Task, attrgetter("live"))
+        self.idempotency_keys = Table(snapshot, "key", str)  # to a task's id
+        self.supersede_keys = Table(snapshot, "supersede", str)
+        self.written = Table(snapshot, "written", Written)
+        self._tables = [table for table in vars(self).values() if isinstance(table, Table)]
+        self.host = self.hosts.get("") or Host()
+
+    def load_live(self) -> None:
+        for table in self._tables:
+            table.load_live()
+
+    def take_changes(self) -> list[RowChange]:
+        """The rows to commit along with the events folded since the last call."""
+        self.hosts.put("", self.host)
+        changes: list[RowChange] = []
+        for table in self._tables:
+            table.take_changes(changes)
+        return changes
+
+    def written_at(self, path: bytes) -> Written | None:
+        return self.written.get(digest_of(path))
+
+
+def session_key(session: str, key: str) -> str:
+    return digest_of(f"{len(session)}:{session}{key}".encode())

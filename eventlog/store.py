@@ -1,0 +1,127 @@
+"""Files named by their content's digest. Each is durable before its digest is returned.
+
+Storing or reusing a file sets its modification time. That is its lease until an event names it: the cleaner
+keeps whatever was touched since the oldest unfinished task began.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import msgspec
+from blake3 import blake3
+
+from inkreel.eventlog.files import digest_file, digest_of, scratch_file, sync, sync_folder
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas import limits
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.tasks import Product
+
+T = TypeVar("T")
+
+
+@dataclass
+class Incoming:
+    file: BinaryIO
+    digest: str = ""  # set once the file is in the store
+
+
+class Store:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def path(self, digest: str) -> Path:
+        return self._workspace.store / digest
+
+    def read(self, digest: str) -> bytes:
+        try:
+            data = self.path(digest).read_bytes()
+        except FileNotFoundError:
+            raise _unreadable(digest, "missing") from None
+        if digest_of(data) != digest:
+            raise _unreadable(digest, "damaged")
+        return data
+
+    def verified(self, digest: str) -> Path:
+        """The path of a file too large to `read`."""
+        if not self.lease(digest):
+            raise _unreadable(digest, "damaged" if self.path(digest).exists() else "missing")
+        return self.path(digest)
+
+    def load(self, digest: str, kind: type[T]) -> T:
+        try:
+            return msgspec.msgpack.decode(self.read(digest), type=kind)
+        except msgspec.DecodeError as error:
+            message = f"The stored file {digest[:12]} is not in a form that this Inkreel reads: {error}."
+            raise InkreelError("artifact_version", message, "Upgrade Inkreel.") from None
+
+    def value_of(self, product: Product) -> bytes:
+        return self.read(product.stored_value) if product.stored_value else product.value
+
+    def save(self, value: object) -> str:
+        return self.put(msgspec.msgpack.encode(value))
+
+    def put(self, data: bytes) -> str:
+        digest = digest_of(data)
+        if not self.lease(digest):
+            with scratch_file(self._workspace.temporary) as (scratch, file):
+                file.write(data)
+                sync(file)
+                scratch.replace(self.path(digest))
+        sync_folder(self._workspace.store)  # also after a reuse: its writer may not have come this far
+        return digest
+
+    def ingest(self, source: BinaryIO, check: Callable[[], None] = lambda: None) -> str:
+        hasher = blake3()
+        with scratch_file(self._workspace.temporary) as (scratch, file):
+            while chunk := source.read(limits.SYNC_CHUNK_BYTES):
+                check()
+                hasher.update(chunk)
+                file.write(chunk)
+                sync(file)
+            return self._admit(scratch, hasher.hexdigest())
+
+    @contextmanager
+    def writing(self) -> Iterator[Incoming]:
+        """For a writer that streams or seeks."""
+        with scratch_file(self._workspace.temporary) as (scratch, file):
+            incoming = Incoming(file)
+            yield incoming
+            sync(file)
+            incoming.digest = self._admit(scratch, digest_file(scratch))
+
+    def _admit(self, scratch: Path, digest: str) -> str:
+        scratch.replace(self.path(digest))
+        sync_folder(self._workspace.store)
+        return digest
+
+    def lease(self, digest: str) -> bool:
+        """Whether the file is here and whole. If so it is now safe from the cleaner."""
+        try:
+            os.utime(self.path(digest))
+            return digest_file(self.path(digest)) == digest
+        except FileNotFoundError:
+            return False
+
+    def recall(self, key: str) -> str | None:
+        """The file that was made for `key` before. Memos are only a cache, and need not survive a crash."""
+        try:
+            digest = (self._workspace.memos / key).readlink().name
+        except FileNotFoundError:
+            return None
+        return digest if self.lease(digest) else None
+
+    def remember(self, key: str, digest: str) -> None:
+        with suppress(FileExistsError):
+            (self._workspace.memos / key).symlink_to(Path("..", self._workspace.store.name, digest))
+
+
+def _unreadable(digest: str, state: str) -> InkreelError:
+    return InkreelError(
+        f"artifact_{state}",
+        f"The stored file {digest[:12]} is {state}.",
+        "Submit the input again, or run `ops doctor`.",
+    )

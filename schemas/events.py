@@ -1,0 +1,132 @@
+"""What the log records. Events are stored as arrays: add a field only at the end, with a default."""
+
+from msgspec import Struct
+
+from inkreel.schemas.errors import Problem
+from inkreel.schemas.tasks import Intent, Order, Product, Progress
+
+
+class Event(Struct, frozen=True, array_like=True, gc=False, tag=True):
+    pass
+
+
+class HostStarted(Event, frozen=True):
+    epoch: int
+
+
+class HostStopped(Event, frozen=True):
+    pass
+
+
+class QueueHeld(Event, frozen=True):
+    session: str
+    held: bool
+
+
+class TaskEvent(Event, frozen=True):
+    task: str
+
+
+class Submitted(TaskEvent, frozen=True):
+    order: Order
+
+
+class Inherited(TaskEvent, frozen=True):
+    """The task that this one waited for has its result."""
+
+    product: Product
+
+
+class Started(TaskEvent, frozen=True):
+    """Logged before the step's unit is sent, so from here on it may have run."""
+
+    worker: str
+    idempotent: bool
+    preparing: bool
+
+
+class Progressed(TaskEvent, frozen=True):
+    progress: Progress
+
+
+class Stopping(TaskEvent, frozen=True):
+    intent: Intent
+    reason: str = ""
+
+
+class AttemptEnded(TaskEvent, frozen=True):
+    cpu_s: float
+
+
+class Stepped(AttemptEnded, frozen=True):
+    """A step other than the last is done."""
+
+    product: Product
+
+
+class Generated(AttemptEnded, frozen=True):
+    product: Product
+
+
+class Failed(AttemptEnded, frozen=True):
+    problem: Problem
+
+
+class Canceled(AttemptEnded, frozen=True):
+    reason: str = ""
+
+
+class Paused(AttemptEnded, frozen=True):
+    pass
+
+
+class Interrupted(AttemptEnded, frozen=True):
+    """The attempt's outcome is unknown. `blamed` says that it had its worker to itself when that died."""
+
+    reason: str
+    blamed: bool = False
+
+
+class Returned(AttemptEnded, frozen=True):
+    """The step is known not to have run, and waits again."""
+
+    reason: str
+
+
+class Requeued(TaskEvent, frozen=True):
+    """A new generation begins."""
+
+    reason: str
+    from_start: bool = False
+
+
+class Moved(TaskEvent, frozen=True):
+    rank: float
+
+
+class Remarked(TaskEvent, frozen=True):
+    """Part of the task's story that changes nothing, such as a stale message that was dropped."""
+
+    remark: str
+
+
+AnyEvent = (
+    HostStarted
+    | HostStopped
+    | QueueHeld
+    | Submitted
+    | Inherited
+    | Started
+    | Progressed
+    | Stopping
+    | Stepped
+    | Generated
+    | Failed
+    | Canceled
+    | Paused
+    | Interrupted
+    | Returned
+    | Requeued
+    | Moved
+    | Remarked
+)

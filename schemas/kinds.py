@@ -1,0 +1,24 @@
+"""The catalogue of built-in kinds of work. Any other kind is a user's, and runs on the tracer pool."""
+
+from typing import NamedTuple
+
+from inkreel.schemas import jobs
+from inkreel.schemas.host import WorkerRole
+
+
+class Kind(NamedTuple):
+    role: WorkerRole
+    args: type | None  # None for a kind that only units and the scheduler may ask for
+
+
+POOL: WorkerRole = "tracer"
+
+CATALOGUE: dict[str, Kind] = {
+    "trace": Kind("decoder", jobs.Trace),
+    "trace-frame": Kind("tracer", None),
+    "write": Kind("exporter", jobs.Write),
+}
+
+
+def role_of(kind: str) -> WorkerRole:
+    return CATALOGUE[kind].role if kind in CATALOGUE else POOL
