@@ -1,0 +1,250 @@
+"""A client's side of the protocol: pipelined submissions and requests, sent again until they are answered."""
+
+import itertools
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+import msgspec
+
+from inkreel.broker.futures import TaskFuture, settle
+from inkreel.broker.link import Link, Message, new_address
+from inkreel.eventlog.store import Store
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas import envelopes, limits
+from inkreel.schemas.envelopes import SCHEDULER, Ask, Envelope, Submit
+from inkreel.schemas.errors import InkreelError, Problem
+from inkreel.schemas.requests import AnyRequest, Control, Follow, GetStatus, Watch
+from inkreel.schemas.tasks import Order
+
+_RETRY_S = 0.02
+_CONNECT_S = 0.0005
+_WATCH_BATCH = 10_000
+
+
+class Connection:
+    """Thread-safe. Futures are completed on the connection's own thread, so their callbacks must not block.
+
+    While the scheduler is silent, `on_silence(has_new_work, silent_s)` is called on that thread. It may start
+    a host, or raise an InkreelError to fail everything that is waiting.
+    """
+
+    def __init__(
+        self, workspace: Workspace, session: str, on_silence: Callable[[bool, float], None] = lambda *_: None
+    ) -> None:
+        self._session, self._on_silence = session, on_silence
+        self._store = Store(workspace)
+        self._link = Link(workspace, new_address("client"))
+        self._decoder = msgspec.msgpack.Decoder(list[envelopes.ToClient])
+        self._numbers = itertools.count(1)
+        self._id_suffix, self._last_id_us = os.urandom(3).hex(), 0
+        self._room = threading.Condition()
+        self._commands: deque[tuple[Envelope | str, Any]] = deque()
+        self._closed = False
+        self._on_growth: list[Callable[[], None]] = []
+        # The rest belongs to the connection's thread.
+        self._unaccepted: dict[str, tuple[Submit, TaskFuture]] = {}
+        self._unanswered: dict[int, tuple[Ask, Future[bytes]]] = {}
+        self._watched: dict[str, list[TaskFuture]] = {}
+        self._outbox: list[Envelope] = []
+        self._expected = (0, 1)  # the epoch and sequence of the scheduler's next envelope
+        self._resend_at = self._ping_at = float("inf")
+        self._heard_at = time.monotonic()
+        self._thread = threading.Thread(target=self._run, name="inkreel-client", daemon=True)
+        self._thread.start()
+
+    def submit(self, order: Order, *, wait_for_space: bool = False) -> TaskFuture:
+        """`order` must be valid: the scheduler refuses a whole batch for one bad envelope."""
+        with self._room:
+            while len(self._commands) + len(self._unaccepted) >= limits.MAX_UNACKNOWLEDGED and not self._closed:
+                self._room.wait()
+            # Ids sort by time, which keeps the log's rows close together and lists in order.
+            self._last_id_us = max(self._last_id_us + 1, time.time_ns() // 1000)
+            task_id = f"{self._last_id_us:013x}{self._id_suffix}"
+            future = TaskFuture(self._cancel, wait_for_space)
+            self._command(Submit(task_id=task_id, payload=order), future)
+        return future
+
+    def watch(self, task_id: str) -> TaskFuture:
+        future = TaskFuture(self._cancel)
+        future.accept(task_id)
+        self._command(task_id, future)
+        return future
+
+    def ask(self, request: AnyRequest) -> Future[bytes]:
+        future: Future[bytes] = Future()
+        self._command(Ask(sequence=next(self._numbers), payload=request), future)
+        return future
+
+    def follow(self, on_growth: Callable[[], None]) -> None:
+        """`on_growth` is a hint to read on in the log. One call may stand for many commits."""
+        self._on_growth.append(on_growth)
+        self.ask(Follow())
+
+    def close(self) -> None:
+        with self._room:
+            if self._closed:
+                return
+            self._closed = True
+            self._link.wake()
+            self._room.notify_all()
+        self._thread.join()
+
+    def _cancel(self, task_id: str) -> Future[bytes]:
+        return self.ask(Control(self._session, task_id, "cancel"))
+
+    def _command(self, what: Envelope | str, future: Future[Any]) -> None:
+        with self._room:
+            if self._closed:
+                raise InkreelError.of(_CLOSED)
+            self._commands.append((what, future))
+            # Submissions behind an unanswered one leave together when that answer comes.
+            if not (self._unaccepted and type(what) is Submit) and len(self._commands) == 1:
+                self._link.wake()
+
+    def _run(self) -> None:
+        try:
+            while not self._closed:
+                self._take_commands()
+                self._send()
+                wait_s = min(self._resend_at, self._ping_at) - time.monotonic()
+                for message in self._link.receive(min(wait_s, _RETRY_S if self._unaccepted else limits.HEARTBEAT_S)):
+                    self._receive(message)
+                self._keep_up(time.monotonic())
+        finally:
+            with self._room:
+                self._closed = True
+                self._link.close()
+            self._take_commands()
+            self._fail_all(_CLOSED)
+
+    def _take_commands(self) -> None:
+        with self._room:
+            if self._commands and not self._waiting():
+                self._heard_at = time.monotonic()
+                self._ping_at = self._heard_at + limits.HEARTBEAT_S
+            to_watch = []
+            for what, future in self._commands:
+                if isinstance(what, Submit):
+                    self._unaccepted[what.task_id] = what, future
+                    self._outbox.append(what)
+                elif isinstance(what, Ask):
+                    self._unanswered[what.sequence] = what, future
+                    self._outbox.append(what)
+                elif isinstance(what, str):
+                    self._watched.setdefault(what, []).append(future)
+                    to_watch.append(what)
+            self._commands.clear()
+            self._ask_to_watch(to_watch)
+            self._room.notify_all()
+
+    def _waiting(self) -> bool:
+        return bool(self._unaccepted or self._unanswered or self._watched or self._on_growth)
+
+    def _ask_myself(self, request: AnyRequest) -> None:
+        ask = Ask(sequence=next(self._numbers), payload=request)
+        self._unanswered[ask.sequence] = ask, Future()
+        self._outbox.append(ask)
+
+    def _ask_to_watch(self, task_ids: list[str]) -> None:
+        for start in range(0, len(task_ids), _WATCH_BATCH):
+            self._ask_myself(Watch(self._session, tuple(task_ids[start : start + _WATCH_BATCH])))
+
+    def _send(self) -> None:
+        if self._outbox:
+            sent = self._link.send(SCHEDULER, self._outbox)
+            self._outbox = []
+            now = time.monotonic()
+            # The first moments go to connecting, and are worth trying often.
+            retry_s = limits.RESEND_S if sent else min(_RETRY_S, _CONNECT_S + (now - self._heard_at) / 4)
+            self._resend_at = min(self._resend_at, now + retry_s)
+
+    def _keep_up(self, now: float) -> None:
+        if not self._unaccepted and not self._unanswered:
+            self._resend_at = float("inf")
+        if not self._waiting():
+            self._ping_at = float("inf")
+        if now < min(self._resend_at, self._ping_at):
+            return
+        if now >= self._resend_at:
+            self._resend_at = float("inf")
+            self._outbox = [sent for sent, _ in (*self._unaccepted.values(), *self._unanswered.values())]
+        self._ping_at = now + limits.HEARTBEAT_S
+        self._outbox.append(envelopes.Ping())
+        if now - self._heard_at > _RETRY_S / 4:
+            asking = any(
+                not isinstance(ask.payload, Watch | Follow | GetStatus) for ask, _ in self._unanswered.values()
+            )
+            try:
+                self._on_silence(asking or bool(self._unaccepted), now - self._heard_at)
+            except InkreelError as error:
+                self._fail_all(error.problem)
+
+    def _receive(self, message: Message) -> None:
+        if message.header.address != SCHEDULER:
+            return
+        if message.header.bounce:
+            self._resend_at = min(self._resend_at, time.monotonic() + _RETRY_S)
+            return
+        if message.header.protocol != envelopes.PROTOCOL:
+            self._fail_all(Problem("protocol_mismatch", "The running host is of another version.", "Run `ops stop`."))
+            return
+        self._heard_at = time.monotonic()
+        missed = False
+        for envelope in self._decoder.decode(message.body):
+            if isinstance(envelope, envelopes.Refused):
+                self._fail_unanswered(envelope.payload)
+                continue
+            epoch, sequence = self._expected
+            missed |= envelope.sequence != sequence or (epoch != envelope.generation and epoch != 0)
+            self._expected = envelope.generation, envelope.sequence + 1
+            self._handle(envelope)
+        if missed:
+            self._ask_to_watch(list(self._watched))
+            if self._on_growth:
+                self._ask_myself(Follow())
+
+    def _handle(self, envelope: envelopes.ToClient) -> None:
+        if isinstance(envelope, envelopes.Receipt):
+            if waiting := self._unaccepted.pop(envelope.task_id, None):
+                waiting[1].accept(envelope.payload)
+                self._watched.setdefault(envelope.payload, []).append(waiting[1])
+        elif isinstance(envelope, envelopes.Terminal):
+            if envelope.payload.ran:
+                for future in self._watched.pop(envelope.task_id, ()):
+                    future.finish(envelope.payload, self._store)
+            elif envelope.task_id in self._unaccepted and (problem := envelope.payload.problem):
+                self._rejected(envelope.task_id, problem)
+        elif isinstance(envelope, envelopes.Answer):
+            if asked := self._unanswered.pop(envelope.payload.number, None):
+                settle(asked[1], envelope.payload.value, envelope.payload.problem)
+        elif isinstance(envelope, envelopes.Grown):
+            for on_growth in self._on_growth:
+                on_growth()
+
+    def _rejected(self, task_id: str, problem: Problem) -> None:
+        future = self._unaccepted[task_id][1]
+        if problem.code == "queue_full" and future.waits_for_space:
+            self._resend_at = min(self._resend_at, self._heard_at + limits.PROGRESS_S)
+        else:
+            del self._unaccepted[task_id]
+            settle(future, None, problem)
+
+    def _fail_unanswered(self, problem: Problem) -> None:
+        futures: list[Future[Any]] = [f for _, f in (*self._unaccepted.values(), *self._unanswered.values())]
+        self._unaccepted, self._unanswered, self._outbox = {}, {}, []
+        for future in futures:
+            settle(future, None, problem)
+
+    def _fail_all(self, problem: Problem) -> None:
+        self._fail_unanswered(problem)
+        watched, self._watched = self._watched, {}
+        for future in itertools.chain.from_iterable(watched.values()):
+            settle(future, None, problem)
+
+
+_CLOSED = Problem("client_closed", "The client was closed.", "Accepted tasks go on; wait for them with another client.")

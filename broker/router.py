@@ -1,0 +1,51 @@
+"""The broker: it passes each message to the address in its header, or back to its sender. It holds no state."""
+
+from functools import lru_cache
+
+import zmq
+
+from inkreel.broker.header import Bounce, Header
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas import limits
+from inkreel.schemas.errors import InkreelError
+
+
+def run(workspace: Workspace) -> None:
+    # A second bind to one path would succeed, and leave two brokers.
+    if not workspace.claim("broker"):
+        raise InkreelError("already_running", "This workspace already has a broker.")
+    socket = zmq.Context().socket(zmq.ROUTER)
+    socket.router_mandatory = True  # or a full queue drops silently
+    socket.router_handover = True  # a new scheduler takes over the old one's address
+    socket.hwm = limits.MAX_QUEUED_MESSAGES
+    socket.maxmsgsize = 4 * limits.MAX_MESSAGE_BYTES  # past this the peer is disconnected without a word
+    socket.linger = 0
+    socket.bind(f"ipc://{workspace.socket()}")
+    while True:
+        try:
+            sender, header, body = socket.recv_multipart()
+            receiver, forwarded = _route(sender, header)
+        except ValueError:
+            continue
+        too_large = len(body) > limits.MAX_MESSAGE_BYTES
+        if bounce := "too_large" if too_large else _send(socket, receiver, forwarded, body):
+            _send(socket, sender, Header.parse(header)._replace(bounce=bounce).pack(), b"" if too_large else body)
+
+
+@lru_cache(maxsize=1024)
+def _route(sender: bytes, frame: bytes) -> tuple[bytes, bytes]:
+    header = Header.parse(frame)
+    return header.address.encode(), Header(header.protocol, sender.decode()).pack()
+
+
+_MORE = int(zmq.SNDMORE | zmq.NOBLOCK)
+
+
+def _send(socket: zmq.SyncSocket, receiver: bytes, header: bytes, body: bytes) -> Bounce | None:
+    try:
+        socket.send(receiver, _MORE)
+    except zmq.ZMQError as error:
+        return "full" if error.errno == zmq.EAGAIN else "gone"
+    socket.send(header, _MORE)
+    socket.send(body)
+    return None
