@@ -17,6 +17,7 @@ class Listed(Struct, frozen=True, omit_defaults=True, gc=False):
     t: float  # seconds from the first frame listed
     exact_t: Exact
     drawing: str | None = None  # in a bundle: the stored form, from which it is exported
+    digest: str | None = None  # in a folder: BLAKE3 of the file, which shows whether someone has edited it
 
 
 class Manifest(Struct, frozen=True, kw_only=True, omit_defaults=True):

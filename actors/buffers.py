@@ -1,0 +1,57 @@
+"""Bulk bytes between processes, such as a frame's pixels: a file that is written once, and never synced."""
+
+import mmap
+import os
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.fields import Count
+from inkreel.schemas.settings import Positive
+
+
+class Buffer(Struct, frozen=True, array_like=True):
+    owner: Count  # the generation of the unit whose end frees it
+    name: Annotated[str, Meta(pattern=r"^[0-9a-f]{16}\Z")]
+    size_bytes: Positive
+
+
+class Buffers:
+    def __init__(self, workspace: Workspace) -> None:
+        self._folder = workspace.buffers
+
+    def write(self, owner: int, data: bytes | memoryview) -> Buffer:
+        buffer = Buffer(owner, os.urandom(8).hex(), memoryview(data).nbytes)
+        with (self._folder / _file_name(buffer)).open("xb") as file:
+            file.write(data)
+        return buffer
+
+    def read(self, buffer: Buffer) -> memoryview:
+        """Read-only, and valid for as long as it is referenced."""
+        try:
+            with (self._folder / _file_name(buffer)).open("rb", buffering=0) as file:
+                if os.fstat(file.fileno()).st_size == buffer.size_bytes:
+                    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            cause = "is not of its stated length"
+        except FileNotFoundError:
+            cause = "was already given up"
+        raise InkreelError("buffer_invalid", f"A frame's buffer {cause}.", "Retry the task.")
+
+    def release(self, buffer: Buffer) -> None:
+        (self._folder / _file_name(buffer)).unlink(missing_ok=True)
+
+    def free(self, owner: int) -> None:
+        self._remove(f"{owner}-*")
+
+    def free_all(self) -> None:
+        self._remove("*-*")
+
+    def _remove(self, pattern: str) -> None:
+        for path in self._folder.glob(pattern):
+            path.unlink(missing_ok=True)
+
+
+def _file_name(buffer: Buffer) -> str:
+    return f"{buffer.owner}-{buffer.name}"

@@ -1,0 +1,1 @@
+"""Opens media, and takes its frames through the sequential stage."""

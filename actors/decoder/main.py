@@ -1,0 +1,8 @@
+from inkreel.actors.decoder.trace import trace
+from inkreel.actors.worker.loop import Worker
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas import limits
+
+
+def run(workspace: Workspace) -> None:
+    Worker(workspace, "decoder", [trace], limits.MAX_WORKER_THREADS).run()

@@ -1,0 +1,63 @@
+"""A trace, from its stored input to its reel."""
+
+from inkreel.actors.decoder.committed import Committed, StaleCheckpointError
+from inkreel.actors.decoder.in_flight import InFlight
+from inkreel.actors.decoder.steadied import steadied
+from inkreel.actors.lib.media.source import Source
+from inkreel.actors.lib.tracing.version import ALGORITHM
+from inkreel.actors.worker.handlers import built_in
+from inkreel.actors.worker.work import Canceled, Work
+from inkreel.schemas.jobs import Trace, Traced
+from inkreel.schemas.reels import Reel
+from inkreel.schemas.tasks import Progress
+
+
+@built_in("trace")
+def trace(work: Work, job: Trace) -> Traced:
+    try:
+        reel = _trace(work, job, work.job.checkpoint)
+    except StaleCheckpointError as why:
+        reel = _trace(work, job, None, f"It started over, because {why}.")
+    work.reel = work.store.save(reel)
+    frames = len(reel.cels)
+    work.unreported = Progress(frames, frames)
+    return Traced(reel.width, reel.height, frames, len({cel.drawing for cel in reel.cels}))
+
+
+def _trace(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
+    with Source(work.store.path(job.source)) as source:
+        media = source.info
+        clip = media.kind == "clip"
+        # Asked before the plan, which reads through a clip's packets.
+        work.require(4 * media.width * media.height, stream=clip)
+        width, height, expected = source.plan(job.sampling)
+        committed = Committed(work, job.source, expected)
+        if checkpoint:
+            committed.restore(checkpoint)
+        if clip:
+            committed.report(note)
+        try:
+            source_t = _trace_frames(work, job, source, committed)
+        except Canceled:
+            committed.leave_checkpoint()
+            raise
+    cels = tuple(committed.cels)
+    return Reel(trace=job, algorithm=ALGORITHM, media=media, width=width, height=height, source_t=source_t, cels=cels)
+
+
+def _trace_frames(work: Work, job: Trace, source: Source, committed: Committed) -> str:
+    """Returns the first frame's time in the source. A checkpoint's frames are steadied again, but not traced."""
+    in_flight = InFlight(work, job.tracing, committed)
+    restored, count, source_t = len(committed.cels), 0, "0"
+    for count, (mark, pixels) in enumerate(steadied(source, job, work.check), 1):
+        if count == 1:
+            source_t = mark.source_t
+        if count > restored:
+            in_flight.add(mark, pixels)
+        elif count == restored and mark.state != committed.state:
+            raise StaleCheckpointError("its frames now decode differently")
+        del pixels  # a large still must not stay in memory while it is traced
+    if count < restored:
+        raise StaleCheckpointError("it now has fewer frames")
+    in_flight.finish()
+    return source_t

@@ -1,0 +1,1 @@
+"""Writes, encodes and packs results."""

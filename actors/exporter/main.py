@@ -1,0 +1,8 @@
+from inkreel.actors.exporter.write import write
+from inkreel.actors.worker.loop import Worker
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas import limits
+
+
+def run(workspace: Workspace) -> None:
+    Worker(workspace, "exporter", [write], limits.MAX_WORKER_THREADS).run()

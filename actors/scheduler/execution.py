@@ -1,0 +1,150 @@
+"""Moves tasks through their steps: what starts when, and what each ending means."""
+
+from inkreel.actors.scheduler.attempt import Attempt
+from inkreel.actors.scheduler.context import Context, Machine
+from inkreel.actors.scheduler.dispatch import Dispatch
+from inkreel.actors.scheduler.parts import crashed
+from inkreel.actors.scheduler.units import Ending
+from inkreel.schemas import events, limits
+from inkreel.schemas.envelopes import Need
+from inkreel.schemas.errors import Problem
+from inkreel.schemas.tasks import ACTIVE, Intent, Product, Task
+
+_NO_CAUSE = Problem("internal", "A worker failed without saying why.")
+
+
+class Execution(Machine):
+    def __init__(self, context: Context, dispatch: Dispatch) -> None:
+        self._context, self._dispatch = context, dispatch
+        self.attempts: dict[str, Attempt] = {}
+        self._waiting_for: dict[str, dict[str, None]] = {}  # from a task to those that it holds up
+        self._superseded: dict[str, str] = {}  # from a task to the one that it supersedes, until that has stopped
+        self._needs: dict[str, Need] = {}
+        self._suspects: set[str] = set()
+
+    def recover(self) -> None:
+        for task in list(self._context.state.tasks.live.values()):
+            if task.execution in ACTIVE:
+                self._interrupt(task, 0.0, "The scheduler stopped while it ran.")
+            self._context.touched[task.id] = None
+
+    def changed(self, task: Task) -> None:
+        if task.id not in self.attempts:
+            self._advance(task)
+        if task.id in self._waiting_for and (task.ended or task.reel):
+            self._context.touched.update(self._waiting_for.pop(task.id))
+
+    def shut_down(self) -> None:
+        for attempt in list(self.attempts.values()):
+            attempt.cancel()
+
+    def busy(self) -> bool:
+        return bool(self.attempts)
+
+    def follow(self, task: Task, superseded: Task) -> None:
+        """The older task may be writing the very file that the newer will."""
+        self._superseded[task.id] = superseded.id
+
+    def stop(self, task: Task, intent: Intent, reason: str = "") -> None:
+        attempt = self.attempts.get(task.id)
+        if attempt is not None and attempt.under_way:
+            self._context.emit(events.Stopping(task.id, intent, reason))
+            attempt.cancel()
+            return
+        if attempt is not None:
+            self._dispatch.cancel(self.attempts.pop(task.id).lead)
+        self._carry_out(task, intent, 0.0, reason)
+
+    def _advance(self, task: Task) -> None:
+        context = self._context
+        if task.ended or task.execution == "paused":
+            self._needs.pop(task.id, None)
+            self._superseded.pop(task.id, None)
+            self._suspects.discard(task.id)
+        elif task.execution == "interrupted":
+            if task.crashes >= limits.MAX_CRASHES:
+                self._fail(task, 0.0, crashed("It"))
+            elif not context.stopping:
+                context.emit(events.Requeued(task.id, "It is safe to repeat."))
+        elif context.stopping or task.order.session in context.state.host.held_sessions:
+            if task.execution in ACTIVE:
+                context.emit(events.Returned(task.id, 0.0, "Its next step waits."))
+        elif self._may_begin(task):
+            need, alone = self._needs.get(task.id), task.id in self._suspects
+            self.attempts[task.id] = Attempt(context, self._dispatch, task, self._attempt_ended, need, alone)
+
+    def _may_begin(self, task: Task) -> bool:
+        if (older := self._superseded.get(task.id)) and (attempt := self.attempts.get(older)) and attempt.task.stopping:
+            self._waiting_for.setdefault(older, {})[task.id] = None
+            return False
+        if task.order.after is None or task.inherited is not None:
+            return True
+        earlier = self._context.task_in(task.order.session, task.order.after)
+        if earlier.execution == "generated" or earlier.reel:
+            last = earlier.products[-1] if earlier.products else Product()
+            self._context.emit(events.Inherited(task.id, Product(last.value, last.stored_value, earlier.reel)))
+            return True
+        if earlier.ended:
+            message = f"The task that it waited for, {earlier.id}, has no result: it ended as {earlier.execution}."
+            self._fail(task, 0.0, Problem("dependency_failed", message, "Retry that task, then this one."))
+        else:
+            self._waiting_for.setdefault(earlier.id, {})[task.id] = None
+        return False
+
+    def _attempt_ended(self, attempt: Attempt, ending: Ending, cpu_s: float) -> None:
+        context, task, finish = self._context, attempt.task, ending.finish
+        del self.attempts[task.id]
+        context.touched[task.id] = None
+        intent = task.stopping
+        if ending.suspect or (attempt.lead.alone and ending.how != "result"):
+            self._suspects.add(task.id)
+        else:
+            self._suspects.discard(task.id)
+        if ending.how == "died":
+            self._interrupt(task, cpu_s, ending.reason, ending.blamed)
+        elif intent in ("cancel", "restart"):
+            self._carry_out(task, intent, cpu_s)
+        elif ending.how == "result":
+            self._needs.pop(task.id, None)
+            last = len(task.products) + 1 == len(task.order.steps)
+            context.emit((events.Generated if last else events.Stepped)(task.id, cpu_s, finish.product or Product()))
+            if intent and not last:
+                self._carry_out(task, intent, 0.0)
+        elif ending.how == "failed":
+            self._fail(task, cpu_s, finish.problem or _NO_CAUSE)
+        elif ending.how == "returned":
+            if finish.need:
+                self._needs[task.id] = finish.need
+            if task.execution in ACTIVE:
+                context.emit(events.Returned(task.id, cpu_s, ending.reason))
+            if intent:
+                self._carry_out(task, intent, 0.0)
+        elif intent == "pause":
+            self._carry_out(task, intent, cpu_s)
+        else:
+            reason = "The queue was paused." if intent else "The host was stopped." if context.stopping else ""
+            self._interrupt(task, cpu_s, reason or ending.reason)
+
+    def _interrupt(self, task: Task, cpu_s: float, reason: str, blamed: bool = False) -> None:
+        intent = task.stopping
+        self._context.emit(events.Interrupted(task.id, cpu_s, task.note if intent == "cancel" else reason, blamed))
+        if intent:
+            self._carry_out(task, intent, 0.0)
+
+    def _carry_out(self, task: Task, intent: Intent, cpu_s: float, reason: str = "") -> None:
+        """With nothing of the task outstanding."""
+        emit = self._context.emit
+        self._context.touched[task.id] = None
+        if intent == "pause":
+            emit(events.Paused(task.id, cpu_s))
+        elif intent == "cancel":
+            emit(events.Canceled(task.id, cpu_s, reason))
+        elif intent == "restart":
+            if task.execution in ACTIVE:
+                emit(events.Interrupted(task.id, cpu_s, "It was restarted."))
+            emit(events.Requeued(task.id, "It was restarted.", from_start=True))
+
+    def _fail(self, task: Task, cpu_s: float, problem: Problem) -> None:
+        if task.order.label:
+            problem = Problem(problem.code, f"{task.order.label}: {problem.message}", problem.remedy)
+        self._context.emit(events.Failed(task.id, cpu_s, problem))

@@ -1,0 +1,85 @@
+"""The pool units that one running unit has asked for, such as a clip's frames."""
+
+from collections.abc import Callable
+
+from inkreel.actors.scheduler.context import Context
+from inkreel.actors.scheduler.dispatch import Dispatch
+from inkreel.actors.scheduler.units import Ending, Unit, Worker
+from inkreel.schemas import limits
+from inkreel.schemas.envelopes import Finish, Job, Outcome, PartOrder
+from inkreel.schemas.errors import Problem
+from inkreel.schemas.tasks import Progress
+
+
+def crashed(what: str) -> Problem:
+    message = f"{what} killed its worker {limits.MAX_CRASHES} times."
+    return Problem("worker_crashed", message, "See the host's output in the workspace's run/host.log.")
+
+
+class Parts:
+    """It holds at most the lead unit's window: each part until its outcome has been collected."""
+
+    def __init__(self, context: Context, dispatch: Dispatch, lead: Unit, on_drained: Callable[[], None]) -> None:
+        self._context, self._dispatch, self._lead, self._on_drained = context, dispatch, lead, on_drained
+        self._collected = 0
+        self._canceled = False
+        self._outcomes: dict[int, Finish] = {}
+        self._crashes: dict[int, int] = {}
+        self.units: dict[int, Unit] = {}
+        self.cpu_s = 0.0
+
+    def order(self, part: PartOrder) -> None:
+        lead = self._lead
+        if part.collected > self._collected:
+            self._collected = part.collected
+            self._outcomes = {index: kept for index, kept in self._outcomes.items() if index >= part.collected}
+        if part.index in self._outcomes:
+            self._report(part.index)
+        elif (
+            not self._canceled and part.index not in self.units and 0 <= part.index - self._collected < lead.job.window
+        ):
+            job = Job(part.kind, part.args, lead.job.task)
+            size_bytes = part.size_bytes + len(part.args)
+            unit = Unit(f"{lead.id}/{part.index}", job, self, lead.rank, part.index, size_bytes, stream=lead.stream)
+            self.units[part.index] = unit
+            self._dispatch.enqueue(unit)
+
+    def cancel(self) -> None:
+        self._canceled = True
+        self.units = {index: unit for index, unit in self.units.items() if self._dispatch.cancel(unit)}
+
+    def ended(self, unit: Unit, ending: Ending) -> None:
+        self.cpu_s += ending.finish.cpu_s
+        crashes = self._crashes.pop(unit.index, 0) + ending.blamed
+        if ending.how == "died":
+            self._context.remark(unit.job.task, f"The outcome of part {unit.index} is unknown. {ending.reason}")
+        if self._canceled:
+            del self.units[unit.index]
+            if not self.units:
+                self._on_drained()
+        elif ending.how in ("result", "failed") or crashes >= limits.MAX_CRASHES:
+            del self.units[unit.index]
+            gave_up = ending.how == "died"
+            self._outcomes[unit.index] = Finish(problem=crashed("A frame")) if gave_up else ending.finish
+            self._report(unit.index)
+        else:
+            self._crashes[unit.index] = crashes
+            unit.alone |= ending.suspect
+            self._dispatch.enqueue(unit)
+
+    def _report(self, index: int) -> None:
+        lead = self._lead
+        if lead.worker is not None:
+            outcome = Outcome(
+                task_id=lead.id, generation=lead.generation, sequence=index, payload=self._outcomes[index]
+            )
+            self._context.send(lead.worker.address, outcome)
+
+    def starting(self, unit: Unit, worker: Worker) -> None:
+        """A part leaves no event: it is safe to repeat, and its lead's checkpoints cover it."""
+
+    def progressed(self, unit: Unit, progress: Progress) -> None:
+        """The lead reports for its parts."""
+
+    def delegated(self, unit: Unit, part: PartOrder) -> None:
+        """A part has no parts."""

@@ -1,0 +1,23 @@
+"""Disk space set aside, so that the log can still be written when the disk fills."""
+
+import shutil
+
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas import limits
+
+
+def release(workspace: Workspace) -> None:
+    workspace.reserve.unlink(missing_ok=True)
+
+
+def restore(workspace: Workspace) -> bool:
+    """Whether the reserve is in place. It is made only where that leaves room to work."""
+    try:
+        if not workspace.reserve.exists():
+            if shutil.disk_usage(workspace.root).free < 2 * limits.RESERVE_BYTES:
+                return False
+            workspace.reserve.write_bytes(bytes(limits.RESERVE_BYTES))
+    except OSError:
+        release(workspace)
+        return False
+    return True

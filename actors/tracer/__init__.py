@@ -1,0 +1,1 @@
+"""The pool that does all CPU-bound units."""

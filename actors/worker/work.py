@@ -1,0 +1,198 @@
+"""What a handler sees of its unit."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import msgspec
+
+from inkreel.actors.buffers import Buffers
+from inkreel.eventlog.store import Store
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas import envelopes, limits
+from inkreel.schemas.envelopes import Envelope, Finish, Need, Reply, Start
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.fields import checked
+from inkreel.schemas.requests import AnyRequest
+from inkreel.schemas.tasks import Product, Progress, Written
+
+T = TypeVar("T")
+
+
+class Canceled(BaseException):
+    """Unwinds a handler. It is not an Exception, so that `except Exception` lets it through."""
+
+
+class Deferred(BaseException):
+    def __init__(self, need: Need) -> None:
+        self.need = need
+
+
+class Part(NamedTuple):
+    """Work for the tracer pool. `size_bytes` is the size of the buffers that it names or will write."""
+
+    kind: str
+    args: object
+    size_bytes: int = 0
+
+
+class Site(Protocol):
+    workspace: Workspace
+    store: Store
+    buffers: Buffers
+    news: threading.Condition  # an outcome, an answer or a cancel has come
+
+    def post(self, envelope: Envelope) -> None: ...
+
+    def next_number(self) -> int: ...
+
+
+class Work:
+    """Use it only on the handler's own thread, except for `check`."""
+
+    # Most units use few of these, and class defaults cost nothing to set up.
+    canceled = False
+    waiting = False  # for the scheduler, so that its silence is no stall
+    unreported: Progress | None = None
+    reel: str | None = None  # a handler sets it when it has made one
+    _files: tuple[str, ...] = ()
+    _written: tuple[Written, ...] = ()
+    _reported_at = float("-inf")
+    _delegated = _collected = 0
+    _sequence = 1  # of `accepted`
+
+    def __init__(self, site: Site, start: Start) -> None:
+        self._site = site
+        self.id, self.generation, self.job = start.task_id, start.generation, start.payload
+        self.checked_at = time.monotonic()
+        self.unanswered: dict[tuple[str, int], Envelope] = {}
+        self._answers: dict[tuple[str, int], Any] = {}
+
+    @property
+    def workspace(self) -> Workspace:
+        return self._site.workspace
+
+    @property
+    def store(self) -> Store:
+        return self._site.store
+
+    @property
+    def buffers(self) -> Buffers:
+        return self._site.buffers
+
+    @property
+    def task_id(self) -> str:
+        return self.job.task
+
+    @property
+    def previous(self) -> Any:
+        """The result of the step before, or of the task that this one waited for."""
+        return msgspec.msgpack.decode(self.store.value_of(self.job.previous)) if self.job.previous else None
+
+    def check(self) -> None:
+        """Raises if the unit has been canceled. Call it between chunks of work."""
+        self.checked_at = time.monotonic()
+        if self.canceled:
+            raise Canceled
+
+    def progress(self, done: int, total: int | None = None, *, checkpoint: str | None = None, note: str = "") -> None:
+        """Also checks for a cancel. Call it as often as you like: it is passed on ten times a second."""
+        self.unreported = checked((done, total, checkpoint, note), Progress)
+        self.check()
+        if checkpoint or note or self.checked_at - self._reported_at >= limits.PROGRESS_S:
+            self._site.post(self.event(envelopes.Progressing, self.unreported))
+            self._reported_at, self.unreported = self.checked_at, None
+
+    def require(self, item_bytes: int, *, stream: bool = False) -> None:
+        """Call it before any real work. If the grant is too small, the unit starts again once it has a larger one."""
+        grant = self.job.grant
+        if grant is None or item_bytes > grant.item_bytes or stream != grant.stream:
+            raise Deferred(Need(item_bytes, stream))
+
+    def keep(self, digest: str) -> None:
+        """The result names this stored file."""
+        self._files += (digest,)
+
+    def wrote(self, written: Written) -> None:
+        self._written += (written,)
+
+    def map(self, parts: Iterable[Part], result: type[T]) -> Iterator[T]:
+        """Runs parts on the pool, and yields their results in order. It draws on `parts` only as credit allows."""
+        remaining, outstanding = iter(parts), deque[int]()
+        while True:
+            while len(outstanding) < self.job.window and (part := next(remaining, None)):
+                outstanding.append(self.delegate(part))
+            if not outstanding:
+                return
+            yield self.collect(outstanding.popleft(), result)
+
+    def delegate(self, part: Part) -> int:
+        """At most `job.window` parts may be uncollected."""
+        index = self._delegated
+        assert index - self._collected < self.job.window
+        self._delegated += 1
+        args = msgspec.msgpack.encode(part.args)
+        order = envelopes.PartOrder(index, self._collected, part.kind, args, part.size_bytes)
+        self._send(("part", index), envelopes.Part(task_id=self.id, generation=self.generation, payload=order))
+        return index
+
+    def has_outcome(self, index: int) -> bool:
+        return ("part", index) in self._answers
+
+    def collect(self, index: int, result: type[T]) -> T:
+        """In the order of `delegate`."""
+        assert index == self._collected
+        finish: Finish = self._await(("part", index))
+        self._collected += 1
+        if finish.problem:
+            raise InkreelError.of(finish.problem)
+        return msgspec.msgpack.decode(self.store.value_of(finish.product or Product()), type=result)
+
+    def ask(self, request: AnyRequest, answer: type[T]) -> T:
+        """The answer comes once the request's events are durable, and only while this unit is current."""
+        number = self._site.next_number()
+        ask = envelopes.Ask(task_id=self.id, generation=self.generation, sequence=number, payload=request)
+        self._send(("ask", number), ask)
+        reply: Reply = self._await(("ask", number))
+        if reply.problem:
+            raise InkreelError.of(reply.problem)
+        return msgspec.msgpack.decode(reply.value, type=answer)
+
+    def _send(self, key: tuple[str, int], envelope: Envelope) -> None:
+        self.unanswered[key] = envelope
+        self._site.post(envelope)
+
+    def _await(self, key: tuple[str, int]) -> Any:
+        with self._site.news:
+            self.waiting = True
+            self._site.news.wait_for(lambda: key in self._answers or self.canceled)
+        try:
+            self.check()
+        finally:
+            self.waiting = False
+        return self._answers.pop(key)
+
+    # For the worker's loop
+
+    def answer(self, key: tuple[str, int], payload: Finish | Reply) -> None:
+        if self.unanswered.pop(key, None) is not None:
+            with self._site.news:
+                self._answers[key] = payload
+                self._site.news.notify_all()
+
+    def cancel(self) -> None:
+        with self._site.news:
+            self.canceled = True
+            self._site.news.notify_all()
+
+    def event(self, kind: type[envelopes.Progressing] | type[envelopes.Terminal], payload: Any) -> Envelope:
+        self._sequence += 1
+        return kind(task_id=self.id, generation=self.generation, sequence=self._sequence, payload=payload)
+
+    def product(self, value: object) -> Product:
+        packed = msgspec.msgpack.encode(value)
+        if len(packed) <= limits.MAX_INLINE_RESULT_BYTES:
+            return Product(packed, None, self.reel, self._files, self._written)
+        return Product(stored_value=self.store.put(packed), reel=self.reel, files=self._files, written=self._written)
