@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Start-up is several times slower without bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo install test lint
+
+demo: .venv/installed
+	$(BIN)/python docs/examples/demo_inputs.py demo
+	$(BIN)/ops trace demo/picture.png demo/clip.mp4 --workspace demo/workspace --ephemeral
+
+install: .venv/installed
+
+test: lint
+	$(BIN)/python -c "from inkreel.actors.lib.tracing.trace import warm_up; warm_up()"
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+	$(BIN)/python -m compileall -q schemas eventlog broker actors ops
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	touch $@

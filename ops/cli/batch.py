@@ -1,0 +1,119 @@
+"""Follows a command's tasks to their ends, and reports each one."""
+
+import shutil
+import sys
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+
+from inkreel.broker.futures import TaskFuture
+from inkreel.ops.cli.common import Call, complain, human_size, print_json, safe
+from inkreel.schemas import limits
+from inkreel.schemas.errors import InkreelError, Problem
+
+_PATIENCE_S = 0.3  # before progress is shown
+
+
+@dataclass
+class Item:
+    input: Path | None = None
+    output: Path | None = None  # "-" is standard output
+    future: TaskFuture | None = None
+    task: str | None = None
+    result: Any = None
+    error: Problem | None = None
+    unchanged: bool = False
+    harmless: frozenset[str] = field(default_factory=frozenset)  # error codes that mean "skip it"
+
+
+class Batch:
+    def __init__(self, call: Call, count: int, detach: bool) -> None:
+        self._call, self._count, self._detach = call, count, detach
+        self._pending: deque[Item] = deque()
+        self._display = ExitStack()
+        self._show_progress: Any = None
+        self.items: list[Item] = []
+
+    def add(self, item: Item) -> None:
+        self._pending.append(item)
+        self.items.append(item)
+        while self._pending and ((future := self._pending[0].future) is None or future.done()):
+            self._conclude(self._pending.popleft())
+
+    def finish(self) -> None:
+        while self._pending:
+            if (future := self._pending[0].future) and not self._detach:
+                self._wait(future)
+            self._conclude(self._pending.popleft())
+
+    def cancel(self) -> None:
+        self._call.client.cancel_all(item.future for item in self._pending if item.future)
+
+    def close(self) -> None:
+        self._display.close()
+
+    def _wait(self, future: TaskFuture) -> None:
+        while True:
+            with suppress(TimeoutError):
+                future.exception(limits.PROGRESS_S if self._show_progress else _PATIENCE_S)
+                return
+            if self._show_progress is None and not self._call.quiet and sys.stderr.isatty():
+                from inkreel.ops.cli.progress import progress_display
+
+                self._show_progress = self._display.enter_context(progress_display(self._call.client, self._count))
+            if self._show_progress:
+                with suppress(InkreelError):
+                    self._show_progress(future.id, len(self.items) - len(self._pending))
+
+    def _conclude(self, item: Item) -> None:
+        try:
+            if item.future:
+                item.task = item.future.id
+                item.result = None if self._detach else item.future.result()
+        except InkreelError as error:
+            item.error = error.problem
+        item.future = None
+        if item.error and item.error.code in item.harmless:
+            item.error, item.output = None, None
+            self._call.say(f"Skipped {item.input}, which is not a picture or a clip.")
+        elif item.error:
+            complain(item.error)
+        elif self._detach:
+            if not self._call.as_json:
+                click.echo(item.task)
+        elif item.output:
+            self._announce(item, item.output)
+
+    def _announce(self, item: Item, output: Path) -> None:
+        for note in item.result.get("notes", ()):
+            self._call.say(note)
+        if output == Path("-"):
+            with self._call.client.store.verified(item.result["file"]).open("rb") as file:
+                shutil.copyfileobj(file, sys.stdout.buffer)
+        elif not self._call.quiet and not self._call.as_json:
+            line = f"{output}  {human_size(item.result['size_bytes'])}{'  (unchanged)' if item.unchanged else ''}"
+            click.echo(safe(line), file=sys.stdout)  # the progress display stands in for sys.stdout while it shows
+
+
+@contextmanager
+def batch(call: Call, count: int = 1, detach: bool = False) -> Iterator[Batch]:
+    """Waits for what was added, and exits with 1 if any of it failed. Ctrl-C cancels."""
+    tasks = Batch(call, count, detach)
+    try:
+        yield tasks
+        tasks.finish()
+    except KeyboardInterrupt:
+        tasks.cancel()
+        raise InkreelError("canceled", "Canceled.") from None
+    finally:
+        tasks.close()
+    if call.as_json:
+        fields = ("input", "output", "task", "result", "unchanged", "error")
+        print_json([{name: getattr(item, name) for name in fields} for item in tasks.items])
+    if any(item.error for item in tasks.items):
+        raise SystemExit(1)

@@ -1,0 +1,130 @@
+"""What every command shares: its options, its client, and how it reports."""
+
+import errno
+import os
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any
+
+import click
+import msgspec
+
+from inkreel.eventlog.files import explain
+from inkreel.ops.client import Client
+from inkreel.schemas.errors import InkreelError, Problem
+from inkreel.schemas.tasks import DEFAULT_SESSION
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+class Call:
+    """One run of a command."""
+
+    def __init__(self, workspace: str | None, session: str, ephemeral: bool, as_json: bool) -> None:
+        self.workspace, self.session, self.ephemeral, self.as_json = workspace, session, ephemeral, as_json
+        self.quiet = False
+
+    @cached_property
+    def client(self) -> Client:
+        return Client(self.workspace, self.session, ephemeral=self.ephemeral, on_host_start=self._announce_host)
+
+    def report(self, data: object, text: str) -> None:
+        if self.as_json:
+            print_json(data)
+        elif text:
+            click.echo(safe(text))
+
+    def say(self, text: str) -> None:
+        """An aside, which is never part of the output."""
+        if not self.quiet:
+            click.echo(safe(text), err=True)
+
+    def close(self) -> None:
+        if self.ephemeral and "client" in vars(self) and (host := self.client.launcher.process):
+            status = self.client.scheduler_status()
+            self.client.close()
+            if not (status and status.busy):
+                host.wait()
+
+    def _announce_host(self) -> None:
+        from inkreel.actors.lib.tracing.version import is_compiled
+
+        leaves = "with this command" if self.ephemeral else "after ten idle minutes"
+        compiling = "" if is_compiled() else " It is compiling the tracer, which happens once and takes about a minute."
+        self.say(f"Started a host, which exits {leaves}.{compiling}")
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Command]:
+    """Makes `function(call, **its_own_options)` a command with the common options and error reporting."""
+
+    def make(function: Callable[..., None]) -> click.Command:
+        @wraps(function)
+        def run(workspace: str | None, session: str, ephemeral: bool, as_json: bool, **options: Any) -> None:
+            workspace = workspace or click.get_current_context().find_root().params.get("workspace")
+            call = Call(workspace, session, ephemeral, as_json)
+            try:
+                function(call, **options)
+            except (InkreelError, OSError) as error:
+                if isinstance(error, OSError) and error.errno == errno.EPIPE:
+                    raise
+                problem = (error if isinstance(error, InkreelError) else explain(error)).problem
+                if as_json:
+                    print_json({"error": problem})
+                complain(problem)
+                raise SystemExit(2 if problem.code == "invalid" else 1) from None
+            finally:
+                call.close()
+
+        made = click.command(name or function.__name__)(run)
+        made.params += [
+            click.Option(
+                ["--workspace"], metavar="DIR", help="Where tasks and results are kept.  [env: OPS_WORKSPACE]"
+            ),
+            click.Option(["--session"], default=DEFAULT_SESSION, envvar="OPS_SESSION", help="Whose tasks these are."),
+            click.Option(["--ephemeral"], is_flag=True, help="A host that this command starts ends with it."),
+            click.Option(["--json", "as_json"], is_flag=True, help="Report as JSON."),
+        ]
+        return made
+
+    return make
+
+
+def options(*decorators: Decorator) -> Decorator:
+    """Several options as one decorator."""
+
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def print_json(data: object) -> None:
+    import json
+
+    # The standard encoder escapes the bytes of a file name that are not UTF-8, where msgspec's refuses them.
+    click.echo(json.dumps(data, indent=2, default=_plain))
+
+
+def _plain(value: object) -> object:
+    return os.fsdecode(value) if isinstance(value, bytes | os.PathLike) else msgspec.to_builtins(value)
+
+
+def complain(problem: Problem) -> None:
+    click.echo(safe(f"ops: {problem}"), err=True)
+
+
+_CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
+
+
+def safe(text: str) -> str:
+    """Names of files and tasks must not steer the terminal."""
+    return text.encode(errors="replace").decode().translate(_CONTROLS)
+
+
+def human_size(size_bytes: int) -> str:
+    for unit, factor in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size_bytes >= factor:
+            return f"{size_bytes / factor:.1f} {unit}"
+    return f"{size_bytes} B"

@@ -1,0 +1,67 @@
+"""The options that several commands take. Their names are the fields of `schemas.settings`."""
+
+import re
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from inkreel.ops.cli.common import options
+from inkreel.schemas import limits
+from inkreel.schemas.settings import Format, Preset
+
+
+def _colors_or_file(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value is None or len(value) > 255 or not Path(value).is_file():
+        return value
+    with Path(value).open("rb") as file:
+        content = file.read(limits.MAX_PALETTE_BYTES + 1)
+    if len(content) > limits.MAX_PALETTE_BYTES:
+        raise click.BadParameter(f"{value} is too large for a palette")
+    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    if text.lstrip().startswith("GIMP Palette"):
+        rows = (re.match(r"\s*(\d+)\s+(\d+)\s+(\d+)", line) for line in text.splitlines())
+        text = " ".join(f"rgb({','.join(row.groups())})" for row in rows if row)
+    if not text.strip():
+        raise click.BadParameter(f"{value} holds no colours")
+    return text
+
+
+sampling_options = options(
+    click.option("--start", metavar="S", help="Begin here, in seconds or M:SS."),
+    click.option("--end", metavar="S", help="Stop just before here."),
+    click.option("--fps", metavar="F", help="Sample at this rate.  [default: every frame]"),
+    click.option("--crop", metavar="X,Y,W,H", help="Take only this rectangle, in displayed pixels."),
+    click.option("--max-size", type=click.IntRange(1), metavar="PX", help="Scale the longer side down to this."),
+)
+
+tracing_options = options(
+    click.option("--preset", type=click.Choice(get_args(Preset)), help="What the picture is.  [default: auto]"),
+    click.option("--colors", type=click.IntRange(1, limits.MAX_COLORS), metavar="N", help="Use at most N fills."),
+    click.option(
+        "--palette", metavar="COLORS", callback=_colors_or_file, help="Use only these: '#fff,navy', or a file of them."
+    ),
+    click.option("--detail", type=click.FloatRange(0, 1), metavar="D", help="From coarse to exact.  [default: 0.5]"),
+    click.option(
+        "--remove-background",
+        type=click.Choice(["none", "border", "all"]),
+        is_flag=False,
+        flag_value="border",
+        help="Clear the background from the border; with =all, enclosed areas too.",
+    ),
+    click.option("--layering", type=click.Choice(["stacked", "cutout"]), help="With cutout, no shapes overlap."),
+    click.option("--min-feature", type=float, metavar="PX", help="Leave out anything narrower than this."),
+)
+
+writing_options = options(
+    click.option("--format", type=click.Choice(get_args(Format)), help="[default: from the output's extension]"),
+    click.option("--width", metavar="LENGTH", help="The SVG's width, such as 80mm."),
+)
+
+order_options = options(
+    click.option("--detach", is_flag=True, help="Print the task ids and return. The host does the rest."),
+    click.option("--after", metavar="TASK", help="Wait for that task's result first."),
+    click.option("--supersede", metavar="KEY", help="Cancel the earlier task that has this key."),
+    click.option("--key", metavar="KEY", help="Repeating a submission with this key makes no second task."),
+    click.option("-q", "--quiet", is_flag=True, help="Print only errors."),
+)

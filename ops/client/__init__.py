@@ -1,0 +1,8 @@
+"""The Python client. Each module adds the methods of one subject."""
+
+from inkreel.ops.client.hosting import HostingClient
+from inkreel.ops.client.tracing import TracingClient
+
+
+class Client(TracingClient, HostingClient):
+    """Submits and controls the tasks of one session. It is thread-safe, and starts a host when it needs one."""

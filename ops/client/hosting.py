@@ -1,0 +1,92 @@
+"""Starting and stopping the host, and asking how it is."""
+
+import os
+import signal
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from inkreel.ops.client.base import BaseClient
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.host import ActorStatus, HostOptions, SchedulerStatus
+from inkreel.schemas.requests import GetStatus
+
+_POLL_S = 0.02
+_LOCK_HOLDERS = ("supervisor", "broker", "scheduler")
+
+
+class HostingClient(BaseClient):
+    def start_host(self, options: HostOptions | None = None, *, warm: bool = True) -> None:
+        """Starts a host or gives the running one these options, and returns once every actor is there.
+
+        With `warm` the tracers have also loaded their kernels, which takes a while the first time.
+        """
+        from inkreel.ops.host.roles import seats
+        from inkreel.ops.host.supervisor import read_options, reconfigure
+
+        options = options or HostOptions(lifetime="permanent")
+        self.launcher.ensure(options)
+        status = self.ask(GetStatus(), SchedulerStatus)
+        if not self.workspace.holder("supervisor"):
+            return  # its actors were started by hand
+        had = read_options(self.workspace)
+        replaced = (had.handlers, had.import_folder) != (options.handlers, options.import_folder)
+        leaving = {worker.pid for worker in status.workers if replaced and worker.role == "tracer"}
+        reconfigure(self.workspace, options)
+        wanted = Counter(seat.role for seat in seats(options))
+        while True:
+            there = Counter(role for role in _LOCK_HOLDERS if self.workspace.holder(role))
+            there.update(w.role for w in status.workers if w.pid not in leaving and (w.ready or not warm))
+            if there >= wanted:
+                return
+            time.sleep(_POLL_S)
+            self.launcher.raise_if_failed()
+            status = self.ask(GetStatus(), SchedulerStatus)
+
+    def stop_host(self) -> bool:
+        """Returns once running work has been checkpointed and every process has gone. False if none ran."""
+        for role in ("supervisor", "scheduler"):
+            while (pid := self.workspace.holder(role)) == 0:
+                time.sleep(_POLL_S)
+            if pid is not None:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGTERM)
+                while self.workspace.holder(role) == pid:
+                    time.sleep(_POLL_S)
+                return True
+        return False
+
+    def scheduler_status(self) -> SchedulerStatus | None:
+        """None if no host runs. It starts none."""
+        if not self.workspace.has_host():
+            return None
+        try:
+            return self.ask(GetStatus(), SchedulerStatus)
+        except InkreelError as error:
+            if error.code in ("no_host", "host_stopped"):
+                return None
+            raise
+
+    def status(self) -> dict[str, Any]:
+        """What `ops status --json` prints."""
+        scheduler = self.scheduler_status()
+        workers = scheduler.workers if scheduler else ()
+        actors = [ActorStatus(role, pid) for role in _LOCK_HOLDERS if (pid := self.workspace.holder(role))]
+        status = {
+            "running": scheduler is not None,
+            "workspace": str(self.workspace.root),
+            "actors": [*actors, *workers],
+            "credit": {
+                "tasks": {"granted": sum(w.tasks.granted for w in workers), "used": sum(w.tasks.used for w in workers)},
+                "bytes": {"granted": sum(w.bytes.granted for w in workers), "used": sum(w.bytes.used for w in workers)},
+            },
+            "bridge": None,
+            "queue_paused": self.queue_is_paused(),
+        }
+        if scheduler:
+            status |= {name: getattr(scheduler, name) for name in ("epoch", "budget", "unfinished", "refusing")}
+        plain: dict[str, Any] = msgspec.to_builtins(status)
+        return plain

@@ -1,0 +1,59 @@
+"""Tracing pictures and clips."""
+
+import os
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from inkreel.broker.futures import TaskFuture
+from inkreel.eventlog.files import digest_of, printable
+from inkreel.ops.client.base import BaseClient, PathLike
+from inkreel.schemas.fields import packed
+from inkreel.schemas.jobs import Destination, Trace, Write
+from inkreel.schemas.options import Options, format_of
+from inkreel.schemas.tasks import Order
+
+_HOW = (*Order.__struct_fields__, "wait_for_space")
+
+
+class TracingClient(BaseClient):
+    def trace(
+        self, source: PathLike | bytes | BinaryIO, output: PathLike | None = None, *, force: bool = False, **named: Any
+    ) -> TaskFuture:
+        """Returns once the input has been copied in. `named` holds settings, and the keywords of `submit_steps`.
+
+        With an `output` the host writes that file. With only a `format` it keeps the file for `read_output`.
+        With neither it keeps just the drawings, to be exported later.
+        """
+        how = {name: named.pop(name) for name in _HOW if name in named}
+        if output is not None and named.get("format") is None:
+            named["format"] = format_of(output)
+        options = Options.of(**named)
+        path = Path(source).resolve() if isinstance(source, str | os.PathLike) else None
+        how.setdefault("label", printable(source) if isinstance(source, str | os.PathLike) else "")
+        digest = self.ingest(source)
+        replace = force or options.writing.format != "frames"  # naming a folder is not naming the files in it
+        destination = None if output is None else destination_for(Path(output), path, digest, options, replace)
+        return self.trace_stored(digest, options, destination, write=named.get("format") is not None, **how)
+
+    def trace_stored(
+        self, source: str, options: Options, destination: Destination | None, *, write: bool = True, **how: Any
+    ) -> TaskFuture:
+        """`source` is a digest from `ingest`."""
+        steps: list[tuple[str, object]] = [("trace", Trace(source, options.sampling, options.tracing))]
+        if write:
+            steps.append(("write", Write(options.writing, destination)))
+        return self.submit_steps(steps, inputs=[source], **how)
+
+    def read_output(self, future: TaskFuture) -> bytes:
+        """The file of a task that was given a format and no output path."""
+        return self.store.read(future.result()["file"])
+
+
+def destination_for(output: Path, source: Path | None, digest: str, options: Options, replace: bool) -> Destination:
+    return Destination(bytes(output.resolve()), replace, bytes(source) if source else None, recipe_of(digest, options))
+
+
+def recipe_of(source: str, options: Options) -> str:
+    from inkreel.actors.lib.tracing.version import ALGORITHM
+
+    return digest_of(packed((source, options, ALGORITHM)))
