@@ -1,14 +1,14 @@
 from collections.abc import Iterable
 
+from inkreel.actors.tracer.render import render_canvas, render_result
 from inkreel.actors.worker.handlers import Handler, load_handlers
 from inkreel.actors.worker.loop import Worker
 from inkreel.eventlog.workspace import Workspace
 
 
 def run(workspace: Workspace, handlers: Iterable[str] = (), import_folder: str | None = None) -> None:
-    worker = Worker(
-        workspace, "tracer", [handler for name in handlers for handler in load_handlers(name, import_folder)]
-    )
+    users = [handler for name in handlers for handler in load_handlers(name, import_folder)]
+    worker = Worker(workspace, "tracer", [render_canvas, render_result, *users])
     worker.prepare(_built_in)
     worker.run()
 

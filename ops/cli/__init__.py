@@ -20,6 +20,7 @@ COMMANDS = {
     "retry": "control",
     "restart": "control",
     "move": "control",
+    "canvas": "canvas",
     "start": "host",
     "stop": "host",
     "status": "host",

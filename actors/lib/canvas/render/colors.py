@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PIL import ImageColor
 
 from inkreel.actors.lib.canvas.render.geometry import clamp, number
+from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.render import Theme
 
 PAPER = {"light": "#ffffff", "dark": "#121212"}
@@ -48,6 +49,16 @@ def parse(text: str) -> Color | None:
     except ValueError:
         return None
     return Color(_hex(red, green, blue), rest[0] / 255 if rest else alpha)
+
+
+def background(text: str) -> Color | None:
+    """A colour that the user asked for, which no theme changes."""
+    name = text.strip().lower()
+    if name in ("none", "transparent"):
+        return None
+    if color := parse(name[:_LONGEST_COLOR]):
+        return color
+    raise InkreelError("bad_background", f"{text!r} is not a colour.", 'Give "#rrggbb", a CSS colour name or "none".')
 
 
 def _for_dark_paper(color: Color) -> Color:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 
 from inkreel.actors.lib.canvas.document import Document, Page
 from inkreel.actors.lib.canvas.render import colors
@@ -17,16 +18,17 @@ from inkreel.actors.lib.canvas.render.shapes.containers import table_lines
 from inkreel.actors.lib.canvas.render.style import VERTEX, Style
 from inkreel.actors.lib.canvas.render.text.labels import draw_label
 from inkreel.actors.lib.canvas.render.vertices import draw_vertex
-from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.render import Bounds, Rendered, RenderOptions
 
 _SHAPE_NAME = Style.parse("fontSize=9;fontColor=#666666;whiteSpace=wrap;overflow=hidden;spacing=0", VERTEX)
 _PAGE_LINK = "data:page/id,"
 
 
-def render(document: Document, options: RenderOptions) -> tuple[str, Rendered]:
+def render(
+    document: Document, options: RenderOptions, check: Callable[[], None] = lambda: None
+) -> tuple[str, Rendered]:
     """The SVG's user units are page units, and each cell is a group with `data-cell`."""
-    page, pen = document.page(options.page), Pen(options.theme)
+    page, pen = document.page(options.page), Pen(options.theme, check)
     background = _background(page, options, pen)
     scene = _scene(document, page)
     cells = lay_out(scene, options.layers, options.select)
@@ -67,6 +69,7 @@ def _draw(scene: Scene, cells: list[Cell], pen: Pen) -> list[tuple[Cell | None, 
     rules_after: dict[Cell, str] = {}
     shown = set(cells)
     for cell in cells:
+        pen.check()
         label, label_style = scene.label(cell), cell.style
         if cell.is_edge:
             svg = draw_edge(cell, pen, crossings)
@@ -88,14 +91,7 @@ def _draw(scene: Scene, cells: list[Cell], pen: Pen) -> list[tuple[Cell | None, 
 def _background(page: Page, options: RenderOptions, pen: Pen) -> Color | None:
     if options.background is None:
         return pen.paper(page.model.get("background")) or pen.paper("default")
-    name = options.background.strip().lower()
-    if name in ("none", "transparent"):
-        return None
-    if color := colors.parse(name):
-        return color
-    raise InkreelError(
-        "bad_background", f"{options.background!r} is not a colour.", 'Give "#rrggbb", a CSS colour name or "none".'
-    )
+    return colors.background(options.background)
 
 
 def _backdrop(document: Document, page: Page, pen: Pen) -> str:

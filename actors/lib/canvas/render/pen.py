@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -70,6 +71,7 @@ class Pen:
     """What one picture gathers while its cells are drawn."""
 
     theme: Theme
+    check: Callable[[], None]  # raises to cancel
     definitions: dict[str, str] = field(default_factory=dict)
     corners: list[Point] = field(default_factory=list)
     unknown_shapes: set[str] = field(default_factory=set)
