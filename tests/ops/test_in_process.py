@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from inkreel.ops import InkreelError, vectorize
+from tests.pictures import artwork
+
+
+def test_every_form_of_one_picture_gives_one_result():
+    grey = np.asarray(artwork().convert("L"))
+    rgb = np.dstack([grey] * 3)
+    opaque = np.full_like(grey, 255)
+    forms = [rgb, np.dstack([rgb, opaque]), np.dstack([grey, opaque]), rgb / 255, rgb.astype(np.uint16) * 257]
+    assert {vectorize(form) for form in [*forms, np.asfortranarray(rgb)]} == {vectorize(grey)}
+
+
+@pytest.mark.parametrize(
+    "array", [np.zeros(4), np.zeros((0, 4, 3)), np.zeros((4, 4, 5)), np.full((4, 4), 200.0), np.full((4, 4), np.nan)]
+)
+def test_what_is_not_a_picture_is_refused(array):
+    with pytest.raises(InkreelError):
+        vectorize(array)
+
+
+def test_a_setting_that_would_be_ignored_is_refused():
+    with pytest.raises(InkreelError):
+        vectorize(np.zeros((4, 4), np.uint8), max_size=2)

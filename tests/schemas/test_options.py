@@ -1,0 +1,42 @@
+import pytest
+
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.options import Options
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "stored"),
+    [
+        ("start", 0.1, "1/10"),
+        ("start", "1:05.5", "131/2"),
+        ("fps", "30000/1001", "30000/1001"),
+        ("at", "0, 1.5", ("0", "3/2")),
+        ("crop", "1,2,30,40", (1, 2, 30, 40)),
+        ("palette", "#FFF, navy;ff0000 rgb(1, 2, 3) #ffffff", ("#ffffff", "#000080", "#ff0000", "#010203")),
+        ("remove_background", True, "border"),
+        ("width", "80 MM", "80mm"),
+        ("width", 300, "300px"),
+        ("max_bytes", "1.5MB", 1_500_000),
+        ("max_bytes", "2 KiB", 2048),
+    ],
+)
+def test_loose_forms(name, given, stored):
+    assert [getattr(part, name) for part in Options.of(**{name: given}) if hasattr(part, name)] == [stored]
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        {"start": "-1"},
+        {"start": "1e999999999"},
+        {"fps": "1/0"},
+        {"detail": float("nan")},
+        {"width": "80 cubits"},
+        {"width": "0mm"},
+        {"palette": ""},
+        {"colours": 3},
+    ],
+)
+def test_bad_settings_are_refused(named):
+    with pytest.raises(InkreelError):
+        Options.of(**named)
