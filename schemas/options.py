@@ -64,6 +64,8 @@ def _palette(value: str | Iterable[str]) -> tuple[str, ...]:
     from PIL.ImageColor import getrgb
 
     names = re.findall(r"\w+\([^)]*\)|[^\s,;]+", value) if isinstance(value, str) else value
+    if isinstance(value, str) and not names:
+        raise ValueError
     colors = (getrgb(f"#{name}" if re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", name) else name) for name in names)
     return tuple(dict.fromkeys("#" + bytes(color[:3]).hex() for color in colors))
 

@@ -22,7 +22,7 @@ EXTENSIONS: dict[Format, str] = {
 }
 
 Color = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
-Length = Annotated[str, Meta(pattern=r"^\d{1,6}(\.\d{1,6})?(px|mm|cm|in|pt)\Z")]
+Length = Annotated[str, Meta(pattern=r"^(?=.*[1-9])\d{1,6}(\.\d{1,6})?(px|mm|cm|in|pt)\Z")]
 Positive = Annotated[int, Meta(ge=1, le=2**31)]
 Offset = Annotated[int, Meta(ge=0, le=2**31)]
 # Text such as "1.5" or "30000/1001", because a float can't name a frame's time exactly.

@@ -26,7 +26,7 @@ def test_results_do_not_depend_on_the_pool_and_tasks_come_back_from_the_log_alon
     own_host.client.log.drop_snapshot()
     for memo in own_host.client.workspace.memos.iterdir():
         memo.unlink()
-    own_host.ops("start", "--detach", "--tracers", 3, "--port", 0)
+    own_host.start(tracers=3, warm=True)
     assert own_host.json("tasks") == listed
     assert len(own_host.pids("tracer")) == 3
     assert traced(own_host, "three") == with_one
