@@ -62,7 +62,7 @@ def _outside(bends: list[Point], end: End) -> list[Point]:
 
 
 def elbow(source: End, target: End, waypoints: list[Point], style: Style) -> list[Point]:
-    a, b = _reach(source), _reach(target)
+    a, b = source.box, target.box
     if waypoints:
         both = Box.around([*a.corners(), *b.corners()])
         stacked = not both.y <= waypoints[0][1] <= both.bottom
@@ -87,9 +87,7 @@ def _one_crosspiece(a: Box, b: Box, waypoints: list[Point]) -> list[Point]:
     x, y = waypoints[0] if waypoints else ((max(a.x, b.x) + min(a.right, b.right)) / 2, None)
     heights = [y if y is not None and box.y <= y <= box.bottom else box.center[1] for box in (a, b)]
     bends = [(x, height) for height in heights if not any(box.w and box.holds((x, height)) for box in (a, b))]
-    if len(bends) == 1:
-        bends.append((x, (max(a.y, b.y) + min(a.bottom, b.bottom)) / 2 if y is None else y))
-    return bends
+    return bends or [(x, (max(a.y, b.y) + min(a.bottom, b.bottom)) / 2 if y is None else y)]
 
 
 def entity_relation(source: End, target: End, waypoints: list[Point], style: Style) -> list[Point]:

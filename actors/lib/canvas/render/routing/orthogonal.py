@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from inkreel.actors.lib.canvas.render.geometry import Box, Point
@@ -89,43 +89,53 @@ def _facing_sides(a: Box, b: Box, allowed: tuple[list[Side], list[Side]]) -> lis
 
 def _bends(a: Port, b: Port) -> list[Point]:
     """The first candidate that avoids both shapes, for a source that is left sideways."""
-    candidates = [bends for bends in _candidates(a, b) if _leaves(a, bends[0]) and _leaves(b, bends[-1])]
-    for bends in candidates:
-        inner = list(pairwise(bends))
-        if not _cuts(b.box, [(a.point, bends[0]), *inner]) and not _cuts(a.box, [*inner, (bends[-1], b.point)]):
-            return bends
-    return candidates[0] if candidates else []
+    gaps = _between(a, b, 0), _between(a, b, 1)
+    for bends in _candidates(a, b, *gaps):
+        if _leaves(a, bends[0], gaps) and _leaves(b, bends[-1], gaps):
+            inner = list(pairwise(bends))
+            if not (_cuts(b.box, [(a.point, bends[0]), *inner]) or _cuts(a.box, [*inner, (bends[-1], b.point)])):
+                return bends
+    return next(_candidates(a, b, *gaps))
 
 
-def _candidates(a: Port, b: Port) -> Iterator[list[Point]]:
+def _candidates(a: Port, b: Port, gap_x: list[float], gap_y: list[float]) -> Iterator[list[Point]]:
     ay, (bx, by) = a.point[1], b.point
     around = Box.around([*a.box.grown(a.stub).corners(), *b.box.grown(b.stub).corners()])
-    lanes_x = [*_between(a, b, 0), a.clear_of(0), around.right if a.side[0] > 0 else around.x]
+    lanes = _lanes(a, 0, gap_x, around)
     if b.side[0]:
-        yield from ([(x, ay), (x, by)] for x in lanes_x)
-        detours = sorted((around.y, around.bottom), key=lambda y: abs(y - ay) + abs(y - by))
-        for y in (*_between(a, b, 1), *detours):
-            for x1, x2 in ((a.clear_of(0), b.clear_of(0)), (lanes_x[-1], around.right if b.side[0] > 0 else around.x)):
-                yield [(x1, ay), (x1, y), (x2, y), (x2, by)]
+        yield from ([(x, ay), (x, by)] for x in lanes)
+        detours = sorted((around.y, around.bottom), key=lambda y: abs(y - a.box.center[1]) + abs(y - b.box.center[1]))
+        for y, x1, x2 in product((*gap_y, *detours), lanes, _lanes(b, 0, gap_x, around)):
+            yield [(x1, ay), (x1, y), (x2, y), (x2, by)]
     else:
         yield [(bx, ay)]
-        for y in (*_between(a, b, 1), b.clear_of(1), around.bottom if b.side[1] > 0 else around.y):
-            yield from ([(x, ay), (x, y), (bx, y)] for x in lanes_x)
+        for y, x in product(_lanes(b, 1, gap_y, around), lanes):
+            yield [(x, ay), (x, y), (bx, y)]
+
+
+def _lanes(port: Port, axis: int, gap: list[float], around: Box) -> list[float]:
+    """Where an edge may turn after it has left a port: between the shapes, right after the stub, or beyond both."""
+    return [*gap, port.clear_of(axis), around[axis] + (around[axis + 2] if port.side[axis] > 0 else 0)]
 
 
 def _between(a: Port, b: Port, axis: int) -> list[float]:
-    """The middle of the gap between the two shapes, if there is a gap."""
-    near, far = (a, b) if a.box[axis] <= b.box[axis] else (b, a)
+    """The lane in the gap between the shapes: its middle, or in a narrow gap a stub's length from the source."""
+    ahead = a.box[axis] <= b.box[axis]
+    near, far = (a, b) if ahead else (b, a)
     start, end = near.box[axis] + near.box[axis + 2], far.box[axis]
     if end - start >= a.stub + b.stub:
         return [(start + near.stub + end - far.stub) / 2]
-    return [(start + end) / 2] if end >= start else []
+    if end - start > a.stub:
+        return [start + a.stub if ahead else end - a.stub]
+    return [(start + end) / 2] if end > start else []
 
 
-def _leaves(port: Port, bend: Point) -> bool:
-    """Whether a bend lies out on the port's side of its shape."""
+def _leaves(port: Port, bend: Point, gaps: tuple[list[float], list[float]]) -> bool:
+    """Whether a bend lies out on the port's side: past the stub, or in the gap where there is no room for one."""
     axis = 0 if port.side[0] else 1
-    return (bend[axis] - port._replace(stub=0).clear_of(axis)) * port.side[axis] >= 0
+    start = port.point[axis] if port.point != port.box.center else port._replace(stub=0).clear_of(axis)
+    distance = (bend[axis] - start) * port.side[axis]
+    return distance >= port.stub - 1e-6 or (distance > 0 and bend[axis] in gaps[axis])
 
 
 def _cuts(box: Box, segments: list[tuple[Point, Point]]) -> bool:

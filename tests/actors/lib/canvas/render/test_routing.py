@@ -29,6 +29,12 @@ def test_orthogonal(style, target, expected):
     assert route(SQUARE + style, target) == expected
 
 
+def test_close_shapes_keep_the_stub_where_it_fits():
+    assert route(SQUARE, (10, 70, 40, 40)) == [(20, 40), (20, 60), (30, 60), (30, 70)]
+    assert route(SQUARE, (10, 50, 40, 40)) == [(20, 40), (20, 45), (30, 45), (30, 50)]
+    assert route("edgeStyle=elbowEdgeStyle", (10, 100, 40, 40)) == [(25, 40), (25, 70), (25, 100)]
+
+
 def test_waypoints_set_the_segments():
     assert route(SQUARE, points=[(90, 30), (90, 110)]) == [(40, 30), (90, 30), (90, 110), (200, 110)]
     assert route("", points=[(220, 20)]) == [(40, 20), (220, 20), (220, 100)]
