@@ -25,6 +25,7 @@ COMMANDS = {
     "stop": "host",
     "status": "host",
     "actor": "host",
+    "bench": "bench",
 }
 
 

@@ -1,0 +1,20 @@
+"""Benchmarks. A case is a function that takes a `Bench` and yields `Figure`s."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:
+    from inkreel.ops.bench.bench import Bench
+    from inkreel.ops.bench.figures import Figure
+
+    Case = Callable[[Bench], Iterable[Figure]]
+
+# A case's name, and the module in this package that defines it under that name, with _ for -.
+CASES = {
+    "icon": "start_up",
+}
+
+
+def case(name: str) -> "Case":
+    return cast("Case", getattr(import_module(f"{__name__}.{CASES[name]}"), name.replace("-", "_")))
