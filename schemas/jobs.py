@@ -37,3 +37,28 @@ class Wrote(Struct, frozen=True, omit_defaults=True):
     size_bytes: Count
     file: Digest | None = None  # in the store
     notes: tuple[str, ...] = ()  # for the user
+    gzip_bytes: Count | None = None  # of an animation that a web server would compress
+
+
+class Fit(Settings, frozen=True):
+    """Finds a reel whose file is within `writing.max_bytes`. Without a `trace` it begins from the task's reel."""
+
+    writing: Writing
+    trace: Trace | None = None
+
+
+class Fitted(Struct, frozen=True):
+    writing: Writing  # for the `write` step that follows
+    note: str = ""
+
+
+class Probe(Settings, frozen=True):
+    source: Digest
+
+
+class Grab(Settings, frozen=True):
+    """The source's own frames, as PNG."""
+
+    source: Digest
+    sampling: Sampling = Sampling()
+    destination: Destination | None = None

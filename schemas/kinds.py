@@ -18,6 +18,13 @@ CATALOGUE: dict[str, Kind] = {
     "render-result": Kind("tracer", render.RenderResult),
     "trace": Kind("decoder", jobs.Trace),
     "trace-frame": Kind("tracer", None),
+    "fit": Kind("decoder", jobs.Fit),
+    "probe": Kind("decoder", jobs.Probe),
+    "poster": Kind("decoder", jobs.Grab),
+    "frames": Kind("decoder", jobs.Grab),
+    "pack-frame": Kind("tracer", None),
+    "render-frame": Kind("tracer", None),
+    "unbundle": Kind("exporter", jobs.Probe),
     "write": Kind("exporter", jobs.Write),
 }
 

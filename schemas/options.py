@@ -75,6 +75,13 @@ def _length(value: object) -> str:
     return text if text[-1:].isalpha() else f"{text}px"
 
 
+def _longer_side(value: object) -> int:
+    """From 1920, "1920x1080" or "1080p"."""
+    text = str(value).strip().lower().removesuffix("px")
+    named = {"480p": 854, "720p": 1280, "1080p": 1920, "1440p": 2560, "2160p": 3840, "4k": 3840, "8k": 7680}
+    return named.get(text) or max(map(int, re.split("[x×]", text, maxsplit=1)))
+
+
 def _byte_count(value: object) -> int:
     """A kB is 1,000 bytes, and a KiB 1,024."""
     match = re.fullmatch(r"([\d.]+) ?(?:([kmg])(i?))?b?", str(value).strip().lower())
@@ -93,5 +100,6 @@ _LOOSE: dict[str, Callable[[Any], object]] = {
     "palette": _palette,
     "remove_background": lambda value: {True: "border", False: "none"}.get(value, value),
     "width": _length,
+    "size": _longer_side,
     "max_bytes": _byte_count,
 }

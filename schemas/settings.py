@@ -20,6 +20,7 @@ EXTENSIONS: dict[Format, str] = {
     "webm": ".webm",
     "gif": ".gif",
 }
+VIDEO_FORMATS = ("mp4", "webm", "gif")
 
 Color = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
 Length = Annotated[str, Meta(pattern=r"^(?=.*[1-9])\d{1,6}(\.\d{1,6})?(px|mm|cm|in|pt)\Z")]
@@ -74,3 +75,9 @@ class Writing(Settings, frozen=True):
     draw_on: bool = False
     size: Annotated[int, Meta(ge=2, le=limits.MAX_RENDER_SIDE_PX)] | None = None  # the longer side of a video
     max_bytes: Positive | None = None
+
+    def __post_init__(self) -> None:
+        if self.size and self.format not in VIDEO_FORMATS:
+            raise ValueError("size is for mp4, webm and gif; an SVG takes width, or max_size to trace fewer pixels")
+        if self.max_bytes and self.format == "frames":
+            raise ValueError("max_bytes is for one file, and frames are a folder")

@@ -1,3 +1,5 @@
+from inkreel.actors.decoder.fit import fit
+from inkreel.actors.decoder.stills import frames, poster, probe
 from inkreel.actors.decoder.trace import trace
 from inkreel.actors.worker.loop import Worker
 from inkreel.eventlog.workspace import Workspace
@@ -5,4 +7,4 @@ from inkreel.schemas import limits
 
 
 def run(workspace: Workspace) -> None:
-    Worker(workspace, "decoder", [trace], limits.MAX_WORKER_THREADS).run()
+    Worker(workspace, "decoder", [trace, fit, probe, poster, frames], limits.MAX_WORKER_THREADS).run()

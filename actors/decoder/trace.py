@@ -15,16 +15,16 @@ from inkreel.schemas.tasks import Progress
 @built_in("trace")
 def trace(work: Work, job: Trace) -> Traced:
     try:
-        reel = _trace(work, job, work.job.checkpoint)
+        reel = reel_for(work, job, work.job.checkpoint)
     except StaleCheckpointError as why:
-        reel = _trace(work, job, None, f"It started over, because {why}.")
+        reel = reel_for(work, job, None, f"It started over, because {why}.")
     work.reel = work.store.save(reel)
     frames = len(reel.cels)
     work.unreported = Progress(frames, frames)
     return Traced(reel.width, reel.height, frames, len({cel.drawing for cel in reel.cels}))
 
 
-def _trace(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
+def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
     with Source(work.store.path(job.source)) as source:
         media = source.info
         clip = media.kind == "clip"

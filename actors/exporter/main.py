@@ -1,3 +1,4 @@
+from inkreel.actors.exporter.unbundle import unbundle
 from inkreel.actors.exporter.write import write
 from inkreel.actors.worker.loop import Worker
 from inkreel.eventlog.workspace import Workspace
@@ -5,4 +6,4 @@ from inkreel.schemas import limits
 
 
 def run(workspace: Workspace) -> None:
-    Worker(workspace, "exporter", [write], limits.MAX_WORKER_THREADS).run()
+    Worker(workspace, "exporter", [write, unbundle], limits.MAX_WORKER_THREADS).run()

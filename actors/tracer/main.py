@@ -16,6 +16,7 @@ def run(workspace: Workspace, handlers: Iterable[str] = (), import_folder: str |
 def _built_in() -> list[Handler]:
     from inkreel.actors.lib.tracing.trace import warm_up
     from inkreel.actors.tracer.frame import trace_frame
+    from inkreel.actors.tracer.pictures import pack_frame, render_frame
 
     warm_up()
-    return [trace_frame]
+    return [trace_frame, render_frame, pack_frame]

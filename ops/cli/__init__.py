@@ -10,6 +10,10 @@ import click
 # A command's name, and the module in this package that defines it under that name.
 COMMANDS = {
     "trace": "trace",
+    "export": "export",
+    "frames": "export",
+    "poster": "export",
+    "probe": "export",
     "tasks": "tasks",
     "show": "tasks",
     "wait": "tasks",

@@ -97,6 +97,8 @@ class Batch:
                 shutil.copyfileobj(file, sys.stdout.buffer)
         elif not self._call.quiet and not self._call.as_json:
             line = f"{output}  {human_size(item.result['size_bytes'])}{'  (unchanged)' if item.unchanged else ''}"
+            if gzip_bytes := item.result.get("gzip_bytes"):
+                line += f"  ({human_size(gzip_bytes)} gzipped)"
             click.echo(safe(line), file=sys.stdout)  # the progress display stands in for sys.stdout while it shows
 
 

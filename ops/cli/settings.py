@@ -27,10 +27,19 @@ def _colors_or_file(context: click.Context, parameter: click.Parameter, value: s
     return text
 
 
+def _joined(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
+    return ",".join(values) or None
+
+
 sampling_options = options(
     click.option("--start", metavar="S", help="Begin here, in seconds or M:SS."),
     click.option("--end", metavar="S", help="Stop just before here."),
     click.option("--fps", metavar="F", help="Sample at this rate.  [default: every frame]"),
+    click.option(
+        "--count", type=click.IntRange(1, limits.MAX_FRAMES), metavar="N", help="Take N frames, evenly spread."
+    ),
+    click.option("--at", metavar="T,T…", multiple=True, callback=_joined, help="Take the frames at these times."),
+    click.option("--scenes", is_flag=True, help="Take the first frame of each scene."),
     click.option("--crop", metavar="X,Y,W,H", help="Take only this rectangle, in displayed pixels."),
     click.option("--max-size", type=click.IntRange(1), metavar="PX", help="Scale the longer side down to this."),
 )
@@ -56,6 +65,8 @@ tracing_options = options(
 writing_options = options(
     click.option("--format", type=click.Choice(get_args(Format)), help="[default: from the output's extension]"),
     click.option("--width", metavar="LENGTH", help="The SVG's width, such as 80mm."),
+    click.option("--size", metavar="PX", help="A video's longer side, or 720p, 1080p or 4k.  [default: as traced]"),
+    click.option("--max-bytes", metavar="SIZE", help="Lower detail, size and rate until the file fits, as in 1MB."),
 )
 
 order_options = options(

@@ -1,9 +1,10 @@
 """The Python client. Each module adds the methods of one subject."""
 
+from inkreel.ops.client.exporting import ExportingClient
 from inkreel.ops.client.hosting import HostingClient
 from inkreel.ops.client.rendering import RenderingClient
 from inkreel.ops.client.tracing import TracingClient
 
 
-class Client(TracingClient, RenderingClient, HostingClient):
+class Client(TracingClient, ExportingClient, RenderingClient, HostingClient):
     """Submits and controls the tasks of one session. It is thread-safe, and starts a host when it needs one."""

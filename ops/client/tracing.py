@@ -8,7 +8,7 @@ from inkreel.broker.futures import TaskFuture
 from inkreel.eventlog.files import digest_of, printable
 from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.schemas.fields import packed
-from inkreel.schemas.jobs import Destination, Trace, Write
+from inkreel.schemas.jobs import Destination, Fit, Trace, Write
 from inkreel.schemas.options import Options, format_of
 from inkreel.schemas.tasks import Order
 
@@ -24,7 +24,7 @@ class TracingClient(BaseClient):
         With an `output` the host writes that file. With only a `format` it keeps the file for `read_output`.
         With neither it keeps just the drawings, to be exported later.
         """
-        how = {name: named.pop(name) for name in _HOW if name in named}
+        how = take_how(named)
         if output is not None and named.get("format") is None:
             named["format"] = format_of(output)
         options = Options.of(**named)
@@ -39,7 +39,10 @@ class TracingClient(BaseClient):
         self, source: str, options: Options, destination: Destination | None, *, write: bool = True, **how: Any
     ) -> TaskFuture:
         """`source` is a digest from `ingest`."""
-        steps: list[tuple[str, object]] = [("trace", Trace(source, options.sampling, options.tracing))]
+        trace = Trace(source, options.sampling, options.tracing)
+        steps: list[tuple[str, object]] = [
+            ("fit", Fit(options.writing, trace)) if options.writing.max_bytes else ("trace", trace)
+        ]
         if write:
             steps.append(("write", Write(options.writing, destination)))
         return self.submit_steps(steps, inputs=[source], **how)
@@ -47,6 +50,11 @@ class TracingClient(BaseClient):
     def read_output(self, future: TaskFuture) -> bytes:
         """The file of a task that was given a format and no output path."""
         return self.store.read(future.result()["file"])
+
+
+def take_how(named: dict[str, Any]) -> dict[str, Any]:
+    """Moves the keywords of `submit_steps` out of `named`."""
+    return {name: named.pop(name) for name in _HOW if name in named}
 
 
 def destination_for(output: Path, source: Path | None, digest: str, options: Options, replace: bool) -> Destination:

@@ -145,7 +145,7 @@ def _unzipping() -> Iterator[None]:
 
 
 def _damaged(cause: str) -> InkreelError:
-    return InkreelError("bundle_damaged", f"The file is not a sound Inkreel bundle: {cause}.", "Export it again.")
+    return InkreelError("bundle_damaged", f"The file is not a valid Inkreel bundle: {cause}.", "Export it again.")
 
 
 def _too_large(cause: str) -> InkreelError:

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import av
 from av.packet import Packet
@@ -41,7 +41,7 @@ CODECS = {
 
 def write_video(
     path: Path,
-    kind: Literal["mp4", "webm"],
+    kind: str,
     frames: Iterable[Shown],
     *,
     size: Size,

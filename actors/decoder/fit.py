@@ -1,0 +1,71 @@
+"""`--max-bytes`: tracing again with less detail, size and rate, until the output is small enough."""
+
+import io
+
+from inkreel.actors.decoder.ladder import first_fit, lowered
+from inkreel.actors.decoder.trace import reel_for
+from inkreel.actors.lib.media.geometry import Window
+from inkreel.actors.lib.media.source import Source
+from inkreel.actors.outputs.formats import write_format
+from inkreel.actors.outputs.reel import BUNDLE, OpenReel, reel_of
+from inkreel.actors.worker.handlers import built_in
+from inkreel.actors.worker.work import Work
+from inkreel.eventlog.files import scratch_file
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.jobs import Fit, Fitted, Trace
+from inkreel.schemas.media import MediaInfo
+from inkreel.schemas.reels import Reel
+from inkreel.schemas.settings import VIDEO_FORMATS, Writing
+
+
+@built_in("fit")
+def fit(work: Work, job: Fit) -> Fitted:
+    """Leaves a reel for the `write` step. After a pause or a crash, frames that were traced already are reused."""
+    saved = None if job.trace else reel_of(work)
+    if saved and saved.media.format == BUNDLE:  # it has no source to trace again; `write` still holds it to the limit
+        return Fitted(job.writing)
+    asked = job.trace or reel_of(work).trace
+    with Source(work.store.verified(asked.source)) as source:
+        media = source.info
+    _require(work, asked, job.writing, media)
+    tried: dict[int, tuple[Reel, Writing, int]] = {}
+
+    def weigh(rung: int) -> int:
+        trace, writing = lowered(asked, job.writing, media, rung)
+        reel = saved if saved and not rung else reel_for(work, trace, None, f"Trying {_settings(trace, writing)}.")
+        with scratch_file(work.workspace.temporary) as (_, file):
+            write_format(OpenReel(work, reel), writing, file)
+            tried[rung] = reel, writing, file.seek(0, io.SEEK_END)
+        return tried[rung][2]
+
+    rung = first_fit(weigh, most_bytes := job.writing.max_bytes or 0)
+    if rung is None:
+        reel, writing, size_bytes = min(tried.values(), key=lambda each: each[2])
+        message = f"The output can't fit in {most_bytes:,} bytes: the smallest was {size_bytes:,} bytes, with "
+        remedy = "Raise --max-bytes, or take a shorter part with --start and --end."
+        raise InkreelError("too_large", f"{message}{_settings(reel.trace, writing)}.", remedy)
+    reel, writing, _ = tried[rung]
+    work.reel = work.store.save(reel)
+    work.progress(len(reel.cels), len(reel.cels))
+    return Fitted(writing, f"To fit in {most_bytes:,} bytes it took {_settings(reel.trace, writing)}." if rung else "")
+
+
+def _require(work: Work, trace: Trace, writing: Writing, media: MediaInfo) -> None:
+    """Once for the largest picture of any try, because asking for more starts the step again."""
+    pixels = media.width * media.height
+    if writing.format in VIDEO_FORMATS:
+        from inkreel.actors.outputs.video import rendered_size
+
+        width, height = rendered_size(Window.of((media.width, media.height), trace.sampling).size, writing)
+        pixels = max(pixels, width * height)
+    work.require(4 * pixels, stream=media.kind == "clip")
+
+
+def _settings(trace: Trace, writing: Writing) -> str:
+    chosen = {
+        "detail": f"{trace.tracing.detail:g}",
+        "max-size": trace.sampling.max_size,
+        "fps": trace.sampling.fps,
+        "size": writing.size,
+    }
+    return " ".join(f"--{name} {value}" for name, value in chosen.items() if value)

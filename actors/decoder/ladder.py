@@ -1,0 +1,61 @@
+"""Ever smaller settings for `--max-bytes`, and the search for the first that fit."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from inkreel.schemas.jobs import Trace
+from inkreel.schemas.media import MediaInfo
+from inkreel.schemas.settings import VIDEO_FORMATS, Writing
+
+LAST_RUNG = 28
+DETAIL_RUNGS = 8  # down to none; size and rate begin to fall before that, since coarse shapes look worse
+FULL_SIZE_RUNGS = 3
+SHRINK, SMALLEST_SIDE_PX = 0.88, 32
+RUNGS_A_RATE, LOWEST_RATE = 3, 2
+USUAL_SAVING = 0.72  # of the bytes remain after a rung
+
+
+def lowered(trace: Trace, writing: Writing, media: MediaInfo, rung: int) -> tuple[Trace, Writing]:
+    """Rung 0 is what the user asked for."""
+    sampling, beyond = trace.sampling, max(0, rung - FULL_SIZE_RUNGS)
+    width, height = sampling.crop[2:] if sampling.crop else (media.width, media.height)
+    side = min(max(width, height), sampling.max_size or max(width, height))
+    if beyond:
+        sampling = replace(sampling, max_size=_shrunk(side, beyond))
+        if writing.format in VIDEO_FORMATS:
+            writing = replace(writing, size=writing.size and _shrunk(writing.size, beyond))
+        elif writing.width is None:  # fewer pixels are traced, but the picture takes the same room on a page
+            writing = replace(writing, width=f"{max(1, round(width * side / max(width, height)))}px")
+    if media.rate and not (sampling.count or sampling.at or sampling.scenes):
+        rate = Fraction(sampling.fps or media.rate)
+        # A whole divisor keeps motion even.
+        if (divisor := min(1 + rung // RUNGS_A_RATE, int(rate / LOWEST_RATE))) > 1:
+            sampling = replace(sampling, fps=str((rate / divisor).limit_denominator(10_000)))
+    detail = round(trace.tracing.detail * max(0, 1 - rung / DETAIL_RUNGS), 3)
+    return Trace(trace.source, sampling, replace(trace.tracing, detail=detail)), writing
+
+
+def _shrunk(side: int, rungs: int) -> int:
+    return max(min(side, SMALLEST_SIDE_PX), round(side * SHRINK**rungs))
+
+
+def first_fit(weigh: Callable[[int], int], most_bytes: int) -> int | None:
+    """A rung that fits where the one above does not. Each try costs a trace, so it guesses from the sizes so far."""
+    over, over_bytes = 0, weigh(0)
+    if over_bytes <= most_bytes:
+        return 0
+    under, saving = LAST_RUNG + 1, math.log(USUAL_SAVING)
+    under_bytes = None
+    while under - over > 1:
+        if under_bytes:
+            saving = math.log(under_bytes / over_bytes) / (under - over)
+        rung = min(under - 1, over + math.ceil(math.log(most_bytes / over_bytes) / saving))
+        if (size_bytes := weigh(rung)) <= most_bytes:
+            under, under_bytes = rung, size_bytes
+        else:
+            saving = min(-0.02, math.log(size_bytes / over_bytes) / (rung - over))
+            over, over_bytes = rung, size_bytes
+    return under if under_bytes else None

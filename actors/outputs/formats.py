@@ -1,0 +1,84 @@
+"""The table of formats that are one file. A writer fills the file, and returns what the user should be told."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO, Literal
+
+from inkreel.actors.lib.drawing.animated import animated_svg
+from inkreel.actors.outputs.reel import OpenReel
+from inkreel.schemas import limits
+from inkreel.schemas.settings import Format, Writing
+
+Notes = list[str]
+
+
+def write_format(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+    """`file` is empty. For video it must have a path as its `name`."""
+    notes = _WRITERS[writing.format](source, writing, file)
+    if source.has_sound and writing.format in ("svg", "lottie", "gif"):
+        notes.append("The sound was dropped: only html, mp4, webm and bundle outputs keep it.")
+    return notes
+
+
+def _svg(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+    file.writelines(animated_svg(source.clip, writing.width))
+    return _if_heavy(source, file.tell())
+
+
+def _html(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+    from inkreel.actors.lib.drawing.player import player
+
+    with _sound_file(source, "mp3") as mp3:
+        file.writelines(player(source.clip, "Inkreel", mp3))
+        return _if_heavy(source, file.tell() - (mp3.tell() * 4 // 3 if mp3 else 0))
+
+
+def _lottie(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+    from inkreel.actors.lib.drawing.lottie import lottie
+
+    file.writelines(lottie(source.clip))
+    return _if_heavy(source, file.tell())
+
+
+def _bundle(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+    from inkreel.actors.lib.drawing.bundle import write_bundle
+
+    with _sound_file(source, "m4a") as m4a:
+        write_bundle(file, source.clip, start=source.start, has_alpha=source.has_alpha, m4a=m4a)
+    return []
+
+
+def _video(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+    from inkreel.actors.outputs.video import write_rendered
+
+    write_rendered(source, writing, file)
+    return []
+
+
+@contextmanager
+def _sound_file(source: OpenReel, kind: Literal["mp3", "m4a"]) -> Iterator[IO[bytes] | None]:
+    with source.sound() as sound, TemporaryFile(dir=source.work.workspace.temporary) as file:
+        if sound:
+            sound.write(file, kind, source.work.check)
+            file.seek(0)
+        yield file if sound else None
+
+
+def _if_heavy(source: OpenReel, size_bytes: int) -> Notes:
+    duration_s = max(1.0, float(source.clip.duration))
+    smooth_bytes = min(limits.SMOOTH_ANIMATION_BYTES, limits.SMOOTH_BYTES_A_SECOND * duration_s)
+    if source.clip.is_still or size_bytes <= smooth_bytes:
+        return []
+    return ["This is too heavy for a browser to play smoothly. Add --max-bytes 2MB, or write an MP4."]
+
+
+_WRITERS: dict[Format, Callable[[OpenReel, Writing, BinaryIO], Notes]] = {
+    "svg": _svg,
+    "html": _html,
+    "lottie": _lottie,
+    "bundle": _bundle,
+    "mp4": _video,
+    "webm": _video,
+    "gif": _video,
+}

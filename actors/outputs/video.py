@@ -1,0 +1,57 @@
+"""MP4, WebM and GIF: the pool renders each drawing at the size asked for, and this thread encodes."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from inkreel.actors.lib.media.encode import Shown, write_video
+from inkreel.actors.lib.media.geometry import Size, scaled
+from inkreel.actors.lib.media.gif import write_gif
+from inkreel.actors.outputs.reel import OpenReel
+from inkreel.actors.pictures import FrameToRender, from_pool
+from inkreel.actors.worker.work import Part
+from inkreel.schemas import limits
+from inkreel.schemas.settings import Writing
+
+WHITE, CLEAR = 0xFFFFFFFF, 0
+STILL_S = Fraction(1)
+
+
+def rendered_size(traced: Size, writing: Writing) -> Size:
+    width, height = scaled(traced, writing.size or min(max(traced), limits.MAX_RENDER_SIDE_PX))
+    return (width + width % 2, height + height % 2) if writing.format == "mp4" else (width, height)
+
+
+def write_rendered(source: OpenReel, writing: Writing, file: BinaryIO) -> None:
+    size, path = rendered_size((source.reel.width, source.reel.height), writing), Path(file.name)
+    source.work.require(4 * size[0] * size[1], stream=source.is_clip)
+    frames = _rendered(source, size, WHITE if writing.format == "mp4" else CLEAR)
+    if writing.format == "gif":
+        write_gif(path, frames, size, source.work.check)
+        return
+    first = next(frames)
+    # Some presets leave the paper out of an opaque source.
+    has_alpha = writing.format == "webm" and (source.has_alpha or bool(first.pixels[..., 3].min() < 128))
+    frames = chain([first], frames)
+    rate = (len(source.clip.frames) / (source.clip.duration or STILL_S)).limit_denominator(1001)
+    with source.sound() as sound:
+        write_video(
+            path, writing.format, frames, size=size, rate=max(rate, Fraction(1)), has_alpha=has_alpha, sound=sound
+        )
+
+
+def _rendered(source: OpenReel, size: Size, background: int) -> Iterator[Shown]:
+    """A drawing that stays for several frames is rendered once."""
+    work, clip = source.work, source.clip
+    wanted = (FrameToRender(hold.key, *size, background, work.generation) for hold in clip.holds())
+    pictures = from_pool(work, (Part("render-frame", frame, 4 * size[0] * size[1]) for frame in wanted))
+    shown = None
+    for done, (key, start, end) in enumerate(clip.frames):
+        work.progress(done, len(clip.frames))
+        if key != shown:
+            shown, pixels = key, np.frombuffer(next(pictures), np.uint8).reshape(size[1], size[0], 4)
+        yield Shown(pixels, start, end or STILL_S)
