@@ -1,11 +1,13 @@
 """A drawing as a still SVG, and the pieces from which the animated writers build theirs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
 from inkreel.actors.lib.drawing.model import Drawing, Gradient, Linear, Shape, Stop
+
+_MOST_SEPARATE_SHAPES = 100  # more are too many to pick apart, so those of one paint share an element
 
 
 def write_svg(drawing: Drawing, width: str | None = None) -> bytes:
@@ -14,13 +16,19 @@ def write_svg(drawing: Drawing, width: str | None = None) -> bytes:
     parts = [opening_tag(drawing, width), definitions(ids)]
     times_named: dict[str, int] = {}
     for name, shapes in groupby(drawing.shapes, attrgetter("group")):
-        elements = "".join([shape_element(shape, ids) for shape in shapes])
+        crowded = not name and len(drawing.shapes) > _MOST_SEPARATE_SHAPES
+        elements = "".join([shape_element(shape, ids) for shape in (_joined(shapes) if crowded else shapes)])
         if name:
             times_named[name] = count = times_named.get(name, 0) + 1
             elements = f'<g id="{name}{f".{count}" if count > 1 else ""}">{elements}</g>'
         parts.append(elements)
     parts.append("</svg>\n")
     return "".join(parts).encode()
+
+
+def _joined(shapes: Iterable[Shape]) -> Iterator[Shape]:
+    for (paint, stroke_width), alike in groupby(shapes, attrgetter("paint", "stroke_width")):
+        yield Shape("".join([shape.path for shape in alike]), paint, stroke_width)
 
 
 def opening_tag(drawing: Drawing, width: str | None = None) -> str:

@@ -3,7 +3,7 @@
 import math
 
 from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, u64
-from inkreel.actors.lib.tracing.points import WEIGHT, Point, at, between, cross, inner, moved, norm, unit
+from inkreel.actors.lib.tracing.points import WEIGHT, Point, at, between, clamp, cross, inner, moved, norm, unit
 
 Symmetric = tuple[float, float, float]  # xx, xy and yy of a 2×2 matrix
 
@@ -26,16 +26,16 @@ def fit_quadratic(points: Array, first: int, last: int) -> tuple[float, float, P
     for i in range(first + 1, last):
         row = u64(i)
         offset = between(start, at(points, row))
-        along = min(max(inner(way, offset) * per_length, 0.0), 1.0)
+        along = clamp(inner(way, offset) * per_length, 0.0, 1.0)
         arch = along * (1 - along) * points[row, WEIGHT]
         moment, mass = moment + arch * cross(way, offset) * points[row, WEIGHT], mass + arch * arch
-    height, worst = min(max(moment / mass, -3 * length), 3 * length), 0.0
+    height, worst = clamp(moment / mass, -3 * length, 3 * length), 0.0
     for i in range(first + 1, last):
         row = u64(i)
         offset = between(start, at(points, row))
         along = inner(way, offset) * per_length
-        beyond = max(-along, along - 1, 0.0) * length
-        along = min(max(along, 0.0), 1.0)
+        beyond = (along - clamp(along, 0.0, 1.0)) * length
+        along = clamp(along, 0.0, 1.0)
         aside, slope = cross(way, offset) - height * along * (1 - along), height * (1 - 2 * along) * per_length
         worst = max(worst, (aside * aside / (1 + slope * slope) + beyond * beyond) * points[row, WEIGHT] ** 2)
     return math.sqrt(worst), moment * moment / mass, moved(moved(start, chord, 0.5), (-way[1], way[0]), 0.5 * height)
@@ -140,7 +140,7 @@ def fit_cubic(
             if done:
                 place, velocity = _place(chord, lead, tail, t)
                 per_speed = 1 / (inner(velocity, velocity) + 1e-9)
-                t = samples[k, 3] = min(max(t + inner(between(place, target), velocity) * per_speed, 0.0), 1.0)
+                t = samples[k, 3] = clamp(t + inner(between(place, target), velocity) * per_speed, 0.0, 1.0)
                 worst = max(worst, cross(between(place, target), velocity) ** 2 * per_speed * samples[k, 2])
                 across = velocity[1] ** 2, -velocity[0] * velocity[1], velocity[0] ** 2
                 metric = _added((_SLIDE / done**2, 0.0, _SLIDE / done**2), across, per_speed)

@@ -12,29 +12,51 @@ from inkreel.actors.lib.tracing.compiled import Array, f32, i32, inlined, kernel
 Tone = tuple[float, float, float, float]
 
 ALPHA_WEIGHT = 3**0.5 / 2
+_SEAM_ALPHA = 180
 _HALF, _ALPHA_WEIGHT = f32(0.5), f32(ALPHA_WEIGHT)
+
+
+def packed_view(pixels: Array) -> Array:
+    """H×W×4 bytes as H×W 32-bit pixels. Always read-only, or Numba would compile each kernel twice."""
+    packed: Array = np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
+    packed.flags.writeable = False
+    return packed
 
 
 def premultiplied(pixels: Array) -> Array:
     """H×W×4 straight RGBA as a read-only H×W array of 32-bit pixels, with nothing hidden under transparency."""
-    packed: Array = np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
-    packed.flags.writeable = False
+    packed = packed_view(pixels)
     if packed.min() >> 24 < 255:
         straight, packed = packed, np.empty_like(packed)
-        _premultiply(straight.reshape(-1), packed.reshape(-1))
+        _premultiply(straight, packed)
         packed.flags.writeable = False
     return packed
 
 
 @kernel
 def _premultiply(straight: Array, out: Array) -> None:
-    for i in range(len(straight)):
-        pixel = straight[i]
-        alpha = pixel >> 24
-        red_blue = u32((pixel & 0xFF00FF) * alpha + 0x800080)
-        green = u32((pixel >> 8 & 255) * alpha + 128)
-        red_blue = u32(red_blue + (red_blue >> 8 & 0xFF00FF)) >> 8 & 0xFF00FF
-        out[i] = red_blue | (green + (green >> 8)) & 0xFF00 | alpha << 24
+    for y in range(len(straight)):
+        row, target, suspects = straight[y], out[y], False
+        for x in range(len(row)):
+            alpha = row[x] >> 24
+            red_blue, green = u32((row[x] & 0xFF00FF) * alpha + 0x800080), u32((row[x] >> 8 & 255) * alpha + 128)
+            red_blue = u32(red_blue + (red_blue >> 8 & 0xFF00FF)) >> 8 & 0xFF00FF
+            target[x] = red_blue | (green + (green >> 8)) & 0xFF00 | alpha << 24
+            suspects |= (alpha >= _SEAM_ALPHA) & (alpha < 255)
+        for x in range(len(row) if suspects else 0):
+            if u32(row[x] - (_SEAM_ALPHA << 24)) < (255 - _SEAM_ALPHA) << 24 and _is_seam(straight, x, y):
+                target[x] = row[x] | 0xFF000000
+
+
+@inlined
+def _is_seam(straight: Array, x: int, y: int) -> bool:
+    """Where opaque shapes abut, renderers leave a hairline of up to a quarter transparency that nobody drew."""
+    height, width = straight.shape
+    for dx, dy in ((2, 0), (0, 2)):
+        a, b = straight[max(y - dy, 0), max(x - dx, 0)], straight[min(y + dy, height - 1), min(x + dx, width - 1)]
+        if a & b >= 0xFF000000:
+            return True
+    return False
 
 
 def tones_of(colors: Array) -> Array:
@@ -44,13 +66,14 @@ def tones_of(colors: Array) -> Array:
     return np.concatenate([channels[..., :3] * alpha / 255 - alpha / 2, alpha * _ALPHA_WEIGHT], axis=-1)
 
 
-def colors_of(tones: Array) -> Array:
-    """The 0xRRGGBBAA colours of tones. Alpha within a few levels of either end goes to that end."""
+def colors_of(tones: Array, keep_hue: bool = False) -> Array:
+    """As 0xRRGGBBAA. Alpha near either end goes to that end, and a clear colour is 0 unless `keep_hue`."""
     alpha = tones[..., 3:] / _ALPHA_WEIGHT
     straight = (tones[..., :3] + alpha / 2) * (255 / np.maximum(alpha, 1))
     rgb = np.rint(straight).clip(0, 255).astype(np.uint32)
     opacity = np.where(alpha > 247, 255, np.rint(alpha.clip(0))).astype(np.uint32)[..., 0]
-    return np.where(opacity < 3, u32(0), rgb[..., 0] << 24 | rgb[..., 1] << 16 | rgb[..., 2] << 8 | opacity)
+    colors: Array = rgb[..., 0] << 24 | rgb[..., 1] << 16 | rgb[..., 2] << 8 | opacity
+    return colors if keep_hue else np.where(opacity < 3, u32(0), colors)
 
 
 @inlined

@@ -1,9 +1,11 @@
 """Rebuilds the corners that pixels round off, each as the meeting point of its two arms, and calms the rest."""
 
 from inkreel.actors.lib.tracing.compiled import Array, helper, inlined
+from inkreel.actors.lib.tracing.edges import DENSE
 from inkreel.actors.lib.tracing.points import (
     CORNER,
     EDGE,
+    MARK,
     ROLE,
     WEIGHT,
     Point,
@@ -12,6 +14,7 @@ from inkreel.actors.lib.tracing.points import (
     around,
     at,
     between,
+    clamp,
     cross,
     inner,
     meeting,
@@ -52,8 +55,8 @@ def _sharpness(points: Array, closed: bool, i: int) -> float:
 
 
 @helper
-def _arm(points: Array, closed: bool, corner: int, way: int) -> tuple[Point, Point]:
-    """A point on the line that leaves a corner, and its direction, from as far as it runs straight."""
+def _arm(points: Array, closed: bool, corner: int, way: int) -> tuple[Point, Point, int]:
+    """A point on the line that leaves a corner, its direction, and for how many points it runs straight."""
     count, length = len(points), 2
     near = at(points, around(corner + 2 * way, count, closed))
     while 2 * length <= min(_LONGEST_ARM, count // 2 - 2):
@@ -70,13 +73,13 @@ def _arm(points: Array, closed: bool, corner: int, way: int) -> tuple[Point, Poi
     for k in range(half):
         first = moved(first, at(points, around(corner + (2 + k) * way, count, closed)), 1 / half)
         last = moved(last, at(points, around(corner + (2 + length - k) * way, count, closed)), 1 / half)
-    return first, unit(between(first, last))
+    return first, unit(between(first, last)), length
 
 
 @helper
 def _rebuild(points: Array, closed: bool, i: int) -> None:
     count = len(points)
-    (a, way_a), (b, way_b) = _arm(points, closed, i, -1), _arm(points, closed, i, 1)
+    (a, way_a, length_a), (b, way_b, length_b) = _arm(points, closed, i, -1), _arm(points, closed, i, 1)
     opening = abs(cross(way_a, way_b))
     if opening < 0.2:
         return
@@ -88,7 +91,7 @@ def _rebuild(points: Array, closed: bool, i: int) -> None:
         norm(between(apex, at(points, after))),
     )
     # Pixels cut more off a sharper tip. A wider gap means that the corner really is round.
-    if gap > 0.3 + 0.5 * (1 + inner(way_a, way_b)) / opening:
+    if gap > min(0.3 + 0.5 * (1 + inner(way_a, way_b)) / opening, 0.5 + 0.25 * min(length_a, length_b)):
         return
     put_point(points, i, apex, points[i, WEIGHT], CORNER)
     for k, way, far in ((before, way_a, i - 2), (after, way_b, i + 2)):
@@ -126,7 +129,7 @@ def calm(points: Array) -> None:
     for i in range(1, len(points) - 1):
         here, after = at(points, i), at(points, i + 1)
         smooth = (points[i - 1, ROLE] + points[i, ROLE] + points[i + 1, ROLE] == EDGE) * 0.33
-        smooth *= min(max(1.5 - 0.4 * points[i, WEIGHT], 0.0), 1.0)
+        smooth *= clamp(1.8 - 0.6 * points[i, WEIGHT], 0.0, 1.0) * (int(points[i, MARK]) & DENSE != 0)
         points[i, X] += smooth * (before[0] + after[0] - 2 * here[0])
         points[i, Y] += smooth * (before[1] + after[1] - 2 * here[1])
         before = here

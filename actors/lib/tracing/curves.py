@@ -136,9 +136,9 @@ def _smooth_joints(points: Array, closed: bool, samples: Array, pieces: Array) -
 
 @helper
 def best_start(points: Array, vertices: Array) -> int:
-    """Where a loop's path should begin: at a corner, where it comes out of hiding, or with its longest line."""
+    """Where a loop's path should begin: at a corner, or with its longest line."""
     for i in range(len(points) - 1):
-        if points[i, ROLE] == CORNER or (points[i, ROLE] == HIDDEN and points[i + 1, ROLE] == EDGE):
+        if points[i, ROLE] == CORNER:
             return i
     start, longest = 0, 0
     if len(points) > 24:
@@ -149,13 +149,20 @@ def best_start(points: Array, vertices: Array) -> int:
 
 
 @helper
-def fit_points(points: Array, closed: bool, vertices: Array, straight: Array, samples: Array, pieces: Array) -> int:
+def fit_points(
+    points: Array, closed: bool, fine: bool, vertices: Array, straight: Array, samples: Array, pieces: Array
+) -> int:
     """Writes a MOVE and the pieces, and returns how many rows. A closed row ends with its first point again.
 
+    Only a `fine` fit seeks straight lines and smooths joints.
     The rest is room to work in: `vertices` for twice the points, `straight` for them once, and SAMPLES×4 `samples`.
     """
     polygon = vertices[: find_vertices(points, vertices)]
-    find_lines(points, polygon, straight)
+    for k in range(len(polygon)):
+        straight[k] = False
+    if fine:
+        find_lines(points, polygon, straight)
     count = _cover_polygon(points, polygon, straight, samples, pieces)
-    _smooth_joints(points, closed, samples, pieces[:count])
+    if fine:
+        _smooth_joints(points, closed, samples, pieces[:count])
     return count

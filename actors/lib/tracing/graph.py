@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.tracing.color import plus_scaled, put_tone, squared_distance, tone_at, tone_of
-from inkreel.actors.lib.tracing.compiled import Array, f32, inlined, kernel, u64
+from inkreel.actors.lib.tracing.compiled import Array, Check, f32, inlined, kernel, u64
 from inkreel.actors.lib.tracing.links import MIXED
 from inkreel.actors.lib.tracing.runs import Runs
 
@@ -22,12 +22,17 @@ class Graph(NamedTuple):
     borders: Array  # uint32; row 0 is unused, and FIRST is less than SECOND
 
 
-def graph_of(pixels: Array, links: Array, runs: Runs, count: int) -> Graph:
+def graph_of(pixels: Array, links: Array, runs: Runs, count: int, check: Check) -> Graph:
     parts = np.zeros((count, 6), np.float32)
     _average(pixels, links, *runs, parts)
-    # A planar graph has under three borders a part; lines that cross at a corner add at most one a run.
-    borders = np.empty((3 * count + len(runs.ends) + 2, 4), np.uint32)
-    return Graph(parts, borders[: _find_borders(*runs, parts, np.zeros(count, np.uint32), borders)])
+    check()
+    return Graph(parts, borders_of(runs, parts))
+
+
+def borders_of(runs: Runs, parts: Array) -> Array:
+    # A planar graph has under three borders a part; lines that cross at a corner add at most two a run.
+    borders = np.empty((3 * len(parts) + 2 * len(runs.ends) + 2, 4), np.uint32)
+    return borders[: _find_borders(*runs, parts, np.zeros(len(parts), np.uint32), borders)]
 
 
 def contracted(graph: Graph, names: Array, parts: Array) -> Graph:

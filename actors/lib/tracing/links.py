@@ -19,6 +19,7 @@ _RING = 8  # rows kept of each intermediate plane
 _PAD = 2
 _FAR = f32(1e4)  # the distance to a pixel outside the picture
 _ZERO, _HALF, _QUARTER = f32(0), f32(0.5), f32(0.25)
+_THIRD = f32(1 / 3)
 _DETOUR = f32(1.08)  # how much longer the way through a mixed pixel may be than the straight one
 _SHARPNESS = f32(0.55)  # an edge is sharp if the steps beside it are this much smaller
 _FAINTEST_MIX = f32(3)
@@ -74,8 +75,8 @@ def _find_cells(row: Array, per_step: float, out: Array) -> None:
     for x in range(len(row)):
         red, green, blue, alpha = channel(row[x], 0), channel(row[x], 8), channel(row[x], 16), channel(row[x], 24)
         light = i32(((red + blue) * _QUARTER + green * _HALF) * per_step + _HALF)
-        warm = i32((red - blue) * _QUARTER * per_step + f32(64.5))
-        lush = i32((green - (red + blue) * _HALF) * _QUARTER * per_step + f32(64.5))
+        warm = i32((red - blue) * _THIRD * per_step + f32(64.5))
+        lush = i32((green - (red + blue) * _HALF) * _THIRD * per_step + f32(64.5))
         out[x] = light | warm << 8 | lush << 15 | i32(alpha * per_step + _HALF) << 22
 
 

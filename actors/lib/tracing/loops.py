@@ -1,32 +1,15 @@
 """The closed walks along pixel sides that bound each region, with the region on the walker's right."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from inkreel.actors.lib.tracing.compiled import Array, helper, i64, inlined, kernel, u64
-from inkreel.actors.lib.tracing.regions import Regions
+from inkreel.actors.lib.tracing.compiled import Array, helper, i64, inlined, u64
+from inkreel.actors.lib.tracing.points import Point
 
 EAST, SOUTH, WEST, NORTH = 0, 1, 2, 3
-LABEL, START_X, START_Y, FIRST_STEP, STEP_COUNT = 0, 1, 2, 3, 4  # columns of `table`
+COLUMN, ROW, HEADING, NEIGHBOUR = 0, 1, 2, 3  # columns of `sides`: the walker's pixel and way, and the label beyond
 
-
-class Loops(NamedTuple):
-    table: Array  # in paint order; a region's outer loop comes before its holes
-    steps: Array  # headings
-
-
-def find_loops(regions: Regions, stacked: bool) -> Loops:
-    """When `stacked`, holes that opaque regions will cover are left out."""
-    runs, labels = regions.runs, regions.labels
-    see_through = np.zeros(len(runs.ends) + 1, np.int32)
-    if regions.first_opaque:
-        np.cumsum(runs.owners < regions.first_opaque, out=see_through[1:])
-    table, steps = np.empty((len(runs.ends), 5), np.int64), np.empty(2 * (len(runs.ends) + labels.size), np.uint8)
-    first_cover = regions.first_opaque + 1 if stacked else len(regions.colors) + 1
-    seen = np.zeros(labels.size, np.uint8)
-    count = _find(*runs, labels.reshape(-1), regions.colors, see_through, first_cover, seen, table, steps)
-    return Loops(table[np.argsort(table[:count, LABEL], kind="stable")], steps)
+# A region's label, the first label of those that will hide it, and the last of those that it must abut.
+Layer = tuple[int, int, int]
+# What a side touches: a region painted earlier, one painted over it, the picture's frame, or one that it must abut.
+LOWER, UPPER, FRAME, PEER = 0, 1, 2, 3
 
 
 @inlined
@@ -34,75 +17,89 @@ def step_of(heading: int) -> tuple[int, int]:
     return (1 - heading) * (1 - (heading & 1)), (2 - heading) * (heading & 1)
 
 
+@inlined
+def way_of(heading: int) -> Point:
+    dx, dy = step_of(i64(heading))
+    return float(dx), float(dy)
+
+
+@inlined
+def middle_of(sides: Array, i: int) -> Point:
+    dx, dy = way_of(sides[u64(i), HEADING])
+    return sides[u64(i), COLUMN] + 0.5 + 0.5 * dy, sides[u64(i), ROW] + 0.5 - 0.5 * dx
+
+
+@inlined
+def contact_of(layer: Layer, neighbour: int) -> int:
+    return FRAME if neighbour == 0 else UPPER if neighbour >= layer[1] else PEER if neighbour <= layer[2] else LOWER
+
+
 @helper
-def _walk(labels: Array, stride: int, start: int, seen: Array, steps: Array) -> tuple[int, int, int]:
-    """From the west side of pixel `start`. Returns the length, the signed area, and the lowest label passed."""
-    label, pixel, heading = labels[start], start, NORTH
-    ahead, outward = -stride, -1
-    count, area, x, lowest = 0, 0, 0, 1 << 31
-    while True:
-        steps[count] = heading
-        count += 1
-        dx, dy = step_of(heading)
-        x, area = x + dx, area + x * dy
-        seen[u64(pixel)] |= heading == NORTH
+def walk(labels: Array, stride: int, x: int, y: int, seen: Array, sides: Array) -> tuple[int, int, int]:
+    """From the west side of a pixel, marking other west sides as seen. `labels` is the label map in one row.
+
+    Returns the number of sides (zero if they don't fit), the signed area, and the lowest label passed.
+    """
+    pixel = start = (y + 1) * stride + x + 1
+    label, heading, area, lowest = labels[start], NORTH, 0, 1 << 31
+    dx, dy, ahead, outward = 0, -1, -stride, -1
+    for count in range(len(sides)):
         beside, front = labels[u64(pixel + outward)], labels[u64(pixel + ahead)]
-        lowest = min(lowest, beside)
-        # Where two regions cross at a corner, the upper one passes through.
-        if (labels[u64(pixel + ahead + outward)] == label) & ((front != beside) | (front < label)):
-            pixel, heading, ahead, outward = pixel + ahead + outward, (heading + 3) & 3, outward, -ahead
-        elif front == label:
-            pixel += ahead
-        else:
-            heading, ahead, outward = (heading + 1) & 3, -outward, ahead
+        sides[count, COLUMN], sides[count, ROW], sides[count, HEADING], sides[count, NEIGHBOUR] = x, y, heading, beside
+        seen[u64(pixel if heading == NORTH and count else 0)] = True
+        area, lowest = area + x * dy + (dy > 0), min(lowest, beside)
+        # Where two regions cross at a corner, the upper one passes through. Turns are arithmetic, because a branch
+        # here would be mispredicted at every other step.
+        left = i64((labels[u64(pixel + ahead + outward)] == label) & ((front != beside) | (front < label)))
+        right = i64(front != label) & (1 - left)
+        turn, straight = right - left, 1 - left - right
+        pixel += (ahead & (right - 1)) + (outward & -left)
+        x, y = x + (dx & (right - 1)) + (dy & -left), y + (dy & (right - 1)) - (dx & -left)
+        ahead, outward = ahead * straight - outward * turn, outward * straight + ahead * turn
+        dx, dy, heading = dx * straight - dy * turn, dy * straight + dx * turn, (heading + turn) & 3
         if (pixel == start) & (heading == NORTH):
-            return count, area, lowest
+            return count + 1, area, lowest
+    return 0, 0, 0
 
 
 @helper
-def _encloses(rows: Array, ends: Array, counted: Array, x: int, y: int, steps: Array) -> bool:
+def encloses(rows: Array, ends: Array, counted: Array, sides: Array) -> bool:
     """Whether a loop encloses any counted run. `counted` says how many come before each run."""
     total = 0
-    for i in range(len(steps)):
-        dx, dy = step_of(i64(steps[i]))
+    for i in range(len(sides)):
+        dy = step_of(i64(sides[i, HEADING]))[1]
         if dy:
-            row = y + min(dy, 0)
-            low, high = rows[row], rows[row + 1]
+            x, low, high = sides[i, COLUMN] + (dy > 0), rows[sides[i, ROW]], rows[sides[i, ROW] + 1]
             while low < high:
                 middle = (low + high) >> 1
                 low, high = (middle + 1, high) if ends[middle] <= x else (low, middle)
             total += dy * counted[low]
-        x, y = x + dx, y + dy
     return total != 0
 
 
-@kernel
-def _find(
-    rows: Array,
-    ends: Array,
-    owners: Array,
-    labels: Array,
-    colors: Array,
-    see_through: Array,
-    first_cover: int,
-    seen: Array,
-    table: Array,
-    steps: Array,
-) -> int:
-    stride, count, used = ends[-1] + 2, 0, 0
-    for y in range(len(rows) - 1):
-        for run in range(rows[y], rows[y + 1]):
-            x = ends[run - 1] if run > rows[y] else 0
-            pixel = (y + 1) * stride + x + 1
-            if seen[pixel] or not colors[owners[run]]:
-                continue
-            length, area, lowest = _walk(labels, stride, pixel, seen, steps[used:])
-            covered = area < 0 and lowest >= max(labels[pixel], first_cover)
-            if covered and not (
-                see_through[-1] and _encloses(rows, ends, see_through, x, y + 1, steps[used:][:length])
-            ):
-                continue
-            table[count, LABEL], table[count, START_X], table[count, START_Y] = labels[pixel], x, y + 1
-            table[count, FIRST_STEP], table[count, STEP_COUNT] = used, length
-            count, used = count + 1, used + length
-    return count
+@helper
+def rotate_sides(room: Array, count: int, start: int) -> None:
+    """Makes `room[start : start + count]` the same loop as `room[:count]`."""
+    for i in range(start):
+        for column in range(4):
+            room[u64(count + i), column] = room[i, column]
+
+
+@helper
+def reverse_sides(sides: Array, label: int, out: Array) -> None:
+    """The sides of region `label` as its neighbour walks them."""
+    for i in range(len(sides)):
+        k = len(sides) - 1 - i
+        dx, dy = step_of(i64(sides[k, HEADING]))
+        out[i, COLUMN], out[i, ROW] = sides[k, COLUMN] + dy, sides[k, ROW] - dx
+        out[i, HEADING], out[i, NEIGHBOUR] = sides[k, HEADING] ^ 2, label
+
+
+@helper
+def top_side(sides: Array) -> int:
+    """The same side of a loop wherever its walk began."""
+    first, least = 0, 1 << 62
+    for i in range(len(sides)):
+        place = i64(sides[i, ROW]) << 32 | i64(sides[i, COLUMN]) << 2 | sides[i, HEADING]
+        first, least = (i, place) if place < least else (first, least)
+    return first

@@ -6,33 +6,40 @@ In each round every part picks its cheapest neighbour, so a change in one place 
 import numpy as np
 
 from inkreel.actors.lib.tracing.color import dot, minus, plus_scaled, put_tone, squared_distance, tone_at
-from inkreel.actors.lib.tracing.compiled import Array, Check, f32, helper, i64, inlined, kernel, u32
+from inkreel.actors.lib.tracing.compiled import Array, Check, f32, f64, i64, inlined, kernel, u32
 from inkreel.actors.lib.tracing.graph import AREA, FIRST, LENGTH, MASS, SECOND, Graph, contracted
 from inkreel.actors.lib.tracing.runs import find_root, number_sets
 
 SHAPE_LENGTH = f32(12)  # a shape costs as many bytes as this many pixels of outline
 NO_CHOICE = np.iinfo(np.int64).max
 
-# Each round's share of the price, and whether it looks for fringes.
-_ROUNDS = ((0.15, False), (0.3, False), (0.5, False), (0.7, True), (1.0, False), (1.0, True), (1.0, True), (1.0, False))
+# Each round's share of the price. FRINGES marks those that look for fringes instead.
+FRINGES = 0.0
+_PLAIN_ROUNDS = (0.2, 0.5, 1.0, 1.0)
+_MASKED_ROUNDS = (0.1, 0.3, 0.6, FRINGES, 1.0, FRINGES, FRINGES, 1.0)
+_HAIRLINE_MASKING = 0.3
+_LARGEST_RIPPLE = 40  # pixels
 _FAINTEST_COVER = 0.3
 
 
-def merge(graph: Graph, price: float, masking: float, check: Check) -> tuple[Graph, Array]:
+def merge(graph: Graph, price: float, masking: float, settled_area: float, check: Check) -> tuple[Graph, Array]:
     """The merged graph, and what became of each part. Uses up `graph`.
 
     `price` is the squared error that one pixel of outline is worth. A fringe may be off the blend of the two
-    sides of its edge by `masking` times their contrast.
+    sides of its edge by `masking` times their contrast. Parts that are both larger than `settled_area` merge
+    less readily.
     """
     steps = []
-    for share, fringes in _ROUNDS:
+    for share in _MASKED_ROUNDS if masking else _PLAIN_ROUNDS:
         check()
-        count, limit = len(graph.parts), f32(share * price)
+        count = len(graph.parts)
         choices, names = np.full(count, NO_CHOICE), np.arange(count, dtype=np.uint32)
-        if fringes:
-            _absorb_fringes(*graph, limit, masking, np.zeros((count, 2), np.int64), choices, names)
+        if share == FRINGES:
+            longest, peaks = np.zeros((count, 2), np.int64), np.zeros(count, np.float32)
+            rank_neighbours(graph.borders, graph.parts, longest, peaks)
+            _absorb_fringes(*graph, price, masking, longest, peaks, np.zeros(count, bool), choices, names)
         else:
-            _merge_alike(*graph, limit, choices, names)
+            _merge_alike(*graph, f32(share * price), f32(1 / settled_area), choices, names)
         graph = contracted(graph, names, graph.parts[: _compact(graph.parts, names)])
         steps.append(names)
     names = steps.pop()
@@ -48,9 +55,10 @@ def offer(choices: Array, part: int, cost: float, border: int) -> None:
 
 
 @inlined
-def _cost(parts: Array, a: int, b: int, length: int) -> float:
+def _cost(parts: Array, a: int, b: int, length: int, stiffness: float) -> float:
     mass_a, mass_b = parts[a, MASS], parts[b, MASS]
     error = squared_distance(tone_at(parts, a), tone_at(parts, b)) * mass_a * mass_b
+    error *= f32(1) + min(mass_a, mass_b) * stiffness
     return error / ((mass_a + mass_b) * (f32(length) + SHAPE_LENGTH))  # type: ignore[no-any-return]
 
 
@@ -64,10 +72,10 @@ def _join(parts: Array, parents: Array, a: int, b: int) -> None:
 
 
 @kernel
-def _merge_alike(parts: Array, borders: Array, limit: float, choices: Array, parents: Array) -> None:
+def _merge_alike(parts: Array, borders: Array, limit: float, stiffness: float, choices: Array, parents: Array) -> None:
     for border in range(1, len(borders)):
         a, b = borders[border, FIRST], borders[border, SECOND]
-        cost = _cost(parts, a, b, borders[border, LENGTH])
+        cost = _cost(parts, a, b, borders[border, LENGTH], stiffness)
         offer(choices, a, cost, border)
         offer(choices, b, cost, border)
     wanted, ceiling = 0, i64(np.float32(limit).view(np.int32)) << 32
@@ -78,7 +86,7 @@ def _merge_alike(parts: Array, borders: Array, limit: float, choices: Array, par
     for i in range(wanted):
         border = u32(choices[i])
         a, b = find_root(parents, borders[border, FIRST]), find_root(parents, borders[border, SECOND])
-        if (a != b) & (_cost(parts, a, b, borders[border, LENGTH]) < limit):  # either may have grown since
+        if (a != b) & (_cost(parts, a, b, borders[border, LENGTH], stiffness) < limit):  # either may have grown since
             _join(parts, parents, a, b)
 
 
@@ -92,51 +100,67 @@ def _compact(parts: Array, parents: Array) -> int:
     return number_sets(parents, len(parts))
 
 
-@helper
-def rank_neighbours(borders: Array, longest: Array) -> None:
-    """For each part, its two longest borders, each as length << 32 | neighbour."""
+@kernel
+def rank_neighbours(borders: Array, parts: Array, longest: Array, peaks: Array) -> None:
+    """For each part, its two longest borders, each as length << 32 | neighbour, and its highest squared contrast."""
     for border in range(1, len(borders)):
+        contrast = squared_distance(tone_at(parts, borders[border, FIRST]), tone_at(parts, borders[border, SECOND]))
         for side in range(2):
             part = borders[border, side]
             entry = i64(borders[border, LENGTH]) << 32 | borders[border, 1 - side]
             longest[part, 1] = max(longest[part, 1], min(longest[part, 0], entry))
             longest[part, 0] = max(longest[part, 0], entry)
+            peaks[part] = max(peaks[part], contrast)
 
 
 @inlined
-def _fringe_error(parts: Array, longest: Array, part: int, host: int, masking: float) -> float:
-    """The error of giving a part to `host`, whose edge then moves to cover the part's pixels only in part."""
+def _other_side(longest: Array, part: int, host: int) -> tuple[int, int]:
+    """The neighbour, other than `host`, with the longest border, and that length."""
     entry = longest[part, 1] if longest[part, 0] & 0xFFFFFFFF == host else longest[part, 0]
-    on_edge = min((entry >> 32) / parts[part, AREA], 1.0)
-    if on_edge < 0.4:
-        return np.inf
-    tone = tone_at(parts, host)
-    offset, edge = minus(tone_at(parts, part), tone), minus(tone_at(parts, entry & 0xFFFFFFFF), tone)
+    return entry & 0xFFFFFFFF, entry >> 32
+
+
+@inlined
+def _fringe_error(parts: Array, longest: Array, peaks: Array, part: int, host: int, masking: float) -> float:
+    """The error of giving a part to `host`, whose edge then moves to cover the part's pixels only in part."""
+    other, length = _other_side(longest, part, host)
+    tone, area = tone_at(parts, host), parts[part, AREA]
+    offset, edge = minus(tone_at(parts, part), tone), minus(tone_at(parts, other), tone)
     contrast, along, whole = dot(edge, edge), dot(offset, edge), dot(offset, offset)
-    if not 0 < along < (1 - _FAINTEST_COVER) * contrast:
-        return np.inf
-    explained = along * along / contrast
-    error = max(whole - explained - masking * masking * contrast, 0.0) + (1 - on_edge) * explained
-    return (error + 0.002 * whole) * parts[part, MASS]  # type: ignore[no-any-return]
+    on_edge, error = min(length / area, 1.0), f64(whole)
+    if on_edge >= 0.4 and 0 < along < (1 - _FAINTEST_COVER) * contrast:
+        error -= on_edge * along * along / contrast
+    if on_edge >= 0.9 and contrast > 1.5 * whole:  # a hairline along an edge between two other parts
+        error -= _HAIRLINE_MASKING**2 * contrast
+    if area <= _LARGEST_RIPPLE or on_edge >= 0.4:
+        error -= masking * masking * peaks[part]
+    return (max(error, 0.0) + 0.002 * whole) * area  # type: ignore[no-any-return]
 
 
 @kernel
 def _absorb_fringes(
-    parts: Array, borders: Array, limit: float, masking: float, longest: Array, choices: Array, parents: Array
+    parts: Array,
+    borders: Array,
+    price: float,
+    masking: float,
+    longest: Array,
+    peaks: Array,
+    needed: Array,
+    choices: Array,
+    parents: Array,
 ) -> None:
-    """Thin parts that are a blend of two neighbours: what is left of soft edges, and faint stretches of lines."""
-    rank_neighbours(borders, longest)
+    """What is left of soft edges, faint stretches of lines, and the ringing beside strong edges."""
     for border in range(1, len(borders)):
         for side in range(2):
             part, host = borders[border, side], borders[border, 1 - side]
-            cost = _fringe_error(parts, longest, part, host, masking) / (borders[border, LENGTH] + SHAPE_LENGTH)
-            if cost < limit:
+            cost = _fringe_error(parts, longest, peaks, part, host, masking) / (borders[border, LENGTH] + SHAPE_LENGTH)
+            if cost < price:
                 offer(choices, part, cost, host)
     for part in range(len(parts)):
-        if choices[part] == NO_CHOICE or parents[part] != part:
+        host = choices[part] & 0xFFFFFFFF
+        # A part that stood in for another's colour stays for this round, and one that has gone stands in for none.
+        if choices[part] == NO_CHOICE or needed[part] or choices[host] < 0:
             continue
-        host = find_root(parents, choices[part] & 0xFFFFFFFF)
-        if host != part and _fringe_error(parts, longest, part, choices[part] & 0xFFFFFFFF, masking) < np.inf:
-            parts[part, MASS] *= 0.05
-            _join(parts, parents, u32(part), host)
-            choices[min(part, host)] = NO_CHOICE
+        needed[host], choices[part] = True, -1
+        parts[part, MASS] *= 0.05
+        _join(parts, parents, u32(part), find_root(parents, host))

@@ -4,7 +4,6 @@ Stacked, a region draws only its edges with earlier regions, and runs on beneath
 overlap, being cut out or translucent, both draw the edge between them from one fit, so it is the same in each.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,243 +12,185 @@ from inkreel.actors.lib.tracing.bezier import SAMPLES
 from inkreel.actors.lib.tracing.compiled import Array, Check, helper, i64, inlined, kernel, u64
 from inkreel.actors.lib.tracing.corners import calm, sharpen
 from inkreel.actors.lib.tracing.curves import best_start, fit_points
-from inkreel.actors.lib.tracing.edges import (
-    COLUMN,
-    CONTACT,
-    FRAME,
-    HEADING,
-    LOWER,
+from inkreel.actors.lib.tracing.edges import Picture, Tolerance
+from inkreel.actors.lib.tracing.gathering import gather_points
+from inkreel.actors.lib.tracing.loops import (
     NEIGHBOUR,
     PEER,
-    ROW,
-    UPPER,
-    Tolerance,
-    locate,
-    place_edges,
+    Layer,
+    contact_of,
+    encloses,
+    reverse_sides,
+    rotate_sides,
+    top_side,
+    walk,
 )
-from inkreel.actors.lib.tracing.loops import FIRST_STEP, LABEL, START_X, START_Y, STEP_COUNT, find_loops, step_of
-from inkreel.actors.lib.tracing.points import (
-    CORNER,
-    KIND,
-    MOVE,
-    X1,
-    X2,
-    Y1,
-    Y2,
-    Point,
-    X,
-    Y,
-    at,
-    copy_row,
-    put_point,
-)
+from inkreel.actors.lib.tracing.points import EDGE, KIND, MOVE, ROLE, X1, X2, Y1, Y2, X, Y, copy_point
 from inkreel.actors.lib.tracing.regions import Regions
-from inkreel.actors.lib.tracing.underlap import Cover, gather_points, straighten_hidden
+from inkreel.actors.lib.tracing.stairs import settle_stairs
+from inkreel.actors.lib.tracing.underlap import straighten_hidden
 
-_STEPS_PER_BATCH = 100_000
+_SIDES_PER_BATCH = 150_000
+_FIRST_ROOM = 1 << 14  # sides; doubled when a loop has more
+
+Room = tuple[Array, Array, Array, Array, Array, Array, Array]
 
 
 class Outlines(NamedTuple):
-    """Of some regions. Region `regions[i]` has the pieces up to row `ends[i]`."""
-
-    regions: Array
-    ends: Array
-    pieces: Array
+    pieces: Array  # float32
+    loops: Array  # rows of region, first piece and end; in paint order, an outer loop before its holes
 
 
-def outline(pixels: Array, regions: Regions, tolerance: Tolerance, stacked: bool, check: Check) -> Iterator[Outlines]:
-    """In paint order, a batch at a time. `pixels` are premultiplied."""
-    table, steps = find_loops(regions, stacked)
-    if not len(table):
-        return
-    room = 2 * int(table[:, STEP_COUNT].max()) + 8
-    sides, points = np.empty((3, room, 5), np.int32), np.empty((3, room, 4))
-    spare = (
-        np.empty(room),
-        np.empty(2 * room, np.int64),
-        np.empty(room, bool),
-        np.empty((SAMPLES, 4)),
-        np.empty((room, 8)),
-    )
-    region_ends = np.flatnonzero(np.diff(table[:, LABEL], append=0)) + 1
-    batches = np.cumsum(table[:, STEP_COUNT])[region_ends - 1] // _STEPS_PER_BATCH
-    picture, first = (pixels, regions.labels, regions.paints, regions.ramps), 0
-    for last_loops in np.split(region_ends, np.flatnonzero(np.diff(batches)) + 1):
+def outline(pixels: Array, regions: Regions, tolerance: Tolerance, stacked: bool, check: Check) -> Outlines:
+    """`pixels` are premultiplied."""
+    runs, picture = regions.runs, (pixels, regions.labels, regions.paints, regions.ramps)
+    see_through = np.zeros(len(runs.ends) + 1, np.int32)
+    if regions.first_opaque:
+        np.cumsum(runs.owners < regions.first_opaque, out=see_through[1:])
+    search = (*runs, regions.labels.reshape(-1), regions.colors, see_through, np.zeros(regions.labels.size, bool))
+    first_opaque = regions.first_opaque if stacked else len(regions.colors)
+    loops, pieces = np.empty((len(runs.ends), 3), np.int64), np.empty((0, 8), np.float32)
+    run, found, used, longest = 0, 0, 0, _FIRST_ROOM
+    room = _room(longest)
+    while run < len(runs.ends):
         check()
-        loops = table[first : last_loops[-1]]
-        pieces, ends = (
-            np.empty((2 * int(loops[:, STEP_COUNT].sum()) + 4 * len(loops), 8)),
-            np.empty(len(loops), np.int64),
+        if len(pieces) < (needed := used + 3 * (_SIDES_PER_BATCH + longest)):
+            pieces, filled = np.empty((2 * needed, 8), np.float32), pieces[:used]
+            pieces[:used] = filled
+        run, found, used, cramped = _draw(
+            picture, search, first_opaque, tolerance, room, loops, pieces, run, found, used
         )
-        _draw(picture, loops, steps, regions.first_opaque, stacked, tolerance, sides, points, spare, pieces, ends)
-        yield Outlines(table[last_loops - 1, LABEL] - 1, ends[last_loops - 1 - first], pieces[: ends[-1]])
-        first = last_loops[-1]
+        if cramped:
+            room = _room(longest := 2 * longest)
+    return Outlines(pieces[:used], loops[np.argsort(loops[:found, 0], kind="stable")])
 
 
-Picture = tuple[Array, Array, Array, Array]  # pixels, labels, paints, ramps
-Spare = tuple[Array, Array, Array, Array, Array]  # room for scores, vertices, flags, samples and pieces
-
-
-@helper
-def _list_sides(labels: Array, loop: Array, steps: Array, cover: Cover, last_peer: int, sides: Array) -> bool:
-    """Returns whether any side must abut its neighbour."""
-    x, y, abuts = loop[START_X], loop[START_Y], False
-    for i in range(len(sides)):
-        heading = i64(steps[loop[FIRST_STEP] + i])
-        dx, dy = step_of(heading)
-        column, row = x + ((dx - dy - 1) >> 1), y + ((dx + dy - 1) >> 1)
-        neighbour = labels[u64(row - dx + 1), u64(column + dy + 1)]
-        contact = (
-            FRAME if neighbour == 0 else UPPER if neighbour >= cover[1] else PEER if neighbour <= last_peer else LOWER
-        )
-        sides[i, COLUMN], sides[i, ROW], sides[i, HEADING] = column, row, heading
-        sides[i, NEIGHBOUR], sides[i, CONTACT] = neighbour, contact
-        x, y, abuts = x + dx, y + dy, abuts | (contact == PEER)
-    return abuts
-
-
-@inlined
-def _starts_stretch(sides: Array, before: int, i: int) -> bool:
-    abuts = sides[before, CONTACT] == PEER or sides[i, CONTACT] == PEER
-    return abuts and sides[before, NEIGHBOUR] != sides[i, NEIGHBOUR]  # type: ignore[no-any-return]
+def _room(longest: int) -> Room:
+    rows = 4 * longest
+    sides, points, pieces = np.empty((2, rows, 4), np.int32), np.empty((2, rows, 5)), np.empty((rows, 8))
+    return (
+        sides,
+        points,
+        np.empty(rows),
+        np.empty(2 * rows, np.int64),
+        np.empty(rows, bool),
+        np.empty((SAMPLES, 4)),
+        pieces,
+    )
 
 
 @helper
-def _junction(picture: Picture, sides: Array, i: int, forward: int) -> Point:
-    """The start (0) or end (1) of side i, moved to suit the edges that meet there. The same from any of them."""
-    pixels, labels, paints, ramps = picture
-    dx, dy = step_of(i64(sides[i, HEADING]))
-    x = sides[i, COLUMN] - ((dx - dy - 1) >> 1) + forward * dx
-    y = sides[i, ROW] - ((dx + dy - 1) >> 1) + forward * dy
-    shift_x = shift_y = 0.0
-    weight_x = weight_y = 1e-9
-    for heading in range(4):
-        dx, dy = step_of(heading)
-        column, row = x + ((dx - dy - 1) >> 1), y + ((dx + dy - 1) >> 1)
-        own, other = labels[row + 1, column + 1], labels[row - dx + 1, column + dy + 1]
-        if own != other and min(own, other) > 0:
-            offset, contrast, _ = locate(pixels, labels, paints, ramps, column, row, heading)
-            shift_x, weight_x = shift_x + dy * offset * contrast, weight_x + abs(dy) * contrast
-            shift_y, weight_y = shift_y - dx * offset * contrast, weight_y + abs(dx) * contrast
-    return x + min(max(shift_x / weight_x, -0.45), 0.45), y + min(max(shift_y / weight_y, -0.45), 0.45)
-
-
-@helper
-def _reverse_sides(sides: Array, out: Array) -> None:
-    """The same sides as the neighbour walks them."""
-    for i in range(len(sides)):
-        k = len(sides) - 1 - i
-        dx, dy = step_of(i64(sides[k, HEADING]))
-        out[i, COLUMN], out[i, ROW] = sides[k, COLUMN] + dy, sides[k, ROW] - dx
-        out[i, HEADING], out[i, CONTACT] = sides[k, HEADING] ^ 2, PEER
-
-
-@helper
-def _append(pieces: Array, skip: int, backwards: bool, out: Array) -> None:
-    last = len(pieces) - 1
-    for i in range(last + 1 - skip):
-        if not backwards:
-            copy_row(pieces, i + skip, out, i)
-            continue
-        k = min(last - i - skip + 1, last)
-        out[i, X], out[i, Y] = at(pieces, last - i - skip)
-        out[i, KIND] = pieces[k, KIND] if i + skip else MOVE
-        out[i, X1], out[i, Y1], out[i, X2], out[i, Y2] = pieces[k, X2], pieces[k, Y2], pieces[k, X1], pieces[k, Y1]
-
-
-@helper
-def _first_side(sides: Array) -> int:
-    """Of a whole loop, by a rule that does not depend on where the walk began."""
-    first = 0
-    for i in range(len(sides)):
-        if (sides[i, ROW], sides[i, COLUMN], sides[i, HEADING]) < (
-            sides[first, ROW],
-            sides[first, COLUMN],
-            sides[first, HEADING],
-        ):
-            first = i
-    return first
-
-
-@inlined
-def _rotate(source: Array, start: int, target: Array) -> None:
-    for i in range(len(source)):
-        copy_row(source, i + start - (len(source) if i + start >= len(source) else 0), target, i)
-
-
-@helper
-def _fit_sides(
-    picture: Picture,
-    cover: Cover,
-    sides: Array,
-    closed: bool,
-    tolerance: Tolerance,
-    room: Array,
-    spare: Spare,
-    out: Array,
-) -> int:
-    pixels, labels, paints, ramps = picture
-    scores, vertices, straight, samples, _ = spare
-    edge, points = room[0][: len(sides)], room[1]
-    place_edges(pixels, labels, paints, ramps, sides, closed, tolerance, edge)
-    count = gather_points(labels, cover, sides, edge, closed, points[0 if closed else 1 :])
-    if not closed:
-        put_point(points, 0, _junction(picture, sides, 0, 0), 1.0, CORNER)
-        put_point(points, count + 1, _junction(picture, sides, len(sides) - 1, 1), 1.0, CORNER)
-        count += 2
-    sharpen(points[:count], closed, scores)
+def _fit_sides(picture: Picture, layer: Layer, sides: Array, closed: bool, tolerance: Tolerance, room: Room) -> int:
+    """Into the pieces of `room`. Returns how many."""
+    _, point_room, scores, vertices, straight, samples, pieces = room
+    points, first = point_room[0], 1
+    count, dense = gather_points(picture, layer, sides, closed, tolerance, points[1:])
+    fine = 3 * dense > len(sides) or dense > 16
+    if fine:
+        settle_stairs(points[1 : count + 1], closed)
+        sharpen(points[1 : count + 1], closed, scores)
     if closed:
-        copy_row(points, 0, points, count)
-        _rotate(points[:count], best_start(points[: count + 1], vertices), room[2])
-        points = room[2]
-        copy_row(points, 0, points, count)
-        count += 1
-    calm(points[:count])
-    return straighten_hidden(labels, cover, out, fit_points(points[:count], closed, vertices, straight, samples, out))
+        copy_point(points, count, points, 0)
+        start = best_start(points[: count + 1], vertices) if points[0, ROLE] == EDGE and fine else 0
+        for i in range(start):
+            copy_point(points, i + 1, points, count + i + 1)
+        first, count = start, count + 1
+    if fine:
+        calm(points[first : first + count])
+    made = fit_points(points[first : first + count], closed, fine, vertices, straight, samples, pieces)
+    return straighten_hidden(picture[1], layer, pieces, made)
+
+
+@inlined
+def _append(pieces: Array, count: int, skip: int, backwards: bool, out: Array, used: int) -> int:
+    for i in range(skip, count):
+        row, end = u64(used + i - skip), u64(count - 1 - i if backwards else i)
+        k, swap = u64(min(count - i, count - 1) if backwards else i), 2 * backwards
+        out[row, X], out[row, Y], out[row, KIND] = pieces[end, X], pieces[end, Y], pieces[k, KIND] if i else MOVE
+        out[row, X1], out[row, Y1] = pieces[k, X1 + swap], pieces[k, Y1 + swap]
+        out[row, X2], out[row, Y2] = pieces[k, X2 - swap], pieces[k, Y2 - swap]
+    return used + count - skip
+
+
+@inlined
+def _parts_at(layer: Layer, sides: Array, i: int) -> bool:
+    """Whether an edge that is shared exactly begins or ends before side i."""
+    a, b = sides[i - 1, NEIGHBOUR], sides[i, NEIGHBOUR]
+    return a != b and (contact_of(layer, a) == PEER or contact_of(layer, b) == PEER)
+
+
+@inlined
+def _first_side(layer: Layer, sides: Array) -> tuple[int, bool]:
+    """Where to begin, and whether the loop is fitted whole. Ending on a hidden line saves writing it."""
+    for i in range(len(sides) if layer[2] else 0):
+        if _parts_at(layer, sides, i):
+            return i, False
+    shown = 0 < sides[-1, NEIGHBOUR] < layer[1]
+    for i in range(len(sides)):
+        before, shown = shown, 0 < sides[i, NEIGHBOUR] < layer[1]
+        if shown > before:
+            return i, True
+    return 1, True
+
+
+@helper
+def _draw_loop(
+    picture: Picture, layer: Layer, count: int, tolerance: Tolerance, room: Room, pieces: Array, used: int
+) -> int:
+    walked, turned = room[0][0], room[0][1]
+    start, closed = _first_side(layer, walked[:count])
+    rotate_sides(walked, count, start)
+    sides, first = walked[start : start + count], 0
+    while first < count:
+        last = count if closed else first + 1
+        while last < count and not _parts_at(layer, sides, last):
+            last += 1
+        stretch, neighbour, source = sides[first:last], i64(sides[first, NEIGHBOUR]), walked[start:]
+        abuts = contact_of(layer, neighbour) == PEER
+        backwards = abuts and neighbour > layer[0]
+        if backwards:
+            reverse_sides(stretch, layer[0], turned)
+            stretch, source = turned[: last - first], turned
+        if abuts and closed:
+            top = top_side(stretch)
+            rotate_sides(source, count, top)
+            stretch = source[top : top + count]
+        made = _fit_sides(picture, layer, stretch, closed, tolerance, room)
+        used, first = _append(room[6], made, min(first, 1), backwards, pieces, used), last
+    return used
 
 
 @kernel
 def _draw(
     picture: Picture,
-    loops: Array,
-    steps: Array,
+    search: tuple[Array, Array, Array, Array, Array, Array, Array],
     first_opaque: int,
-    stacked: bool,
     tolerance: Tolerance,
-    side_room: Array,
-    point_room: Array,
-    spare: Spare,
+    room: Room,
+    loops: Array,
     pieces: Array,
-    ends: Array,
-) -> None:
-    labels, regions, fitted, used = picture[1], len(picture[2]), spare[4], 0
-    for number in range(len(loops)):
-        label, count, opening = loops[number, LABEL], loops[number, STEP_COUNT], used
-        cover = label, max(label, first_opaque) + 1 if stacked else regions
-        last_peer = regions if not stacked else first_opaque if label <= first_opaque else 0
-        sides, start = side_room[0][:count], count
-        if _list_sides(labels, loops[number], steps, cover, last_peer, sides):
-            start = 0
-            while start < count and not _starts_stretch(sides, start - 1, start):
-                start += 1
-        closed, first = start == count, 0
-        if not closed:
-            _rotate(sides, start, side_room[1])
-            sides = side_room[1][:count]
-        while first < count:
-            last = count if closed else first + 1
-            while last < count and not _starts_stretch(sides, last - 1, last):
-                last += 1
-            stretch, abuts = sides[first:last], sides[first, CONTACT] == PEER
-            backwards = abuts and sides[first, NEIGHBOUR] > label
-            if backwards:
-                _reverse_sides(stretch, side_room[2])
-                stretch = side_room[2][: last - first]
-            if abuts and closed:
-                _rotate(stretch, _first_side(stretch), side_room[1])
-                stretch = side_room[1][:count]
-            made = _fit_sides(picture, cover, stretch, closed, tolerance, point_room, spare, fitted)
-            skip = 1 if used > opening else 0  # only a loop's first stretch keeps its move
-            _append(fitted[:made], skip, backwards, pieces[used:])
-            used, first = used + made - skip, last
-        ends[number] = used
+    run: int,
+    found: int,
+    used: int,
+) -> tuple[int, int, int, bool]:
+    """Draws a batch of loops in reading order, from `run` on. Also returns whether a loop outgrew the room."""
+    rows, ends, owners, labels, colors, see_through, seen = search
+    sides = room[0][0][: room[0].shape[1] // 4]
+    stride, y, walked = ends[-1] + 2, 0, 0
+    while run < len(ends) and walked < _SIDES_PER_BATCH:
+        while rows[y + 1] <= run:
+            y += 1
+        x, label = i64(ends[run - 1]) * (run > rows[y]), i64(owners[run]) + 1
+        if not seen[u64((y + 1) * stride + x + 1)] and colors[label - 1]:
+            count, area, lowest = walk(labels, stride, x, y, seen, sides)
+            if not count:
+                return run, found, used, True
+            layer = label, max(label, first_opaque) + 1, first_opaque if label <= first_opaque else 0
+            covered = area < 0 and lowest >= layer[1]
+            if not covered or (see_through[-1] and encloses(rows, ends, see_through, sides[:count])):
+                loops[found, 0], loops[found, 1] = label - 1, used
+                loops[found, 2] = used = _draw_loop(picture, layer, count, tolerance, room, pieces, used)
+                found += 1
+            walked += count
+        run += 1
+    return run, found, used, False

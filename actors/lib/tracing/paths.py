@@ -3,16 +3,16 @@
 import numpy as np
 
 from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel, u32
-from inkreel.actors.lib.tracing.points import CUBIC, KIND, LINE, MOVE, QUADRATIC, X1, X2, X
+from inkreel.actors.lib.tracing.points import CUBIC, KIND, LINE, QUADRATIC, X1, X2, X
 
 _BYTES_PER_PIECE = 80
 _M, _MOVE, _L, _H, _V, _Q, _C, _Z, _SPACE, _MINUS, _ZERO, _BREAK = b"Mmlhvqcz -0\n"
 
 
-def write_paths(pieces: Array, ends: Array, scale: int, closed: bool = True) -> list[str]:
-    """Path i is made of the pieces up to row `ends[i]`. It is empty if it encloses nothing."""
-    text = np.empty(len(pieces) * _BYTES_PER_PIECE + len(ends), np.uint8)
-    return str(text[: _write(pieces, ends, float(scale), closed, text)].data, "ascii").split("\n")[:-1]
+def write_paths(pieces: Array, loops: Array, scale: int, closed: bool = True) -> list[str]:
+    """One path for each run of `loops` with the same owner; empty if it draws nothing. See `Outlines`."""
+    text = np.empty(int((loops[:, 2] - loops[:, 1]).sum()) * _BYTES_PER_PIECE + len(loops), np.uint8)
+    return str(text[: _write(pieces, loops, float(scale), closed, text)].data, "ascii").split("\n")[:-1]
 
 
 @helper
@@ -71,22 +71,17 @@ def _write_subpath(pieces: Array, scale: float, closed: bool, text: Array, used:
 
 
 @kernel
-def _write(pieces: Array, ends: Array, scale: float, closed: bool, text: Array) -> int:
-    used, row = 0, 0
-    for end in ends:
-        opening, pen = used, (0, 0)
-        while row < end:
-            last = row + 1
-            while last < end and pieces[last, KIND] != MOVE:
-                last += 1
-            x, y = _on_grid(pieces, row, X, scale, pen)
-            text[used] = move = _M if used == opening else _MOVE
-            drawn = _pair(text, used + 1, x, y, 2)
-            text[drawn] = move
-            drawn, reached = _write_subpath(pieces[row:last], scale, closed, text, drawn)
-            if drawn >= 0:
-                used, pen = drawn, reached
-            row = last
-        text[used] = _BREAK
-        used += 1
+def _write(pieces: Array, loops: Array, scale: float, closed: bool, text: Array) -> int:
+    used, opening, pen = 0, 0, (0, 0)
+    for i in range(len(loops)):
+        x, y = _on_grid(pieces, loops[i, 1], X, scale, pen)
+        text[used] = move = _M if used == opening else _MOVE
+        drawn = _pair(text, used + 1, x, y, 2)
+        text[drawn] = move
+        drawn, reached = _write_subpath(pieces[loops[i, 1] : loops[i, 2]], scale, closed, text, drawn)
+        if drawn >= 0:
+            used, pen = drawn, reached
+        if i + 1 == len(loops) or loops[i + 1, 0] != loops[i, 0]:
+            text[used] = _BREAK
+            used, opening, pen = used + 1, used + 1, (0, 0)
     return used

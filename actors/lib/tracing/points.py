@@ -2,12 +2,12 @@
 
 import math
 
-from inkreel.actors.lib.tracing.compiled import Array, inlined
+from inkreel.actors.lib.tracing.compiled import Array, inlined, u64
 
 Point = tuple[float, float]
 
-# Columns of a point. WEIGHT is one over the distance by which the path may miss it.
-X, Y, WEIGHT, ROLE = 0, 1, 2, 3
+# Columns of a point. WEIGHT is one over the distance by which the path may miss it; MARK is for `edges`.
+X, Y, WEIGHT, ROLE, MARK = 0, 1, 2, 3, 4
 EDGE, CORNER, HIDDEN = 0.0, 1.0, 2.0  # a HIDDEN point lies beneath a region that is painted later
 
 # Columns of a piece, after the X and Y of its end. LAST is the index of the point there.
@@ -17,18 +17,32 @@ MOVE, QUADRATIC, CUBIC, LINE, HIDDEN_LINE = 0.0, 1.0, 2.0, 3.0, 4.0
 
 @inlined
 def at(table: Array, row: int) -> Point:
-    return table[row, X], table[row, Y]
+    return table[u64(row), X], table[u64(row), Y]
 
 
 @inlined
 def put_point(points: Array, row: int, place: Point, weight: float, role: float) -> None:
-    points[row, X], points[row, Y], points[row, WEIGHT], points[row, ROLE] = place[0], place[1], weight, role
+    i = u64(row)
+    points[i, X], points[i, Y], points[i, WEIGHT], points[i, ROLE] = place[0], place[1], weight, role
 
 
 @inlined
-def copy_row(source: Array, row: int, target: Array, target_row: int) -> None:
-    for column in range(source.shape[1]):
-        target[target_row, column] = source[row, column]
+def copy_point(source: Array, row: int, target: Array, target_row: int) -> None:
+    for column in range(MARK + 1):
+        target[u64(target_row), column] = source[u64(row), column]
+
+
+@inlined
+def copy_piece(source: Array, row: int, target: Array, target_row: int) -> None:
+    for column in range(Y2 + 1):
+        target[u64(target_row), column] = source[u64(row), column]
+
+
+@inlined
+def clamp(value: float, low: float, high: float) -> float:
+    """Two instructions. The built-in min and max take several more, to pass on NaN."""
+    value = value if value > low else low
+    return value if value < high else high
 
 
 @inlined

@@ -11,6 +11,7 @@ from inkreel.actors.lib.tracing.points import (
     Y,
     at,
     between,
+    clamp,
     cross,
     inner,
     moved,
@@ -34,10 +35,9 @@ def worst_miss(points: Array, first: int, last: int) -> tuple[float, int]:
         row = u64(i)
         offset = between(start, at(points, row))
         along, aside = inner(way, offset), cross(way, offset)
-        beyond = max(-along, along - length, 0.0)
+        beyond = along - clamp(along, 0.0, length)
         miss = (aside * aside + beyond * beyond) * points[row, WEIGHT] * points[row, WEIGHT]
-        split = i if miss > worst else split
-        worst = max(worst, miss)
+        split, worst = (i, miss) if miss > worst else (split, worst)
     margin = (last - first) // 8 if last - first > _BALANCED_FROM else 0
     return worst, min(max(split, first + margin), last - margin)
 
@@ -110,7 +110,6 @@ def find_lines(points: Array, vertices: Array, straight: Array) -> None:
     """Marks the sides of the polygon that are straight in the picture, so that no curve replaces them."""
     for k in range(len(vertices) - 1):
         first, last = vertices[k], vertices[k + 1]
-        straight[k] = False
         if last - first < _SHORTEST_LINE or points[(first + last) // 2, ROLE] != EDGE:
             continue
         trim = (last - first) // 8 + 1

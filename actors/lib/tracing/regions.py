@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.color import tones_of
 from inkreel.actors.lib.tracing.compiled import Array
-from inkreel.actors.lib.tracing.ramps import RAMP, no_ramps
-from inkreel.actors.lib.tracing.runs import Runs, connected, extents, label_map, runs_of_labels
+from inkreel.actors.lib.tracing.parts import Parts, by_paint
+from inkreel.actors.lib.tracing.ramps import RAMP
+from inkreel.actors.lib.tracing.runs import Runs, connected, extents, label_map
+
+_SMALL_BOX_AREA = 4096
 
 
 @dataclass(frozen=True)
@@ -22,23 +24,19 @@ class Regions:
     first_opaque: int
 
 
-def regions_of_labels(labels: Array, colors: Array) -> Regions:
-    """From an H×W array of indices into `colors`."""
-    return arrange(runs_of_labels(labels), colors.astype(np.uint32))
-
-
-def arrange(runs: Runs, colors: Array, ramp_rows: Array | None = None, ramps: Array | None = None) -> Regions:
-    """From parts, which need not be connected, and their colours. `ramp_rows` gives each one's gradient, or zero."""
-    runs, origins = connected(runs, extents(runs, len(colors))[:, 4])
+def arrange(parts: Parts) -> Regions:
+    """Joins parts of one paint that touch, and puts them in order. Uses up `parts`."""
+    parts = by_paint(parts)
+    runs, origins, holed = connected(parts.runs, parts.areas)
     left, top, right, bottom, _ = extents(runs, len(origins)).T
-    opaque = colors[origins] & 255 == 255
-    order = np.argsort((opaque.astype(np.int64) << 40) - (right - left) * (bottom - top), kind="stable")
+    box_areas, opaque = (right - left) * (bottom - top), parts.colors[origins] & 255 == 255
+    # Small regions that enclose nothing may come in any order, so those of one colour come together.
+    places = np.where(holed | (box_areas > _SMALL_BOX_AREA), -box_areas, origins)
+    order = np.argsort((opaque.astype(np.int64) << 40) + places, kind="stable")
     ranks = np.empty(len(order), np.uint32)
     ranks[order] = np.arange(len(order))
-    runs = runs._replace(owners=ranks.take(runs.owners))
-    colors, paints = colors[origins[order]], np.zeros((len(order) + 1, 5), np.float32)
-    paints[1:, :RAMP] = tones_of(colors)
-    if ramp_rows is not None:
-        paints[1:, RAMP] = ramp_rows[origins[order]]
+    runs, origins = runs._replace(owners=ranks.take(runs.owners)), origins[order]
+    paints = np.zeros((len(order) + 1, 5), np.float32)
+    paints[1:, :RAMP], paints[1:, RAMP] = parts.tones[origins], parts.ramp_rows[origins]
     first_opaque = len(opaque) - int(np.count_nonzero(opaque))
-    return Regions(runs, label_map(runs), colors, paints, no_ramps() if ramps is None else ramps, first_opaque)
+    return Regions(runs, label_map(runs), parts.colors[origins], paints, parts.ramps, first_opaque)

@@ -38,14 +38,16 @@ def renamed(runs: Runs, names: Array) -> Runs:
     return _trimmed(runs)
 
 
-def connected(runs: Runs, areas: Array) -> tuple[Runs, Array]:
-    """Splits parts into connected ones, and tells which part each of those came from.
+def connected(runs: Runs, areas: Array) -> tuple[Runs, Array, Array]:
+    """Splits parts into connected ones, and tells which part each of those came from and whether it has a hole.
 
     Pixels that touch at a corner are connected. Where two parts cross so, the one with less area is.
     """
     parts, origins = np.empty_like(runs.owners), np.empty_like(runs.owners)
-    count = _connect(*runs, areas.astype(np.float32), parts, origins)
-    return runs._replace(owners=parts), origins[:count]
+    closes, holed = np.zeros((2, len(parts)), bool)
+    count = _connect(*runs, areas.astype(np.float32), parts, origins, closes)
+    holed[parts[closes]] = True
+    return runs._replace(owners=parts), origins[:count], holed[:count]
 
 
 def extents(runs: Runs, count: int) -> Array:
@@ -78,9 +80,11 @@ def find_root(parents: Array, item: int) -> int:
 
 
 @inlined
-def _unite(parents: Array, a: int, b: int) -> None:
+def _unite(parents: Array, a: int, b: int) -> bool:
+    """Returns whether they were one already."""
     a, b = find_root(parents, a), find_root(parents, b)
     parents[max(a, b)] = min(a, b)
+    return a == b
 
 
 @inlined
@@ -130,21 +134,23 @@ def _rename(rows: Array, ends: Array, owners: Array, names: Array) -> None:
 
 
 @kernel
-def _connect(rows: Array, ends: Array, owners: Array, areas: Array, parents: Array, origins: Array) -> int:
+def _connect(
+    rows: Array, ends: Array, owners: Array, areas: Array, parents: Array, origins: Array, closes: Array
+) -> int:
     for run in range(len(owners)):
         parents[run] = run
     for y in range(1, len(rows) - 1):
         above, run = rows[y - 1], rows[y]
         while run < rows[y + 1]:
             if owners[above] == owners[run]:
-                _unite(parents, above, run)
+                closes[run] |= _unite(parents, above, run)
             end_above, end = ends[above], ends[run]
             if end_above == end and run + 1 < rows[y + 1]:
                 falls, rises = owners[above] == owners[run + 1], owners[above + 1] == owners[run]
                 if falls and not (rises and areas[owners[run]] < areas[owners[above]]):
-                    _unite(parents, above, run + 1)
+                    closes[run + 1] |= _unite(parents, above, run + 1)
                 elif rises:
-                    _unite(parents, above + 1, run)
+                    closes[run] |= _unite(parents, above + 1, run)
             above += end_above <= end
             run += end <= end_above
     count = number_sets(parents, len(owners))

@@ -1,17 +1,86 @@
 """The numbers by which a picture is traced, from the user's settings and the picture's own look."""
 
+import math
 from typing import NamedTuple
 
+from msgspec import Struct
+
+from inkreel.actors.lib.tracing.color import squared_distance, tone_of
+from inkreel.actors.lib.tracing.compiled import Array, i64, inlined, kernel
 from inkreel.schemas.settings import Tracing
+
+_SAMPLED_ROWS, _SAMPLES_PER_ROW = 40, 320
+_SPAN_PX = 12
+
+
+class Look(Struct, frozen=True, array_like=True):
+    photographic: bool  # shaded and textured throughout, rather than made of shapes
+    noisy: bool  # as after lossy compression
 
 
 class Style(NamedTuple):
-    price: float  # the squared error that one pixel of outline is worth
-    step: float  # colours closer than this many levels may be one from the start
-    masking: float  # how far off the blend of its two sides a fringe may be, as a share of their contrast
-    tolerance: tuple[float, float, float]  # a path's miss in pixels: at unit contrast, at least, and at most
+    photographic: bool
+    gradients: bool
     scale: int  # grid units to a pixel
+    price: float  # the squared error that one pixel of outline is worth
+    tolerance: tuple[float, float, float, float]  # see `edges.Tolerance`
+    step: float = 4.0  # colours within this many levels may be one from the start
+    masking: float = 0.0  # how far a small part's colour may be off, as a share of the contrast beside it
+    ink_reach: float = 0.0  # the tone distance within which large flat regions are of one ink
+    settled_area: float = math.inf  # see `merging.merge`
 
 
-def style_of(settings: Tracing, width: int, height: int) -> Style:
-    return Style(60.0, 5.0, 0.1, (30.0, 0.22, 1.6), 10 if width * height < 100_000 else 4)
+def look_of(pixels: Array, before: Look | None = None) -> Look:
+    """From a sample of premultiplied pixels. A clip keeps the look that it had `before` until that is clearly wrong."""
+    visible, edges, wiggles, shades, changes = _survey(pixels)
+    photo_bar, noise_bar = (
+        (1.0, 1.0) if before is None else (0.7 if kept else 1.4 for kept in (before.photographic, before.noisy))
+    )
+    photographic = shades > photo_bar * max(0.2 * visible, 1.2 * changes) and wiggles > photo_bar * max(
+        0.02 * visible, 1.5 * edges
+    )
+    return Look(photographic, wiggles > noise_bar * 0.5 * edges)
+
+
+def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Style:
+    slack = 2 ** (1 - 2 * settings.detail)
+    gradients = not (settings.colors or settings.palette) and settings.layering == "stacked"
+    photographic = settings.preset == "photo" or (settings.preset == "auto" and look.photographic)
+    small = pixel_count < (20_000 if clip or photographic else 200_000)  # a clip keeps one grid whatever its look
+    scale = 10 if small or settings.detail > 0.75 else 4
+    step = 4.0 * min(slack, 1.0)
+    if photographic:
+        tolerance = (20 * slack, 0.3 * slack, 1.2 * slack, 150.0)
+        # Large regions and gradients carry a change in one place far away, which in a clip shows as shimmer.
+        return Style(
+            True, gradients and not clip, scale, 130 * slack**3, tolerance, step, settled_area=100 if clip else math.inf
+        )
+    miss = 0.22 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.1
+    price, masking, ink_reach = (150.0, 0.16, 8.0) if look.noisy else (60.0, 0.1, 2.5)
+    if settings.preset == "logo":
+        price, masking, ink_reach = 2 * price, 1.4 * masking, 1.5 * ink_reach
+    tolerance = (20 * slack, miss, 4 * miss, 20.0)
+    return Style(False, gradients, scale, price * slack**3, tolerance, step, masking, ink_reach)
+
+
+@inlined
+def _apart(row: Array, a: int, b: int) -> float:
+    return squared_distance(tone_of(row[a]), tone_of(row[b]))
+
+
+@kernel
+def _survey(pixels: Array) -> tuple[int, int, int, int, int]:
+    """Counts samples that are visible, on an edge, or a ripple; then those a shade or a colour from one further on."""
+    height, width = pixels.shape
+    visible = edges = wiggles = shades = changes = 0
+    for y in range(height // (2 * _SAMPLED_ROWS), height, height // _SAMPLED_ROWS + 1):
+        row = pixels[y]
+        for x in range(1 + y % 3, width - _SPAN_PX, width // _SAMPLES_PER_ROW + 1):
+            green = i64(row[x] >> 8 & 255)
+            rise, fall = green - (row[x - 1] >> 8 & 255), green - (row[x + 1] >> 8 & 255)
+            far = _apart(row, x, x + _SPAN_PX)
+            visible += row[x] > 0
+            edges += _apart(row, x - 1, x + 1) > 70**2
+            wiggles += (rise * fall > 0) & (max(abs(rise), abs(fall)) < 24) & (abs(rise + fall) > 2)
+            shades, changes = shades + ((far > 6**2) & (far <= 70**2)), changes + (far > 70**2)
+    return visible, edges, wiggles, shades, changes

@@ -4,19 +4,17 @@ import fcntl
 
 import numpy as np
 
-from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.tracing import version
-from inkreel.actors.lib.tracing.color import colors_of, premultiplied
+from inkreel.actors.lib.tracing.color import premultiplied
 from inkreel.actors.lib.tracing.compiled import Array, Check
-from inkreel.actors.lib.tracing.graph import graph_of
-from inkreel.actors.lib.tracing.links import link_pixels
-from inkreel.actors.lib.tracing.merging import merge
-from inkreel.actors.lib.tracing.outlines import outline
-from inkreel.actors.lib.tracing.paths import write_paths
-from inkreel.actors.lib.tracing.regions import Regions, arrange
-from inkreel.actors.lib.tracing.runs import renamed, runs_of_links
-from inkreel.actors.lib.tracing.steady import Steadier
-from inkreel.actors.lib.tracing.style import Style, style_of
+from inkreel.actors.lib.tracing.palette import choose_colors, limited, most_used, parse_colors
+from inkreel.actors.lib.tracing.parts import Parts, without_small
+from inkreel.actors.lib.tracing.regions import arrange
+from inkreel.actors.lib.tracing.segmenting import segment
+from inkreel.actors.lib.tracing.shapes import shapes_of
+from inkreel.actors.lib.tracing.steady import Palette, Steadier
+from inkreel.actors.lib.tracing.style import look_of, style_of
 from inkreel.schemas.settings import Tracing
 
 
@@ -24,24 +22,28 @@ def trace(pixels: Array, settings: Tracing, palette: bytes = b"", check: Check =
     """`pixels` are H×W×4 straight RGBA. `palette` comes from a clip's `Steadier`; a still chooses its own."""
     height, width = pixels.shape[:2]
     packed = premultiplied(pixels)
-    style = style_of(settings, width, height)
-    regions = segment(packed, style, check)
-    return Drawing(width, height, style.scale, shapes_of(packed, regions, style, settings.layering == "stacked", check))
+    scene = Palette.unpack(palette) if palette else Palette(look_of(packed))
+    style = style_of(settings, scene.look, width * height, clip=bool(palette))
+    parts = recolored(segment(packed, style, check), settings, scene)
+    if settings.min_feature:
+        parts = without_small(parts, settings.min_feature, check)
+    check()
+    shapes = shapes_of(packed, arrange(parts), style, settings.layering == "stacked", check)
+    return Drawing(width, height, style.scale, shapes)
 
 
-def segment(pixels: Array, style: Style, check: Check) -> Regions:
-    links = link_pixels(pixels, style.step, (style.price * 12) ** 0.5)
-    runs, count = runs_of_links(links, pixels.shape[1])
-    graph, names = merge(graph_of(pixels, links, runs, count), style.price, style.masking, check)
-    return arrange(renamed(runs, names), colors_of(graph.parts[:, :4]))
-
-
-def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check) -> tuple[Shape, ...]:
-    shapes: list[Shape] = []
-    for batch in outline(pixels, regions, style.tolerance, stacked, check):
-        paths = write_paths(batch.pieces, batch.ends, style.scale)
-        shapes += [shape for shape in map(Shape, paths, regions.colors[batch.regions].tolist()) if shape.path]
-    return tuple(shapes)
+def recolored(parts: Parts, settings: Tracing, scene: Palette) -> Parts:
+    """In the colours that the settings allow."""
+    if settings.palette:
+        parts = limited(parts, parse_colors(settings.palette))
+        if settings.colors:
+            parts = limited(parts, most_used(parts, settings.colors))
+    elif settings.colors:
+        colors = np.array(scene.colors, np.uint32)
+        parts = limited(
+            parts, colors if scene.colors else choose_colors(parts.colors, np.sqrt(parts.areas), settings.colors)
+        )
+    return parts
 
 
 def warm_up() -> None:
@@ -52,7 +54,8 @@ def warm_up() -> None:
         sample = np.zeros((48, 48, 4), np.uint8)
         sample[4:44, 4:44] = 255
         sample[4:44, 4:44, 0] = np.arange(40) * 6
-        steadier = Steadier(Tracing())
+        sample[8:16, 8:16, 1] = 0
+        steadier = Steadier(Tracing(colors=2))
         for frame in (sample, sample[::-1].copy()):
             pixels, palette = steadier.step(frame)
             trace(pixels, Tracing(), palette)

@@ -1,0 +1,72 @@
+"""Parts: areas of one paint. They may touch others of the same paint, and need not be connected."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkreel.actors.lib.tracing.color import colors_of, tones_of
+from inkreel.actors.lib.tracing.compiled import Array, Check
+from inkreel.actors.lib.tracing.graph import LENGTH, borders_of
+from inkreel.actors.lib.tracing.ramps import no_ramps
+from inkreel.actors.lib.tracing.runs import Runs, connected, extents, renamed, runs_of_labels
+
+
+class Parts(NamedTuple):
+    runs: Runs
+    areas: Array
+    tones: Array  # what the pixels are like, which places the edges; a limited palette may be far from it
+    colors: Array  # 0xRRGGBBAA, zero where nothing is painted; for a gradient, its mean
+    ramp_rows: Array  # each part's row of `ramps`, or zero
+    ramps: Array
+
+
+def parts_of_labels(labels: Array, colors: Array) -> Parts:
+    """From an H×W array of indices into `colors`."""
+    runs, colors = runs_of_labels(labels), colors.astype(np.uint32)
+    areas = extents(runs, len(colors))[:, 4]
+    return Parts(runs, areas, tones_of(colors), colors, np.zeros(len(colors), np.int64), no_ramps())
+
+
+def by_paint(parts: Parts) -> Parts:
+    """One part for each paint. Uses up `parts`."""
+    keys = np.where(parts.ramp_rows > 0, parts.ramp_rows << 32, parts.colors)
+    _, examples, names = np.unique(keys, return_index=True, return_inverse=True)
+    areas = np.bincount(names, parts.areas) + 1e-9
+    tones = np.stack([np.bincount(names, parts.areas * tone) / areas for tone in parts.tones.T], axis=1)
+    colors, ramp_rows = parts.colors[examples], parts.ramp_rows[examples]
+    if len(parts.ramps) > 1:
+        colors = np.where(ramp_rows > 0, colors_of(tones) | 1, colors)
+    return Parts(renamed(parts.runs, names), areas, tones.astype(np.float32), colors, ramp_rows, parts.ramps)
+
+
+def without_small(parts: Parts, least_width: float, check: Check) -> Parts:
+    """Gives each connected area that is narrower than this, on average, to a neighbour. Uses up `parts`."""
+    while True:
+        check()
+        paints = by_paint(parts)
+        runs, origins, _ = connected(paints.runs, paints.areas)
+        areas = extents(runs, len(origins))[:, 4]
+        taken = origins[_hosts(runs, areas, paints.tones[origins], least_width)]
+        parts = Parts(runs, areas, paints.tones[taken], paints.colors[taken], paints.ramp_rows[taken], paints.ramps)
+        if np.array_equal(origins, taken):
+            return parts
+
+
+def _hosts(runs: Runs, areas: Array, tones: Array, least_width: float) -> Array:
+    first, second, length = borders_of(runs, np.zeros((len(areas), 6), np.float32))[1:, : LENGTH + 1].T
+    part, other, length = np.concatenate([first, second]), np.concatenate([second, first]), np.tile(length, 2)
+    # The width of a rectangle with the same area and perimeter. Counted along pixel sides, a slant is longer.
+    quarter = 0.9 * np.bincount(part, length, len(areas)) / 4 + 1e-9
+    widths = np.where(quarter**2 > areas, quarter - np.sqrt(np.abs(quarter**2 - areas)), np.sqrt(areas))
+    small = widths < least_width
+    standing = np.lexsort((areas, ~small)).argsort()
+    allowed = small[part] & (standing[other] > standing[part])
+    part, other, length = part[allowed], other[allowed], length[allowed]
+    appeal = length / (32 + np.sqrt(np.square(tones[part] - tones[other]).sum(axis=1)))
+    order = np.lexsort((-appeal, part))
+    best = order[np.unique(part[order], return_index=True)[1]]
+    hosts = np.arange(len(areas))
+    hosts[part[best]] = other[best]
+    while not np.array_equal(hosts, further := hosts[hosts]):
+        hosts = further
+    return hosts

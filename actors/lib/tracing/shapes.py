@@ -1,0 +1,72 @@
+"""From regions to the shapes of a drawing."""
+
+from itertools import compress
+
+import numpy as np
+
+from inkreel.actors.lib.drawing.model import Paint, Shape
+from inkreel.actors.lib.tracing.compiled import Array, Check, u32
+from inkreel.actors.lib.tracing.outlines import outline
+from inkreel.actors.lib.tracing.parts import parts_of_labels
+from inkreel.actors.lib.tracing.paths import write_paths
+from inkreel.actors.lib.tracing.ramps import RAMP
+from inkreel.actors.lib.tracing.regions import Regions, arrange
+from inkreel.actors.lib.tracing.stops import gradients_of
+from inkreel.actors.lib.tracing.style import Style
+
+_LOOPS_PER_BATCH = 50_000
+_MOST_UNBACKED_REGIONS = 300
+_BACKING_INSET_PX = 2
+_BACKING_TOLERANCE = (1.0, 0.7, 0.7, 0.0)
+
+
+def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check) -> tuple[Shape, ...]:
+    """`pixels` are premultiplied. Cut-out shapes are grouped by colour."""
+    pieces, loops = outline(pixels, regions, style.tolerance, stacked, check)
+    firsts = np.flatnonzero(np.diff(loops[:, 0], prepend=-1))
+    paths = []
+    for batch in np.split(loops, firsts[_LOOPS_PER_BATCH::_LOOPS_PER_BATCH]):
+        check()
+        paths += write_paths(pieces, batch, style.scale)
+    if stacked and not regions.first_opaque:
+        height, width = (side * style.scale for side in pixels.shape)
+        paths[0] = f"M0 0h{width}v{height}h-{width}z"
+    shapes = tuple(map(Shape, filter(None, paths), compress(_paints(regions, loops[firsts, 0], style.scale), paths)))
+    if not stacked:
+        return _grouped(shapes)
+    if regions.first_opaque and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS:
+        return _backing(regions, style.scale, check) + shapes
+    return shapes
+
+
+def _paints(regions: Regions, drawn: Array, scale: int) -> list[Paint]:
+    paints: list[Paint] = regions.colors[drawn].tolist()
+    ramp_rows = regions.paints[drawn + 1, RAMP].astype(np.int64)
+    if len(graded := np.flatnonzero(ramp_rows)):
+        gradients = gradients_of(regions.ramps[ramp_rows[graded]], drawn[graded] >= regions.first_opaque, scale)
+        for index, gradient in zip(graded.tolist(), gradients, strict=True):
+            paints[index] = gradient
+    return paints
+
+
+def _grouped(shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
+    groups: dict[Paint, list[Shape]] = {}
+    for shape in shapes:
+        name = f"color-{shape.paint:08x}"
+        groups.setdefault(shape.paint, []).append(Shape(shape.path, shape.paint, group=name.removesuffix("ff")))
+    return tuple(shape for group in groups.values() for shape in group)
+
+
+def _backing(regions: Regions, scale: int, check: Check) -> tuple[Shape, ...]:
+    """A shape just inside the opaque area. Among many loosely fitted regions, a pinhole must not show the page."""
+    solid = regions.labels > regions.first_opaque
+    for _ in range(_BACKING_INSET_PX):
+        solid[0], solid[-1], solid[:, 0], solid[:, -1] = True, True, True, True
+        rows = solid[:-2] & solid[1:-1] & solid[2:]
+        solid[1:-1, 1:-1] = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
+    inner, color = solid[1:-1, 1:-1].view(np.uint8), int(regions.colors[regions.first_opaque])
+    mask = inner * u32(0xFFFFFFFF)
+    mask.flags.writeable = False
+    silhouette = arrange(parts_of_labels(inner, np.array([0, 0xFFFFFFFF])))
+    paths = write_paths(*outline(mask, silhouette, _BACKING_TOLERANCE, True, check), scale)
+    return tuple(Shape(path, color) for path in paths if path)
