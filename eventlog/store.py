@@ -7,7 +7,6 @@ keeps whatever was touched since the oldest unfinished task began.
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -23,8 +22,7 @@ from inkreel.schemas.tasks import Product
 T = TypeVar("T")
 
 
-@dataclass
-class Incoming:
+class Incoming(msgspec.Struct):
     file: BinaryIO
     digest: str = ""  # set once the file is in the store
 

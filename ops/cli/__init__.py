@@ -1,8 +1,5 @@
 """The `ops` command. A subcommand's module is imported only when it runs."""
 
-import gc
-import os
-import sys
 from importlib import import_module
 
 import click
@@ -46,13 +43,3 @@ class _Commands(click.Group):
 @click.version_option(package_name="inkreel")
 def ops(workspace: str | None) -> None:
     """Turn images and video into vector art, in the background, without ever losing the work."""
-
-
-def main() -> None:
-    gc.freeze()
-    gc.set_threshold(100_000)  # a short command never needs a collection
-    try:
-        ops(prog_name="ops")
-    except SystemExit as stop:
-        sys.stdout.flush()
-        os._exit(int(stop.code or 0))  # tearing the interpreter down would take a tenth of a small trace

@@ -1,15 +1,14 @@
 """Follows a command's tasks to their ends, and reports each one."""
 
-import shutil
 import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import Struct
 
 from inkreel.broker.futures import TaskFuture
 from inkreel.ops.cli.common import Call, complain, human_size, print_json, safe
@@ -19,8 +18,7 @@ from inkreel.schemas.errors import InkreelError, Problem
 _PATIENCE_S = 0.3  # before progress is shown
 
 
-@dataclass
-class Item:
+class Item(Struct):
     input: Path | None = None
     output: Path | None = None  # "-" is standard output
     future: TaskFuture | None = None
@@ -28,7 +26,7 @@ class Item:
     result: Any = None
     error: Problem | None = None
     unchanged: bool = False
-    harmless: frozenset[str] = field(default_factory=frozenset)  # error codes that mean "skip it"
+    harmless: frozenset[str] = frozenset()  # error codes that mean "skip it"
 
 
 class Batch:
@@ -94,7 +92,7 @@ class Batch:
             self._call.say(note)
         if output == Path("-"):
             with self._call.client.store.verified(item.result["file"]).open("rb") as file:
-                shutil.copyfileobj(file, sys.stdout.buffer)
+                sys.stdout.buffer.writelines(iter(lambda: file.read(limits.MIB), b""))
         elif not self._call.quiet and not self._call.as_json:
             line = f"{output}  {human_size(item.result['size_bytes'])}{'  (unchanged)' if item.unchanged else ''}"
             if gzip_bytes := item.result.get("gzip_bytes"):

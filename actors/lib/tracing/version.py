@@ -1,13 +1,12 @@
 """Which tracer this is, and whether its kernels are compiled. Imports neither Numba nor NumPy."""
 
-import hashlib
 import re
 import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from blake3 import blake3
 
 _PACKAGE = "inkreel.actors.lib"
 _FOLDER = Path(__file__).parent
@@ -15,7 +14,7 @@ _IMPORT = re.compile(rf"^from ({re.escape(_PACKAGE)}[\w.]*) import (\([^)]*\)|.*
 
 
 def _digest(texts: list[str]) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+    return blake3("\0".join(texts).encode()).hexdigest(8)
 
 
 ALGORITHM = "1." + _digest([path.read_text(encoding="utf-8") for path in sorted(_FOLDER.rglob("*.py"))])
@@ -48,6 +47,8 @@ def source_digest(module: str) -> str:
 @cache
 def cache_folder() -> Path:
     """One for each Python and Numba release, shared by every installation of Inkreel that uses them."""
+    from platformdirs import user_cache_path  # every `ops trace` imports this module, for ALGORITHM alone
+
     numba = find_spec("numba")
     assert numba is not None and numba.origin is not None
     release = _digest([Path(numba.origin).with_name("_version.py").read_text(encoding="utf-8")])
