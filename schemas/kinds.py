@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from inkreel.schemas import jobs, render
+from inkreel.schemas import fidelity, jobs, render
 from inkreel.schemas.host import WorkerRole
 
 
@@ -14,6 +14,8 @@ class Kind(NamedTuple):
 POOL: WorkerRole = "tracer"
 
 CATALOGUE: dict[str, Kind] = {
+    "measure": Kind("tracer", fidelity.Measure),
+    "report": Kind("tracer", fidelity.Report),
     "render-canvas": Kind("tracer", render.RenderCanvas),
     "render-result": Kind("tracer", render.RenderResult),
     "trace": Kind("decoder", jobs.Trace),

@@ -53,6 +53,12 @@ MAX_COLORS = 256
 MAX_PALETTE_BYTES = 256 * KIB
 
 
+# Reports
+MAX_MOMENTS = 64  # of one clip
+MAX_PANEL_PX = 2048
+MAX_REPORT_ENTRIES = 100  # the worst of a larger batch
+
+
 # Outputs
 MAX_RENDER_SIDE_PX = 8192
 MAX_BUNDLE_DRAWINGS = 250_000

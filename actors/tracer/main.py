@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 
+from inkreel.actors.tracer.fidelity import draw_report, measure_reel
 from inkreel.actors.tracer.render import render_canvas, render_result
 from inkreel.actors.worker.handlers import Handler, load_handlers
 from inkreel.actors.worker.loop import Worker
@@ -8,7 +9,7 @@ from inkreel.eventlog.workspace import Workspace
 
 def run(workspace: Workspace, handlers: Iterable[str] = (), import_folder: str | None = None) -> None:
     users = [handler for name in handlers for handler in load_handlers(name, import_folder)]
-    worker = Worker(workspace, "tracer", [render_canvas, render_result, *users])
+    worker = Worker(workspace, "tracer", [render_canvas, render_result, measure_reel, draw_report, *users])
     worker.prepare(_built_in)
     worker.run()
 

@@ -11,6 +11,7 @@ COMMANDS = {
     "frames": "export",
     "poster": "export",
     "probe": "export",
+    "report": "report",
     "tasks": "tasks",
     "show": "tasks",
     "wait": "tasks",

@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Callable
 from functools import cached_property, wraps
+from itertools import takewhile
 from typing import Any
 
 import click
@@ -54,6 +55,19 @@ class Call:
         self.say(f"Started a host, which exits {leaves}.{compiling}")
 
 
+class _Command(click.Command):
+    """An option whose value may be left out takes the next word only if that is one of its choices."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        for option in self.params:
+            if isinstance(option, click.Option) and not option.is_flag and isinstance(option.flag_value, str):
+                choices = option.type.choices if isinstance(option.type, click.Choice) else ()
+                for index, word in enumerate(takewhile("--".__ne__, args)):
+                    if word in option.opts and not any(following in choices for following in args[index + 1 :][:1]):
+                        args[index] = f"{word}={option.flag_value}"
+        return super().parse_args(ctx, args)
+
+
 def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Command]:
     """Makes `function(call, **its_own_options)` a command with the common options and error reporting."""
 
@@ -75,7 +89,7 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Co
             finally:
                 call.close()
 
-        made = click.command(name or function.__name__)(run)
+        made = click.command(name or function.__name__, cls=_Command)(run)
         made.params += [
             click.Option(
                 ["--workspace"], metavar="DIR", help="Where tasks and results are kept.  [env: OPS_WORKSPACE]"

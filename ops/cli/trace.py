@@ -27,6 +27,9 @@ _NOT_MEDIA = frozenset({"media_unsupported", "media_empty"})
 @click.argument("inputs", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
 @click.option("-o", "--output", metavar="OUT", help="A file, a folder ending in /, or -.  [default: beside the input]")
 @click.option("--force", is_flag=True, help="Replace outputs that Inkreel did not write, or that were edited.")
+@click.option(
+    "--report", is_flag=False, flag_value="", metavar="[=OUT.png]", help="Also draw source, result and error."
+)
 @writing_options
 @sampling_options
 @tracing_options
@@ -37,12 +40,15 @@ def trace(
     """Trace pictures, clips or folders of them. An INPUT of - is standard input."""
     call.quiet = quiet
     how = {name: named.pop(name) for name in ("after", "supersede", "key")}
+    report = named.pop("report")
     single = len(inputs) == 1 and not inputs[0].is_dir()
     if output is None and inputs == (STANDARD,):
         output = "-"
     exact = output is not None and single and _names_the_output(output, named["format"])
     if output == "-" and (not single or detach or call.as_json or named["format"] == "frames"):
         raise click.UsageError("Standard output takes one file, and no --detach or --json.")
+    if report is not None and (detach or output == "-"):
+        raise click.UsageError("--report takes neither --detach nor standard output. Use `ops report TASK` afterwards.")
     if not single and (how["key"] or how["supersede"]):
         raise click.UsageError("--key and --supersede take one input.")
     if output and exact and named["format"] is None:
@@ -56,18 +62,25 @@ def trace(
         raise InkreelError("no_inputs", f"There is no picture or clip in {printable(inputs[0])}.")
     names = Names(state, found, folder, options.writing.format)
     replace = force or (exact and options.writing.format != "frames")
+    targets = [folder if folder and exact else names.output_for(source) for source in found]
+    if report is not None:
+        from inkreel.ops.cli.report import TraceReport
+
+        report = TraceReport(call, report, [source.path for source in found], targets, force)
+    reuse = not (force or report or any(how.values()))
     with batch(call, len(found), detach) as tasks:
-        for source in found:
-            target = folder if folder and exact else names.output_for(source)
+        for source, target in zip(found, targets, strict=True):
             item = Item(source.path, target, harmless=_NOT_MEDIA if source.guessed else frozenset())
             try:
-                if not force and not any(how.values()) and (written := _unchanged(state, source, target, options)):
+                if reuse and (written := _unchanged(state, source, target, options)):
                     item.task, item.result, item.unchanged = written.task, {"size_bytes": written.size_bytes}, True
                 else:
                     _submit(client, item, source, target, options, replace, how)
             except (InkreelError, OSError) as error:
                 item.error = (error if isinstance(error, InkreelError) else explain(error)).problem
             tasks.add(item)
+        if report:
+            report.add_to(tasks)
 
 
 def _names_the_output(output: str, format: str | None) -> bool:

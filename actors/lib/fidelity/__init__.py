@@ -1,0 +1,1 @@
+"""How closely a drawing matches the pixels that it was traced from."""
