@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 from tests.hosts import is_gone
 from tests.pictures import animation, picture
@@ -61,3 +62,10 @@ def test_tracing_from_the_command_line_loads_no_heavy_library():
     program = "import json, sys, inkreel.ops.cli.trace; print(json.dumps(list(sys.modules)))"
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", program]))
     assert not {"numpy", "av", "numba", "lxml", "PIL", "rich", "psutil"} & set(loaded)
+
+
+def test_the_documented_handler_runs(own_host):
+    project = Path(__file__).parents[3]
+    own_host.ops("start", "--detach", "--tracers", 1, "--handlers", "docs/examples/handlers.py", cwd=project)
+    assert own_host.ops("submit", "count-primes", '{"below": 100}').stdout == "25\n"
+    assert "out_of_range" in own_host.ops("submit", "count-primes", '{"below": 0}', code=1).stderr
