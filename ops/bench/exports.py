@@ -1,0 +1,49 @@
+"""What an animation costs to write, beside the plain way of doing it."""
+
+import shutil
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import resvg_py
+
+from inkreel.actors.lib.media.encode import CODECS
+from inkreel.ops.bench.bench import WORKERS, Bench, milliseconds, ops, run
+from inkreel.ops.bench.figures import Beside, Figure
+
+_PEER = "resvg to PNG, then ffmpeg"
+
+
+def animations(bench: Bench) -> Iterator[Figure]:
+    """A clip as MP4, beside resvg and the ffmpeg command if that is installed, and as one animated SVG."""
+    with bench.host() as client:
+        for clip in bench.files or [bench.inputs.clip(frames=36)]:
+            traced = client.trace(clip, frames := bench.path(), format="frames")
+            frames_kb = traced.result()["size_bytes"] / 1000
+            svg_kb = client.export(traced.id, format="svg").result()["size_bytes"] / 1000
+            yield Figure(f"animated SVG of {clip.name}", svg_kb, "kB", Beside("its frames added up", frames_kb))
+
+            def export(task_id: str = traced.id) -> float:
+                return milliseconds(ops, client, "export", task_id, "-o", bench.path(".mp4"))
+
+            def peer(folder: Path = frames) -> float:
+                return milliseconds(_through_png, folder, bench.path(".mp4"))
+
+            export()
+            ours, *theirs = bench.medians(export, *[peer] * bool(shutil.which("ffmpeg")), runs=2)
+            beside = Beside(_PEER, theirs[0]) if theirs else None
+            yield Figure(f"ops export of {clip.name} as MP4", ours, "ms", beside, at_most=0.5 if beside else None)
+
+
+def _through_png(folder: Path, output: Path) -> None:
+    with ProcessPoolExecutor(WORKERS) as pool:
+        list(pool.map(_render, folder.glob("*.svg")))
+    codecs = CODECS["mp4"]
+    settings = [word for name, value in codecs.options.items() for word in (f"-{name}", value)]
+    even = "pad=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p"
+    run("ffmpeg", "-i", folder / "frame-%06d.png", "-vf", even, "-c:v", codecs.picture, *settings, output)
+
+
+def _render(svg: Path) -> None:
+    png = resvg_py.svg_to_bytes(svg_path=str(svg), background="white", skip_system_fonts=True)
+    svg.with_suffix(".png").write_bytes(png)
