@@ -1,5 +1,6 @@
 """Everything that the events add up to. `eventlog.fold` changes it; anyone may read it from the snapshot."""
 
+from collections.abc import Iterable
 from operator import attrgetter
 
 from msgspec import Struct
@@ -7,6 +8,8 @@ from msgspec import Struct
 from inkreel.eventlog.files import digest_of
 from inkreel.eventlog.log import RowChange
 from inkreel.eventlog.tables import Snapshot, Table
+from inkreel.schemas.cleaning import MediaFile
+from inkreel.schemas.commits import Commit, KnownCanvas, Write
 from inkreel.schemas.tasks import Task, Written
 
 # Raise it when a fold or a row changes its meaning. A snapshot of another version is rebuilt from the events.
@@ -19,6 +22,7 @@ class Host(Struct):
     epoch: int = 0
     stopped: bool = False  # in good order, so that nobody should start it again unasked
     held_sessions: tuple[str, ...] = ()
+    cleaned_at: float = 0.0
 
 
 class State:
@@ -30,6 +34,12 @@ class State:
         self.idempotency_keys = Table(snapshot, "key", str)  # to a task's id
         self.supersede_keys = Table(snapshot, "supersede", str)
         self.written = Table(snapshot, "written", Written)
+        self.writes = Table(snapshot, "write", Write, lambda _: True)  # at most one, which is open
+        self.commits = Table(snapshot, "commit", Commit)
+        self.canvases = Table(snapshot, "canvas", KnownCanvas, lambda known: known.results > 0)
+        self.placed = Table(snapshot, "placed", str)  # from "<canvas key>/<task>" to the task
+        self.media = Table(snapshot, "media", MediaFile)
+        self.condemned = Table(snapshot, "condemned", float)  # from a file's name to when its grace period began
         self._tables = [table for table in vars(self).values() if isinstance(table, Table)]
         self.host = self.hosts.get("") or Host()
 
@@ -45,9 +55,23 @@ class State:
             table.take_changes(changes)
         return changes
 
+    @property
+    def open_write(self) -> Write | None:
+        return self.writes.get("")
+
+    def reprieve(self, names: Iterable[str]) -> None:
+        """For the fold: an event has leased these files."""
+        for name in names:
+            if self.condemned.get(name) is not None:
+                self.condemned.put(name, None)
+
     def written_at(self, path: bytes) -> Written | None:
         return self.written.get(digest_of(path))
 
 
 def session_key(session: str, key: str) -> str:
     return digest_of(f"{len(session)}:{session}{key}".encode())
+
+
+def canvas_key(path: str) -> str:
+    return digest_of(path.encode())[:32]

@@ -1,7 +1,8 @@
 """Files named by their content's digest. Each is durable before its digest is returned.
 
 Storing or reusing a file sets its modification time. That is its lease until an event names it: the cleaner
-keeps whatever was touched since the oldest unfinished task began.
+keeps whatever was touched since the oldest running task began. It checks and deletes under the store's lock, which
+writers share.
 """
 
 import os
@@ -13,7 +14,7 @@ from typing import BinaryIO, TypeVar
 import msgspec
 from blake3 import blake3
 
-from inkreel.eventlog.files import digest_file, digest_of, scratch_file, sync, sync_folder
+from inkreel.eventlog.files import digest_file, digest_of, locked, scratch_file, sync, sync_folder
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
@@ -68,7 +69,7 @@ class Store:
             with scratch_file(self._workspace.temporary) as (scratch, file):
                 file.write(data)
                 sync(file)
-                scratch.replace(self.path(digest))
+                return self._admit(scratch, digest)
         sync_folder(self._workspace.store)  # also after a reuse: its writer may not have come this far
         return digest
 
@@ -92,14 +93,16 @@ class Store:
             incoming.digest = self._admit(scratch, digest_file(scratch))
 
     def _admit(self, scratch: Path, digest: str) -> str:
-        scratch.replace(self.path(digest))
+        with locked(self._workspace.store, shared=True):
+            scratch.replace(self.path(digest))
         sync_folder(self._workspace.store)
         return digest
 
     def lease(self, digest: str) -> bool:
         """Whether the file is here and whole. If so it is now safe from the cleaner."""
         try:
-            os.utime(self.path(digest))
+            with locked(self._workspace.store, shared=True):
+                os.utime(self.path(digest))
             return digest_file(self.path(digest)) == digest
         except FileNotFoundError:
             return False

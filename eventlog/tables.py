@@ -77,9 +77,9 @@ class Table(Generic[Row]):
         else:
             self.live.pop(key, None)
 
-    def scan(self) -> Iterator[tuple[str, Row]]:
-        """Every committed row, in the order of the keys. It is for readers: the scheduler can't afford it."""
-        for key, body in self._snapshot.rows(self._prefix):
+    def scan(self, start: str = "") -> Iterator[tuple[str, Row]]:
+        """Every committed row whose key starts so, in order. It is for readers: the scheduler can't afford it."""
+        for key, body in self._snapshot.rows(self._prefix + start.encode()):
             yield key[len(self._prefix) :].decode(), msgspec.msgpack.decode(body, type=self._row_type)
 
     def take_changes(self, into: list[RowChange]) -> None:

@@ -15,6 +15,7 @@ class Workspace:
         self.log = self.root / "log"
         self.store = self.root / "store"
         self.memos = self.root / "memos"
+        self.revisions = self.root / "revisions"
         self.temporary = self.root / "temporary"
         self.buffers = self.root / "buffers"
         self.run = self.root / "run"
@@ -26,7 +27,7 @@ class Workspace:
             self._create()
 
     def _create(self) -> None:
-        folders = (self.store, self.memos, self.temporary, self.buffers, self.run, self.log)
+        folders = (self.store, self.memos, self.revisions, self.temporary, self.buffers, self.run, self.log)
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             # The host empties some of these folders, so it must not adopt ones that hold a user's files.

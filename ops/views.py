@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from inkreel.schemas.delivery import node_of
 from inkreel.schemas.tasks import Task
 
 
@@ -31,9 +32,29 @@ def task_view(task: Task) -> dict[str, Any]:
             for product in task.products
             for written in product.written
         ],
+        "placement": placement_view(task),
         "after": task.order.after,
         "rank": task.rank,
         "cpu_s": round(task.cpu_s, 4),
         "submitted_at": task.submitted_at,
         "updated_at": task.updated_at,
+    }
+
+
+def placement_view(task: Task) -> dict[str, Any] | None:
+    placement = task.placement
+    if (target := placement.target if placement else task.order.target) is None:
+        return None
+    notice = placement.shown.notice if placement else ""
+    if placement and task.delivery == "applied" and task.reel not in (None, placement.shown.reel):
+        notice = "The canvas shows the result from before the restart. Undo it and apply it to replace it."
+    return {
+        "canvas": target.canvas,
+        "page": target.page,
+        "layer": target.layer,
+        "source": target.source,
+        "node": node_of(task.id),
+        "reason": msgspec.to_builtins(placement and placement.problem),
+        "vanished": bool(placement and placement.vanished),
+        "notice": notice,
     }

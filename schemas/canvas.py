@@ -1,27 +1,21 @@
-"""Operations on a canvas, where a result should land, and what reading a canvas returns.
+"""Operations on a canvas, and what reading a canvas returns.
 
 Positions are page coordinates in pixels, also for a node inside a group.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from inkreel.schemas import limits
+from inkreel.schemas.delivery import XML_TEXT, Coordinate, Extent, Id, PathText, Point
 from inkreel.schemas.errors import InkreelError
 
-_XML_TEXT = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]*$"
-
-Id = Annotated[str, Meta(min_length=1, max_length=1000, pattern=_XML_TEXT)]
-Text = Annotated[str, Meta(max_length=limits.MAX_LABEL_CHARS, pattern=_XML_TEXT)]
-FilePath = Annotated[str, Meta(min_length=1, max_length=4096, pattern=_XML_TEXT)]
-Coordinate = Annotated[float, Meta(ge=-limits.MAX_COORDINATE, le=limits.MAX_COORDINATE)]
-Extent = Annotated[float, Meta(gt=0, le=limits.MAX_COORDINATE)]
+Text = Annotated[str, Meta(max_length=limits.MAX_LABEL_CHARS, pattern=XML_TEXT)]
 Gap = Annotated[float, Meta(ge=0, le=100_000)]
-Point = tuple[Coordinate, Coordinate]
 # draw.io's own text ("ellipse;fillColor=#ff0000"), or its keys and values, where null removes a key.
 Style = Text | dict[Id, Text | bool | int | float | None]
 
@@ -57,7 +51,7 @@ class AddNode(NewNode, frozen=True, kw_only=True, tag="add_node"):
 
 
 class ImportMedia(NewNode, frozen=True, kw_only=True, tag="import_media"):
-    path: FilePath
+    path: PathText
 
 
 class AddEdge(OnPage, frozen=True, kw_only=True, tag="add_edge"):
@@ -149,7 +143,7 @@ class MovePage(Op, frozen=True, kw_only=True, tag="move_page"):
 
 
 class Frame(Data, frozen=True, kw_only=True):
-    path: FilePath
+    path: PathText
     duration: Annotated[float, Meta(ge=0.001, le=86_400)] = 0.1  # seconds
 
 
@@ -190,7 +184,7 @@ Operation = (
 Operations = Annotated[tuple[Operation, ...], Meta(max_length=limits.MAX_OPERATIONS)]
 
 
-def check_operations(raw: Sequence[Any]) -> tuple[Operation, ...]:
+def check_operations(raw: object) -> tuple[Operation, ...]:
     """Validates operations given as dictionaries or as the classes above."""
     try:
         checked: tuple[Operation, ...] = msgspec.msgpack.decode(
@@ -198,7 +192,7 @@ def check_operations(raw: Sequence[Any]) -> tuple[Operation, ...]:
         )
     except (msgspec.ValidationError, TypeError, UnicodeError, OverflowError) as error:
         names = ", ".join(kind.__struct_config__.tag for kind in Operation.__args__)
-        cause = str(error).replace(f"`str` matching regex {_XML_TEXT!r}", "text without control characters")
+        cause = str(error).replace(f"`str` matching regex {XML_TEXT!r}", "text without control characters")
         raise InkreelError(
             "bad_operation",
             f"The operations are not valid: {cause}.",
@@ -216,20 +210,7 @@ def map_paths(operation: Operation, resolve: Callable[[str], str]) -> Operation:
     return operation
 
 
-class Target(Data, frozen=True, kw_only=True):
-    """Where a result lands, frozen at submission."""
-
-    canvas: FilePath  # the real path
-    alias: FilePath | None = None  # the link that the user named, beside which an editor keeps its draft
-    page: Id | None = None  # page and layer stay open only if the canvas was being written at submission
-    layer: Id | None = None
-    source: Id | None = None
-    source_digest: str | None = None
-    position: Point | None = None  # default: beside the source, or in free space
-    width: Extent | None = None
-
-
-class CellInfo(Data, frozen=True, kw_only=True):
+class CellInfo(Struct, frozen=True, kw_only=True):
     id: str
     parent: str
     layer: str

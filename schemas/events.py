@@ -2,8 +2,10 @@
 
 from msgspec import Struct
 
+from inkreel.schemas.commits import Write
+from inkreel.schemas.delivery import Shown, Target
 from inkreel.schemas.errors import Problem
-from inkreel.schemas.tasks import Intent, Order, Product, Progress
+from inkreel.schemas.tasks import Delivery, Intent, Order, Product, Progress
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False, tag=True):
@@ -110,6 +112,55 @@ class Remarked(TaskEvent, frozen=True):
     remark: str
 
 
+class Routed(TaskEvent, frozen=True):
+    """The result is pending for this target."""
+
+    target: Target
+    shown: Shown
+
+
+class Delivered(TaskEvent, frozen=True):
+    delivery: Delivery
+    problem: Problem | None = None
+
+
+class WriteBegun(Event, frozen=True):
+    write: Write
+
+
+class WriteEnded(Event, frozen=True):
+    happened: bool
+
+
+class CleaningBegun(Event, frozen=True):
+    """By the timer."""
+
+
+class Forgotten(Event, frozen=True):
+    """The keys of rows that have expired."""
+
+    tasks: tuple[str, ...]
+    commits: tuple[str, ...]
+    canvases: tuple[str, ...]
+    outputs: tuple[str, ...]
+
+
+class FileEvent(Event, frozen=True):
+    names: tuple[str, ...]  # stored files by digest, and media files by name
+
+
+class Condemned(FileEvent, frozen=True):
+    """Nothing needs them, and their grace period begins."""
+
+
+class Reprieved(FileEvent, frozen=True):
+    pass
+
+
+class Freed(FileEvent, frozen=True):
+    """The cleaner may now delete them."""
+
+
 AnyEvent = (
     HostStarted
     | HostStopped
@@ -129,4 +180,13 @@ AnyEvent = (
     | Requeued
     | Moved
     | Remarked
+    | Routed
+    | Delivered
+    | WriteBegun
+    | WriteEnded
+    | CleaningBegun
+    | Forgotten
+    | Condemned
+    | Reprieved
+    | Freed
 )

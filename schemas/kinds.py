@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from inkreel.schemas import fidelity, jobs, render
+from inkreel.schemas import cleaning, commits, delivery, fidelity, jobs, render
 from inkreel.schemas.host import WorkerRole
 
 
@@ -16,6 +16,14 @@ POOL: WorkerRole = "tracer"
 CATALOGUE: dict[str, Kind] = {
     "measure": Kind("tracer", fidelity.Measure),
     "report": Kind("tracer", fidelity.Report),
+    "clean": Kind("cleaner", cleaning.Clean),
+    "deliver": Kind("committer", None),
+    "edit": Kind("committer", commits.Edit),
+    "pack": Kind("exporter", commits.Pack),
+    "save-as": Kind("committer", commits.SaveAs),
+    "show": Kind("exporter", delivery.Show),
+    "undo": Kind("committer", commits.Undo),
+    "unpack": Kind("exporter", commits.Unpack),
     "render-canvas": Kind("tracer", render.RenderCanvas),
     "render-result": Kind("tracer", render.RenderResult),
     "trace": Kind("decoder", jobs.Trace),

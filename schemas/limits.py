@@ -81,7 +81,21 @@ MAX_CLIP_FRAMES = 10_000  # set or appended by one operation
 MAX_UNPACKED_BYTES = 64 * GIB
 MAX_PACKED_FILES = 100_000
 MAX_REVISION_CACHE_BYTES = 512 * MIB
+MAX_RESULTS_PER_WRITE = 200
+DELIVERY_RETRY_S = 0.5  # while a draft or a half-written canvas is in the way
+DELIVERY_PATIENCE_S = 86_400.0  # for how long such a wait keeps an idle host running
+LOOK_S = 2.0  # between checks that placed results are still on their canvases
 HALF_WRITTEN_PATIENCE_S = 15.0  # a canvas that stays cut short for longer is taken to be broken
+
+
+# Cleaning
+KEEP_S = 30 * 86_400.0  # finished tasks, and commits for undo
+KEEP_BYTES = 20 * GIB  # past this the oldest finished tasks go early
+KEEP_REVISIONS_S = 86_400.0
+GRACE_S = 3_600.0  # between finding a file unneeded and deleting it
+FRESH_S = 300.0  # a file touched this recently may be about to be named by an event
+CLEAN_EVERY_S = 3_600.0
+CLEAN_AFTER_START_S = 120.0
 
 
 # Canvas rendering

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from inkreel.schemas.fields import Name, Seconds, TaskId
+from inkreel.schemas.commits import Finding, Write
+from inkreel.schemas.delivery import Shown, Target
+from inkreel.schemas.fields import Count, Name, Seconds, TaskId
 
 Action = Literal["cancel", "pause", "resume", "retry", "restart"]
 
@@ -46,4 +48,72 @@ class GetStatus(Request, frozen=True):
     stop_if_idle_s: Seconds | None = None
 
 
-AnyRequest = Control | Move | HoldQueue | Watch | Follow | GetStatus
+class Apply(Request, frozen=True):
+    session: Name
+    task: TaskId
+    target: Target
+    shown: Shown
+
+
+class Discard(Request, frozen=True):
+    session: Name
+    task: TaskId
+
+
+# From the committer
+
+
+class BeginWrite(Request, frozen=True):
+    write: Write
+
+
+class EndWrite(Request, frozen=True):
+    staged: str  # tells which write
+    happened: bool
+
+
+class Report(Request, frozen=True):
+    findings: tuple[Finding, ...]
+
+
+# From the cleaner
+
+
+class Forget(Request, frozen=True):
+    """Each row comes with what the cleaner saw in it, and stays if that has changed."""
+
+    tasks: dict[Name, Count] = {}
+    commits: dict[Name, float] = {}
+    canvases: dict[Name, float] = {}
+    outputs: dict[Name, str] = {}
+
+
+class Sentence(Request, frozen=True):
+    scanned_at: Count  # the log's position before the cleaner looked
+    condemn: tuple[Name, ...] = ()
+    reprieve: tuple[Name, ...] = ()
+
+
+class Free(Request, frozen=True):
+    """The answer lists those that may be deleted."""
+
+    names: tuple[Name, ...]
+    grace_s: Seconds
+
+
+AnyRequest = (
+    Control
+    | Move
+    | HoldQueue
+    | Watch
+    | Follow
+    | GetStatus
+    | Apply
+    | Discard
+    | BeginWrite
+    | EndWrite
+    | Report
+    | Forget
+    | Sentence
+    | Free
+)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from inkreel.schemas import limits
+from inkreel.schemas.delivery import Placement, Shown, Target
 from inkreel.schemas.errors import InkreelError, Problem
 from inkreel.schemas.fields import NIL, Count, Digest, FilePath, Name, Packed, TaskId, Text
 
@@ -34,6 +35,7 @@ class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     supersede: Name | None = None
     key: Name | None = None  # for idempotency
     listed: bool = True  # False for chores such as previews
+    target: Target | None = None  # on a canvas; the last step is then "show"
 
     @property
     def size_bytes(self) -> int:
@@ -59,6 +61,7 @@ class Product(Struct, frozen=True, omit_defaults=True, gc=False):
     reel: Digest | None = None
     files: tuple[Digest, ...] = ()
     written: tuple[Written, ...] = ()
+    shown: Shown | None = None
 
 
 class Progress(Struct, frozen=True, array_like=True, gc=False):
@@ -94,6 +97,7 @@ class Task(Struct, omit_defaults=True, gc=False):
     crashes: int = 0  # since the task last got further than ever before
     furthest: int = 0
     cpu_s: float = 0.0
+    placement: Placement | None = None  # unless the delivery is "none"
 
     @property
     def ended(self) -> bool:
@@ -103,16 +107,26 @@ class Task(Struct, omit_defaults=True, gc=False):
     @property
     def settled(self) -> bool:
         """What `wait` waits for."""
+        if self.awaits_delivery:
+            return self.placement is not None and self.placement.problem is not None
         return self.ended
+
+    @property
+    def awaits_delivery(self) -> bool:
+        return self.delivery == "pending" and self.execution == "generated"
 
     @property
     def live(self) -> bool:
         """The scheduler keeps it in memory."""
-        return not self.ended or self.delivery == "pending"
+        return not self.ended or self.awaits_delivery
 
     @property
     def latest(self) -> Product | None:
         return self.products[-1] if self.products else self.inherited
+
+    @property
+    def shown(self) -> Shown | None:
+        return self.products[-1].shown if self.products else None
 
     @property
     def reel(self) -> str | None:

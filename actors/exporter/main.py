@@ -1,3 +1,4 @@
+from inkreel.actors.exporter.canvases import pack, show, unpack
 from inkreel.actors.exporter.unbundle import unbundle
 from inkreel.actors.exporter.write import write
 from inkreel.actors.worker.loop import Worker
@@ -6,4 +7,4 @@ from inkreel.schemas import limits
 
 
 def run(workspace: Workspace) -> None:
-    Worker(workspace, "exporter", [write, unbundle], limits.MAX_WORKER_THREADS).run()
+    Worker(workspace, "exporter", [write, unbundle, show, pack, unpack], limits.MAX_WORKER_THREADS).run()

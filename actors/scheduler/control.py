@@ -2,7 +2,7 @@
 
 from inkreel.actors.scheduler.admission import Admission
 from inkreel.actors.scheduler.context import Answerer, Context, Machine
-from inkreel.actors.scheduler.execution import Execution
+from inkreel.actors.scheduler.execution import Execution, can_be_held
 from inkreel.schemas import events, requests
 from inkreel.schemas.envelopes import Ask
 from inkreel.schemas.errors import InkreelError
@@ -84,7 +84,7 @@ class Control(Machine):
     def _hold(self, sender: str, ask: Ask, request: requests.HoldQueue) -> None:
         self._context.emit(events.QueueHeld(request.session, request.held))
         for task in list(self._context.state.tasks.live.values()):
-            if task.order.session != request.session:
+            if task.order.session != request.session or not can_be_held(task):
                 continue
             self._context.touched[task.id] = None
             if request.held and task.id in self._execution.attempts and task.repeatable and not task.stopping:

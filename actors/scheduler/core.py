@@ -10,10 +10,13 @@ from inkreel.actors.scheduler.admission import Admission
 from inkreel.actors.scheduler.clients import Clients
 from inkreel.actors.scheduler.context import Answerer, Context, Machine
 from inkreel.actors.scheduler.control import Control
+from inkreel.actors.scheduler.delivery import Delivery
 from inkreel.actors.scheduler.dispatch import Dispatch
 from inkreel.actors.scheduler.execution import Execution
 from inkreel.actors.scheduler.inputs import AnyInput, Decisions
+from inkreel.actors.scheduler.leases import Leases
 from inkreel.actors.scheduler.workers import Workers
+from inkreel.actors.scheduler.writes import Writes
 from inkreel.eventlog.state import State
 from inkreel.schemas import envelopes, events
 from inkreel.schemas.envelopes import Ask, Finish, Reply, Submit
@@ -34,12 +37,16 @@ class Core:
         self.execution = Execution(context, self.dispatch)
         self._admission = Admission(context, self.execution)
         self._clients = Clients(context)
+        writes = Writes(context, self.dispatch)
         # The clients come last, so that they hear of a task only after the others have acted on it.
         self._machines: list[Machine] = [
             self.workers,
             self.execution,
             self._admission,
             Control(context, self.execution, self._admission),
+            Delivery(context, self.dispatch, writes),
+            Leases(context, self.dispatch, writes),
+            writes,
             self._clients,
         ]
         self._answerers: dict[type, Answerer] = {GetStatus: self._status}

@@ -8,9 +8,15 @@ from inkreel.actors.scheduler.units import Ending
 from inkreel.schemas import events, limits
 from inkreel.schemas.envelopes import Need
 from inkreel.schemas.errors import Problem
+from inkreel.schemas.kinds import role_of
 from inkreel.schemas.tasks import ACTIVE, Intent, Product, Task
 
 _NO_CAUSE = Problem("internal", "A worker failed without saying why.")
+
+
+def can_be_held(task: Task) -> bool:
+    """A paused queue stops computing. Its session can still edit canvases and clean."""
+    return role_of(task.order.steps[0].kind) not in ("committer", "cleaner")
 
 
 class Execution(Machine):
@@ -66,7 +72,7 @@ class Execution(Machine):
                 self._fail(task, 0.0, crashed("It"))
             elif not context.stopping:
                 context.emit(events.Requeued(task.id, "It is safe to repeat."))
-        elif context.stopping or task.order.session in context.state.host.held_sessions:
+        elif context.stopping or (task.order.session in context.state.host.held_sessions and can_be_held(task)):
             if task.execution in ACTIVE:
                 context.emit(events.Returned(task.id, 0.0, "Its next step waits."))
         elif self._may_begin(task):
@@ -79,7 +85,10 @@ class Execution(Machine):
             return False
         if task.order.after is None or task.inherited is not None:
             return True
-        earlier = self._context.task_in(task.order.session, task.order.after)
+        if (earlier := self._context.state.tasks.get(task.order.after)) is None:
+            message = f"The task that it waited for, {task.order.after}, is no longer kept."
+            self._fail(task, 0.0, Problem("dependency_failed", message, "Submit both again."))
+            return False
         if earlier.execution == "generated" or earlier.reel:
             last = earlier.products[-1] if earlier.products else Product()
             self._context.emit(events.Inherited(task.id, Product(last.value, last.stored_value, earlier.reel)))

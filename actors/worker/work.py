@@ -12,9 +12,10 @@ from inkreel.actors.buffers import Buffers
 from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import envelopes, limits
+from inkreel.schemas.delivery import Shown
 from inkreel.schemas.envelopes import Envelope, Finish, Need, Reply, Start
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.fields import checked
+from inkreel.schemas.fields import NIL, checked
 from inkreel.schemas.requests import AnyRequest
 from inkreel.schemas.tasks import Product, Progress, Written
 
@@ -57,6 +58,7 @@ class Work:
     waiting = False  # for the scheduler, so that its silence is no stall
     unreported: Progress | None = None
     reel: str | None = None  # a handler sets it when it has made one
+    shown: Shown | None = None  # likewise
     _files: tuple[str, ...] = ()
     _written: tuple[Written, ...] = ()
     _reported_at = float("-inf")
@@ -194,5 +196,5 @@ class Work:
     def product(self, value: object) -> Product:
         packed = msgspec.msgpack.encode(value)
         if len(packed) <= limits.MAX_INLINE_RESULT_BYTES:
-            return Product(packed, None, self.reel, self._files, self._written)
-        return Product(stored_value=self.store.put(packed), reel=self.reel, files=self._files, written=self._written)
+            return Product(packed, None, self.reel, self._files, self._written, self.shown)
+        return Product(NIL, self.store.put(packed), self.reel, self._files, self._written, self.shown)

@@ -1,13 +1,13 @@
 """The one fold from events to state, shared by the live scheduler, recovery and replay."""
 
-from inkreel.eventlog.fold import tasks
+from inkreel.eventlog.fold import delivery, leases, tasks
 from inkreel.eventlog.fold.rules import FOLDS, IllegalEventError
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.state import SNAPSHOT_VERSION, State
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.events import Event
 
-__all__ = ["IllegalEventError", "fold", "recover", "tasks"]
+__all__ = ["IllegalEventError", "delivery", "fold", "leases", "recover", "tasks"]
 
 _REBUILD_BATCH = 20_000
 

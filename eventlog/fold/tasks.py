@@ -31,6 +31,8 @@ def _queue_held(state: State, event: events.QueueHeld, time: float) -> None:
 def _submitted(state: State, event: events.Submitted, time: float) -> None:
     order = event.order
     state.tasks.put(event.task, Task(event.task, order, float(state.host.position), time, time))
+    if order.inputs:
+        state.reprieve(order.inputs)
     if order.key:
         state.idempotency_keys.put(session_key(order.session, order.key), event.task)
     if order.supersede:

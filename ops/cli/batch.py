@@ -14,6 +14,7 @@ from inkreel.broker.futures import TaskFuture
 from inkreel.ops.cli.common import Call, complain, human_size, print_json, safe
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError, Problem
+from inkreel.schemas.tasks import Task
 
 _PATIENCE_S = 0.3  # before progress is shown
 
@@ -26,6 +27,9 @@ class Item(Struct):
     result: Any = None
     error: Problem | None = None
     unchanged: bool = False
+    to_canvas: bool = False
+    delivery: str = "none"
+    placement: dict[str, Any] | None = None
     harmless: frozenset[str] = frozenset()  # error codes that mean "skip it"
 
 
@@ -84,8 +88,28 @@ class Batch:
         elif self._detach:
             if not self._call.as_json:
                 click.echo(item.task)
-        elif item.output:
-            self._announce(item, item.output)
+        else:
+            if item.output:
+                self._announce(item, item.output)
+            if item.to_canvas and item.task:
+                self._announce_delivery(item, self._call.client.task(item.task))
+
+    def _announce_delivery(self, item: Item, task: Task) -> None:
+        from inkreel.ops.views import placement_view
+
+        item.delivery, item.placement = task.delivery, placement_view(task)
+        if task.placement is None:
+            return
+        name, problem = f"{task.order.label} (task {task.id})", task.placement.problem
+        if problem and task.delivery == "conflict":
+            item.error = Problem(problem.code, f"{name} was not placed. {problem.message}", problem.remedy)
+            complain(item.error)
+        elif problem:
+            self._call.say(f"{name} is traced, and will be placed later. {problem}")
+        elif not self._call.quiet and not self._call.as_json and item.output != Path("-"):
+            click.echo(safe(f"{task.placement.target.canvas}  {task.delivery}  task {task.id}"), file=sys.stdout)
+        if task.placement.shown.notice:
+            self._call.say(task.placement.shown.notice)
 
     def _announce(self, item: Item, output: Path) -> None:
         for note in item.result.get("notes", ()):
@@ -113,7 +137,7 @@ def batch(call: Call, count: int = 1, detach: bool = False) -> Iterator[Batch]:
     finally:
         tasks.close()
     if call.as_json:
-        fields = ("input", "output", "task", "result", "unchanged", "error")
+        fields = ("input", "output", "task", "result", "unchanged", "error", "delivery", "placement")
         print_json([{name: getattr(item, name) for name in fields} for item in tasks.items])
     if any(item.error for item in tasks.items):
         raise SystemExit(1)

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
@@ -30,6 +30,32 @@ def _colors_or_file(context: click.Context, parameter: click.Parameter, value: s
 def _joined(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
     return ",".join(values) or None
 
+
+def _point(context: click.Context, parameter: click.Parameter, value: str | None) -> tuple[float, float] | None:
+    if value is None:
+        return None
+    try:
+        x, y = map(float, value.split(","))
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not X,Y") from None
+    return x, y
+
+
+def take_placing(named: dict[str, Any], *, needs_into: bool = True) -> tuple[str | None, dict[str, Any]]:
+    """Moves `target_options` out of `named`: the canvas, and the keywords of `Client.target`."""
+    into, placing = named.pop("into"), {name: named.pop(name) for name in ("page", "layer", "source", "position")}
+    if needs_into and not into and any(value is not None for value in placing.values()):
+        raise click.UsageError("--page, --layer, --source and --position need --into.")
+    return into, placing
+
+
+target_options = options(
+    click.option("--into", metavar="CANVAS", help="Put the result on this .drawio file, which is created if absent."),
+    click.option("--page", metavar="ID", help="On this page, by id or name.  [default: the source's, or the first]"),
+    click.option("--layer", metavar="ID", help="On this layer.  [default: the source's, or the top open one]"),
+    click.option("--source", metavar="NODE", help="Beside this node, whose picture is the default input."),
+    click.option("--position", metavar="X,Y", callback=_point, help="Here.  [default: in free space]"),
+)
 
 sampling_options = options(
     click.option("--start", metavar="S", help="Begin here, in seconds or M:SS."),

@@ -18,7 +18,7 @@ from inkreel.schemas.tasks import Task, why_no_result
 @click.option("--all", "unlisted", is_flag=True, help="Include chores such as previews.")
 def tasks(call: Call, unlisted: bool) -> None:
     """List this session's tasks, oldest first."""
-    found = list(call.client.tasks(unlisted=unlisted))
+    found = list(call.client.observed(call.client.tasks(unlisted=unlisted)))
     if call.as_json:
         call.report([task_view(task) for task in found], "")
         return
@@ -33,7 +33,7 @@ def tasks(call: Call, unlisted: bool) -> None:
 @click.argument("task")
 def show(call: Call, task: str) -> None:
     """Show one task."""
-    report_task(call, call.client.task(task))
+    report_task(call, *call.client.observed([call.client.task(task)]))
 
 
 @command()
@@ -45,7 +45,9 @@ def wait(call: Call, task_id: str, timeout: float | None) -> None:
         task = call.client.wait(task_id, timeout)
     except TimeoutError:
         raise InkreelError("timeout", f"Task {task_id} is not finished, and goes on.") from None
-    report_task(call, task)
+    report_task(call, task := next(call.client.observed([task])))
+    if task.delivery == "conflict":
+        raise SystemExit(1)
     if task.execution != "generated":
         if call.as_json:
             call.say(f"ops: {why_no_result(task)}")
@@ -87,4 +89,7 @@ def report_task(call: Call, task: Task) -> None:
         lines.append(f"  {why_no_result(task)}")
     elif task.note:
         lines.append(f"  {task.note}")
+    if placed := view["placement"]:
+        lines.append(f"  {placed['canvas']}  page {placed['page']}  node {placed['node']}")
+        lines += [f"  {remark}" for remark in (task.placement and task.placement.problem, placed["notice"]) if remark]
     call.report(view, "\n".join(lines))

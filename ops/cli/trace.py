@@ -13,7 +13,14 @@ from inkreel.eventlog.state import State
 from inkreel.ops.cli.batch import Item, batch
 from inkreel.ops.cli.common import Call, command
 from inkreel.ops.cli.naming import STANDARD, Input, Names, find_inputs, recorded_as
-from inkreel.ops.cli.settings import order_options, sampling_options, tracing_options, writing_options
+from inkreel.ops.cli.settings import (
+    order_options,
+    sampling_options,
+    take_placing,
+    target_options,
+    tracing_options,
+    writing_options,
+)
 from inkreel.ops.client import Client
 from inkreel.ops.client.tracing import destination_for, recipe_of
 from inkreel.schemas.errors import InkreelError
@@ -24,12 +31,18 @@ _NOT_MEDIA = frozenset({"media_unsupported", "media_empty"})
 
 
 @command()
-@click.argument("inputs", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
-@click.option("-o", "--output", metavar="OUT", help="A file, a folder ending in /, or -.  [default: beside the input]")
+@click.argument("inputs", nargs=-1, type=click.Path(readable=False, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    metavar="OUT",
+    help="A file, a folder ending in /, or -.  [default: beside the input, or none with --into]",
+)
 @click.option("--force", is_flag=True, help="Replace outputs that Inkreel did not write, or that were edited.")
 @click.option(
     "--report", is_flag=False, flag_value="", metavar="[=OUT.png]", help="Also draw source, result and error."
 )
+@target_options
 @writing_options
 @sampling_options
 @tracing_options
@@ -41,8 +54,13 @@ def trace(
     call.quiet = quiet
     how = {name: named.pop(name) for name in ("after", "supersede", "key")}
     report = named.pop("report")
-    single = len(inputs) == 1 and not inputs[0].is_dir()
-    if output is None and inputs == (STANDARD,):
+    into, placing = take_placing(named)
+    if not inputs and not placing["source"]:
+        raise click.UsageError("Missing argument 'INPUTS...'.")
+    if report is not None and into and not output:
+        raise click.UsageError("With --into, --report needs an output as well.")
+    single = not inputs or (len(inputs) == 1 and not inputs[0].is_dir())
+    if output is None and inputs == (STANDARD,) and not into:
         output = "-"
     exact = output is not None and single and _names_the_output(output, named["format"])
     if output == "-" and (not single or detach or call.as_json or named["format"] == "frames"):
@@ -57,25 +75,30 @@ def trace(
 
     client, folder = call.client, Path(output) if output else None
     state = client.state()
-    found = find_inputs(inputs, state, {client.workspace.root, *([folder.resolve()] if folder else [])})
+    skipped = {client.workspace.root, *([folder.resolve()] if folder else [])}
+    found = find_inputs(inputs, state, skipped) if inputs else find_inputs((STANDARD,), state, skipped)
     if not found:
         raise InkreelError("no_inputs", f"There is no picture or clip in {printable(inputs[0])}.")
+    if into and (not inputs or any(source.path == STANDARD or source.path.exists() for source in found)):
+        how["target"] = client.target(into, **placing)
+    content = None if inputs else client.source_of(how["target"])
     names = Names(state, found, folder, options.writing.format)
     replace = force or (exact and options.writing.format != "frames")
-    targets = [folder if folder and exact else names.output_for(source) for source in found]
+    targets = [folder if exact or (into and not folder) else names.output_for(source) for source in found]
     if report is not None:
         from inkreel.ops.cli.report import TraceReport
 
-        report = TraceReport(call, report, [source.path for source in found], targets, force)
-    reuse = not (force or report or any(how.values()))
+        report = TraceReport(call, report, [source.path for source in found], list(filter(None, targets)), force)
+    reuse = not (force or report or into or any(how.values()))
     with batch(call, len(found), detach) as tasks:
         for source, target in zip(found, targets, strict=True):
-            item = Item(source.path, target, harmless=_NOT_MEDIA if source.guessed else frozenset())
+            harmless = _NOT_MEDIA if source.guessed else frozenset()
+            item = Item(source.path if inputs else None, target, harmless=harmless, to_canvas=bool(into))
             try:
-                if reuse and (written := _unchanged(state, source, target, options)):
+                if reuse and target and (written := _unchanged(state, source, target, options)):
                     item.task, item.result, item.unchanged = written.task, {"size_bytes": written.size_bytes}, True
                 else:
-                    _submit(client, item, source, target, options, replace, how)
+                    _submit(client, item, source, content, options, replace, how)
             except (InkreelError, OSError) as error:
                 item.error = (error if isinstance(error, InkreelError) else explain(error)).problem
             tasks.add(item)
@@ -99,17 +122,30 @@ def _unchanged(state: State, source: Input, target: Path, options: Options) -> W
 
 
 def _submit(
-    client: Client, item: Item, source: Input, target: Path, options: Options, replace: bool, how: dict[str, Any]
+    client: Client,
+    item: Item,
+    source: Input,
+    content: Path | bytes | None,
+    options: Options,
+    replace: bool,
+    how: dict[str, Any],
 ) -> None:
-    piped = source.path == STANDARD
+    """`content` is the picture of a canvas's node, which stands in for standard input."""
+    piped, target = source.path == STANDARD, item.output
     # The exporter decides in the end. This only saves waiting for a long trace that could not be written.
-    if target != STANDARD and (path := recorded_as(target, options.writing.format)).exists():
+    if target and target != STANDARD and (path := recorded_as(target, options.writing.format)).exists():
         if not piped and source.path.exists() and path.samefile(source.path):
             raise InkreelError("output_is_input", f"{printable(target)} is the input.", "Choose another output.")
         if not replace and not unedited(client.state(), path):
             raise not_ours(path)
-    digest = client.ingest(sys.stdin.buffer if piped else source.path)
+    digest = client.ingest(content if content is not None else sys.stdin.buffer if piped else source.path)
     origin = None if piped else source.path.resolve()
-    destination = None if target == STANDARD else destination_for(target, origin, digest, options, replace)
-    label = "standard input" if piped else printable(source.path)
-    item.future = client.trace_stored(digest, options, destination, label=label, wait_for_space=True, **how)
+    destination = (
+        None if not target or target == STANDARD else destination_for(target, origin, digest, options, replace)
+    )
+    label = (
+        f"node {how['target'].source}" if content is not None else "standard input" if piped else printable(source.path)
+    )
+    item.future = client.trace_stored(
+        digest, options, destination, write=bool(target), label=label, wait_for_space=True, **how
+    )

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 from inkreel.broker.futures import TaskFuture
 from inkreel.eventlog.files import digest_of, printable
 from inkreel.ops.client.base import BaseClient, PathLike
+from inkreel.schemas.delivery import Show
 from inkreel.schemas.fields import packed
 from inkreel.schemas.jobs import Destination, Fit, Trace, Write
 from inkreel.schemas.options import Options, format_of
@@ -22,7 +23,7 @@ class TracingClient(BaseClient):
         """Returns once the input has been copied in. `named` holds settings, and the keywords of `submit_steps`.
 
         With an `output` the host writes that file. With only a `format` it keeps the file for `read_output`.
-        With neither it keeps just the drawings, to be exported later.
+        With neither it keeps just the drawings, to be exported later. A `target` also puts them on a canvas.
         """
         how = take_how(named)
         if output is not None and named.get("format") is None:
@@ -45,6 +46,8 @@ class TracingClient(BaseClient):
         ]
         if write:
             steps.append(("write", Write(options.writing, destination)))
+        if how.get("target"):
+            steps.append(("show", Show()))
         return self.submit_steps(steps, inputs=[source], **how)
 
     def read_output(self, future: TaskFuture) -> bytes:

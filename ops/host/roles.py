@@ -23,6 +23,8 @@ MODULES = {
     "tracer": "inkreel.actors.tracer.main",
     "decoder": "inkreel.actors.decoder.main",
     "exporter": "inkreel.actors.exporter.main",
+    "committer": "inkreel.actors.committer.main",
+    "cleaner": "inkreel.actors.cleaner.main",
 }
 HOPELESS = 3  # an exit code: starting the actor again would not help
 _PASSING = ("already_running", "protocol_mismatch")
@@ -45,6 +47,8 @@ def seats(options: HostOptions) -> list[Seat]:
         *(Seat("tracer", tracing, number) for number in range(tracers)),
         Seat("decoder"),
         Seat("exporter"),
+        Seat("committer"),
+        Seat("cleaner"),
     ]
 
 

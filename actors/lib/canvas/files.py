@@ -1,9 +1,7 @@
 """A canvas on disk: reading one that an editor may be writing, and replacing it in one step."""
 
 import errno
-import fcntl
 import os
-import re
 import secrets
 import shutil
 import stat
@@ -18,12 +16,12 @@ from typing import BinaryIO
 
 from inkreel.actors.lib.canvas import encoding, meaning, references
 from inkreel.actors.lib.canvas.document import Document
+from inkreel.eventlog.files import sync, sync_folder
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.limits import HALF_WRITTEN_PATIENCE_S, MAX_CANVAS_BYTES, MIB
+from inkreel.schemas.limits import HALF_WRITTEN_PATIENCE_S, MAX_CANVAS_BYTES, SYNC_CHUNK_BYTES
 
-TEMPORARY = re.compile(r"\.inkreel-[0-9a-f]{16}\.tmp\Z")
-SYNC_BYTES = 16 * MIB  # one huge sync would stall the log's own
-SETTLE_WAITS_S = (0.02, 0.08, 0.2, 0.7)
+BLINK_S = 0.08
+SETTLE_WAITS_S = (0.02, BLINK_S, 0.2, 0.7)
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Snapshot:
         return not text or (begins and recent and not text.endswith(b"</mxfile>"))
 
 
-def identity(path: str | Path) -> Path:
+def identity(path: str | os.PathLike[str]) -> Path:
     """The one spelling of a canvas's path."""
     return Path(os.path.realpath(path))
 
@@ -74,13 +72,14 @@ def read(path: Path) -> Snapshot:
         return Snapshot(path, path.read_bytes(), path.stat().st_mtime)
 
 
-def load(path: Path) -> tuple[Snapshot, Document]:
+def load(path: Path, *, patient: bool = True) -> tuple[Snapshot, Document]:
     """Reads and parses, and gives an editor that is saving a second to finish."""
-    for wait_s in SETTLE_WAITS_S:
+    for wait_s in SETTLE_WAITS_S if patient else ():
         try:
             return (snapshot := read(path)), snapshot.parse()
         except InkreelError as error:
-            if error.code != "canvas_half_written":
+            # Some editors move the old file away first, but only for an instant.
+            if error.code != "canvas_half_written" and (error.code != "canvas_missing" or wait_s > BLINK_S):
                 raise
         time.sleep(wait_s)
     return (snapshot := read(path)), snapshot.parse()
@@ -104,7 +103,7 @@ def require_no_draft(canvas: Path) -> None:
 
 
 def temporary_beside(path: Path) -> Path:
-    return path.with_name(f".inkreel-{secrets.token_hex(8)}.tmp")
+    return path.with_name(f".inkreel-{secrets.token_hex(8)}.part")
 
 
 def stage(path: Path, data: bytes, *, replacing: bool) -> Path:
@@ -123,19 +122,17 @@ def stage(path: Path, data: bytes, *, replacing: bool) -> Path:
                         os.fchown(file.fileno(), owner, status.st_gid)
                 shutil.copystat(path, staged)
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            sync(file)
     return staged
 
 
 def swap(staged: Path, path: Path, expected: bytes | None) -> bool:
     """Puts the staged file in place if the canvas still holds `expected`, or, for None, doesn't exist."""
-    with explained(path), _folder(path.parent) as folder:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # against the committer of another workspace
+    with explained(path):
         if (path.read_bytes() if os.path.lexists(path) else None) != expected or path.is_symlink():
             return False
         staged.replace(path)
-        os.fsync(folder)
+        sync_folder(path.parent)
     return True
 
 
@@ -151,16 +148,14 @@ def put_stream(path: Path, source: BinaryIO, digest: str) -> None:
     staged = temporary_beside(path)
     with _removed_on_error(staged):
         with staged.open("xb") as file:
-            while chunk := source.read(SYNC_BYTES):
+            while chunk := source.read(SYNC_CHUNK_BYTES):
                 file.write(chunk)
-                file.flush()
-                os.fsync(file.fileno())
+                sync(file)
         if references.digest_of(staged) != digest:
             raise InkreelError("media_damaged", f"The content of {path.name} doesn't match its name.", "Try again.")
         staged.replace(path)
-    for folder in (path.parent, path.parent.parent):
-        with _folder(folder) as descriptor:
-            os.fsync(descriptor)
+    sync_folder(path.parent)
+    sync_folder(path.parent.parent)
 
 
 @contextmanager
@@ -173,15 +168,6 @@ def explained(path: Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise InkreelError("disk_full", f"There is no room to write {path}.", "Free some space.") from None
         raise InkreelError("canvas_inaccessible", f"{path}: {error.strerror}.", "Check its permissions.") from None
-
-
-@contextmanager
-def _folder(path: Path) -> Iterator[int]:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import msgspec
 
 from inkreel.actors.lib.canvas import encoding, files, references
 from inkreel.actors.lib.canvas.document import Document
+from inkreel.eventlog.files import locked
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.limits import GIB, KIB, MAX_CANVAS_BYTES, MAX_PACKED_FILES, MAX_UNPACKED_BYTES, MIB
 
@@ -77,9 +78,12 @@ def unpack(packed: Path, folder: Path, progress: Progress, *, resuming: bool = F
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, msgspec.DecodeError) as error:
         raise _bad_pack(f"{packed} is damaged or not a canvas pack ({error.args[0]})") from None
     # The canvas comes last, so one that exists has all of its media.
-    if not present and not files.swap(staged := files.stage(canvas, data, replacing=False), canvas, None):
-        staged.unlink()
-        raise _in_the_way(canvas)
+    if not present:
+        staged = files.stage(canvas, data, replacing=False)
+        with locked(folder):
+            if not files.swap(staged, canvas, None):
+                staged.unlink()
+                raise _in_the_way(canvas)
     return [canvas, *(folder / entry.filename for entry in entries)]
 
 

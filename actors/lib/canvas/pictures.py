@@ -57,13 +57,6 @@ class Picture:
         return {"image": f"data:image/{self.subtype},{self.base64}"}
 
 
-def poster_notice(size_bytes: int) -> str:
-    return (
-        f"The animation takes {size_bytes / MIB:.1f} MiB, over the {MAX_ANIMATION_BYTES // MIB} MiB that a cell "
-        "plays, so the node shows its poster. The whole clip is in the canvas's .media folder."
-    )
-
-
 def embedded(cell: Cell) -> bytes | None:
     """The bytes of a cell's picture, unless it has none or only links to one."""
     header, _, payload = (cell.style.get("image") or "").partition(",")

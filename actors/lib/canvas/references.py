@@ -1,15 +1,15 @@
 """How a canvas names the files in its `<stem>.media` folder."""
 
-import hashlib
 import re
 from pathlib import Path
 
-from blake3 import blake3
 from lxml import etree
 
 from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.cells import Cell
-from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.canvas.document import Document, Page
+from inkreel.actors.lib.canvas.inverse import Inverse
+from inkreel.eventlog.files import digest_file
 from inkreel.schemas.errors import InkreelError
 
 MEDIA_ATTRIBUTE = "inkreelMedia"
@@ -26,10 +26,7 @@ def folder_of(canvas: Path) -> Path:
 
 
 def digest_of(content: Path | bytes) -> str:
-    if isinstance(content, bytes):
-        return meaning.digest(content)
-    with content.open("rb") as file:
-        return hashlib.file_digest(file, blake3).hexdigest()[:32]  # type: ignore[type-var]
+    return meaning.digest(content) if isinstance(content, bytes) else digest_file(content)[:32]
 
 
 def reference_to(canvas: Path, content: Path | bytes, extension: str) -> str:
@@ -58,10 +55,16 @@ def references(document: Document) -> list[str]:
 
 def mentions(document: Document) -> set[str]:
     """The name of every media file that appears anywhere, in a link or a label too."""
-    return {name for page in document.pages for name in names_in(etree.tostring(page.model))}
+    return {name for page in document.pages for name in _names_in(etree.tostring(page.model))}
 
 
-def names_in(xml: bytes) -> set[str]:
+def needed_by(inverse: Inverse) -> set[str]:
+    """The same, for what an undo would bring back."""
+    pages = [etree.tostring(Page.parse(page.restore, page.id).model) for page in inverse.pages if page.restore]
+    return {name for xml in (*pages, *(cell.restore for cell in inverse.cells)) if xml for name in _names_in(xml)}
+
+
+def _names_in(xml: bytes) -> set[str]:
     return {name.decode() for name in _MENTION.findall(xml)}
 
 

@@ -12,10 +12,8 @@ from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.pictures import IMAGE_STYLE, Picture
 from inkreel.actors.lib.canvas.placement import beside, fit
 from inkreel.actors.lib.canvas.sheet import Sheet
-from inkreel.schemas.canvas import Target
+from inkreel.schemas.delivery import Target
 from inkreel.schemas.errors import InkreelError
-
-APPLY_ELSEWHERE = "The result is kept: place it with `ops apply`, there or elsewhere."
 
 
 def freeze(document: Document, wish: Target) -> Target:
@@ -36,13 +34,22 @@ def freeze(document: Document, wish: Target) -> Target:
     return replace(wish, page=sheet.page.id, layer=layer, source_digest=digest)
 
 
+def refreeze(document: Document, target: Target, *, keep_layer: bool) -> Target:
+    """For a second try: lets go of a source or a layer that is no longer there."""
+    there = Cells(document.page(target.page)).by_id
+    layer = target.layer if keep_layer or target.layer in there else None
+    return freeze(document, replace(target, layer=layer, source=target.source if target.source in there else None))
+
+
 def source_digest(cell: Cell) -> str:
     return meaning.digest((references.reference_of(cell) or cell.style.get("image") or "").encode())
 
 
 def source_content(document: Document, target: Target) -> Path | bytes:
     """What to trace when the input is a node."""
-    cell = Cells(document.page(target.page)).by_id[target.source or ""]
+    cell = _source(Cells(document.page(target.page)), target)
+    if cell is None:
+        raise InkreelError("invalid", "The target has no source node.", "Name one.")
     if reference := references.reference_of(cell):
         return references.resolve(Path(target.canvas), reference)
     if (data := pictures.embedded(cell)) is None:
@@ -54,28 +61,25 @@ def source_content(document: Document, target: Target) -> Path | bytes:
     return data
 
 
-def cell_ids(editor: Editor) -> set[str]:
-    return {cell_id for page in editor.document.pages for cell_id in editor.sheet(page).by_id}
+def cell_ids(document: Document) -> set[str]:
+    return {cell.get("id", "") for page in document.pages for cell in page.model.iterfind("root/*")}
 
 
-def add_result(editor: Editor, target: Target, node: str, shown: Picture, media: str | None) -> str:
-    """Returns the page's id. Every check comes before the first change, so a conflict leaves the editor usable."""
+def add_result(editor: Editor, target: Target, node: str, shown: Picture, media: str | None) -> None:
+    """Every check comes before the first change, so a conflict leaves the editor usable."""
+    sheet = _page(editor, target)
+    source = _source(sheet, target)
+    style = format_style(IMAGE_STYLE | shown.style)
     try:
-        sheet = _page(editor, target)
-        source = _source(sheet, target)
-        style = format_style(IMAGE_STYLE | shown.style)
         parent = parts.container(sheet, target.layer if sheet.layers else None)
     except InkreelError as error:
-        if error.code == "node_missing":
-            raise InkreelError(
-                "layer_deleted", f"The layer {target.layer!r} has been deleted.", APPLY_ELSEWHERE
-            ) from None
-        raise InkreelError(error.code, error.problem.message, APPLY_ELSEWHERE) from None
+        if error.code != "node_missing":
+            raise
+        raise InkreelError("layer_deleted", f"The layer {target.layer!r} has been deleted.") from None
     box = _box(editor, sheet, target, source, shown)
     cell = sheet.add(parts.node_element(sheet, parent, box, {"id": node, "value": "", "style": style}))
     if media is not None:
         pictures.annotate(sheet, cell, media)
-    return sheet.page.id
 
 
 def _page(editor: Editor, target: Target) -> Sheet:
@@ -85,7 +89,7 @@ def _page(editor: Editor, target: Target) -> Sheet:
         raise InkreelError("page_deleted", f"The page {target.page!r} has been deleted.") from None
 
 
-def _source(sheet: Sheet, target: Target) -> Cell | None:
+def _source(sheet: Cells, target: Target) -> Cell | None:
     if target.source is None:
         return None
     source = sheet.by_id.get(target.source)

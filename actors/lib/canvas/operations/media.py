@@ -12,6 +12,7 @@ from inkreel.actors.lib.canvas.operations.adding import place_node
 from inkreel.actors.lib.canvas.pictures import IMAGE_STYLE, Picture
 from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas import canvas
+from inkreel.schemas.delivery import POSTER_NOTICE
 from inkreel.schemas.limits import MAX_ANIMATION_BYTES
 
 
@@ -69,7 +70,7 @@ def _show(editor: Editor, sheet: Sheet, cell: Cell, clip: Clip) -> None:
     sheet.open(cell).style = cell.style | (clip.animation() if plays else clip.poster).style
     _attach(editor, sheet, cell, clip.bundle(), "zip")
     if not plays:
-        editor.notices.append(pictures.poster_notice(clip.animation_bytes))
+        editor.notices.append(POSTER_NOTICE)
 
 
 def _attach(editor: Editor, sheet: Sheet, cell: Cell, content: Path | bytes, extension: str) -> None:

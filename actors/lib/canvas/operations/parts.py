@@ -8,7 +8,8 @@ from lxml.etree import _Element as Element
 from inkreel.actors.lib.canvas.cells import Box, Cell, StyleMap, format_number, number, parse_style, set_numbers
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.sheet import Sheet
-from inkreel.schemas.canvas import OnCell, Point, Style
+from inkreel.schemas.canvas import OnCell, Style
+from inkreel.schemas.delivery import Point
 from inkreel.schemas.errors import InkreelError
 
 

@@ -12,7 +12,7 @@ from inkreel.actors.lib.canvas.clips import Clip
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.operations import media
 from inkreel.actors.lib.canvas.pack import pack, unpack
-from inkreel.schemas.canvas import Target
+from inkreel.schemas.delivery import Target
 from inkreel.schemas.errors import InkreelError
 from tests.canvases import Board, op, picture
 

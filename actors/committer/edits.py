@@ -1,0 +1,110 @@
+"""Commits that a client waits for: operations, undo, redo and save-as. Each is safe to run again after a crash."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from inkreel.actors.committer.writing import Prepared, begin, commit
+from inkreel.actors.lib.canvas import files, operations, references
+from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.canvas.editor import Editor, new_id
+from inkreel.actors.lib.canvas.inverse import Inverse
+from inkreel.actors.lib.canvas.revisions import Revisions
+from inkreel.actors.lib.canvas.undo import undo as reverse
+from inkreel.actors.worker.handlers import built_in
+from inkreel.actors.worker.work import Work
+from inkreel.schemas.canvas import check_operations
+from inkreel.schemas.commits import Commit, Committed, Edit, SaveAs, Undo
+from inkreel.schemas.errors import InkreelError
+
+NOTHING = Inverse((), ())
+
+
+@built_in("edit")
+def edit(work: Work, job: Edit) -> Committed:
+    if done := begin(work).commits.get(work.task_id):
+        return done.report
+    packed = work.store.read(job.stored_operations) if job.stored_operations else job.operations
+    wanted, path = check_operations(msgspec.Raw(packed)), files.identity(job.canvas)
+
+    def prepare() -> Prepared:
+        if job.create and job.revision is None and not os.path.lexists(path):
+            _require_plain_name(path)
+            before, document = None, Document.blank(new_id())
+        else:
+            before, document = files.load(path)
+        stale = job.revision if before and job.revision != before.revision else None
+        base = Revisions(work.workspace.revisions).base(stale) if stale else None
+        prepared = Prepared(before, Editor(document, path), [job.alias], merged=base is not None)
+        if (inverse := operations.apply(prepared.editor, wanted, base)) or before is None:
+            prepared.record(work, inverse, work.task_id, "edit", job.session)
+        return prepared
+
+    return commit(work, prepare)
+
+
+@built_in("undo")
+def undo(work: Work, job: Undo) -> Committed:
+    state = begin(work)
+    row = state.commits.get(job.commit)
+    if row is None or row.change.session != job.session:
+        message = f"{job.commit} made no commit that is still kept."
+        raise InkreelError("no_such_commit", message, "`ops canvas history` lists what can be undone.")
+    if row.by == work.task_id:
+        return row.report
+    task = state.tasks.get(job.commit)
+    if task and task.placement and task.placement.target.canvas != row.canvas:
+        message = f"The result of {job.commit} has since been sent to another canvas, and was not written there."
+        raise InkreelError("undo_refused", message, "Remove its node with `ops canvas apply`.")
+    if row.undone != job.redo:
+        raise InkreelError("wrong_state", f"{job.commit} is {'undone already' if row.undone else 'not undone'}.")
+    inverse = _inverse_of(work, row)
+
+    def prepare() -> Prepared:
+        before, document = files.load(Path(row.canvas))
+        prepared = Prepared(before, Editor(document, before.path), [row.alias])
+        prepared.record(
+            work, reverse(prepared.editor, inverse), job.commit, "redo" if job.redo else "undo", job.session
+        )
+        return prepared
+
+    return commit(work, prepare)
+
+
+def _inverse_of(work: Work, row: Commit) -> Inverse:
+    stored = row.change.stored_inverse
+    if not (inverse := Inverse.decode(work.store.read(stored) if stored else row.change.inverse)):
+        raise InkreelError("undo_refused", f"That commit only created {row.canvas}.", "Delete the file yourself.")
+    return inverse
+
+
+@built_in("save-as")
+def save_as(work: Work, job: SaveAs) -> Committed:
+    if done := begin(work).commits.get(work.task_id):
+        return done.report
+    source, path = files.identity(job.source), files.identity(job.canvas)
+    _require_plain_name(path)
+
+    def prepare() -> Prepared:
+        if os.path.lexists(path):
+            raise InkreelError(
+                "would_overwrite", f"{path} exists, and save-as never overwrites.", "Choose another name."
+            )
+        _, document = files.load(source)
+        document.container = "drawio"
+        prepared = Prepared(None, Editor(document, path), [])
+        prepared.editor.media = references.repoint(document, source, path)
+        prepared.record(work, NOTHING, work.task_id, "edit", job.session)
+        return prepared
+
+    return commit(work, prepare)
+
+
+def _require_plain_name(path: Path) -> None:
+    if path.suffix.lower() in (".svg", ".png"):
+        raise InkreelError(
+            "canvas_read_only",
+            f"{path.name} would be a diagram inside a picture, which only draw.io can write.",
+            "Give it a name that ends in .drawio.",
+        )

@@ -1,0 +1,131 @@
+"""The durable steps of a write: stage the next revision, log the intent, add the media, recheck and swap."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from inkreel.actors.lib.canvas import files, meaning, references
+from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.inverse import Inverse
+from inkreel.actors.lib.canvas.revisions import Revisions
+from inkreel.actors.worker.work import Work
+from inkreel.eventlog.files import locked, sync_folder
+from inkreel.eventlog.log import Log
+from inkreel.eventlog.state import State
+from inkreel.schemas import limits, requests
+from inkreel.schemas.commits import Change, Committed, Write
+from inkreel.schemas.errors import InkreelError
+
+MAX_RACES = 8
+
+
+@dataclass
+class Prepared:
+    """The next revision of a canvas, in memory."""
+
+    before: files.Snapshot | None  # None for a new canvas
+    editor: Editor
+    aliases: list[str | None]
+    changes: list[Change] = field(default_factory=list)
+    merged: bool = False
+
+    def record(
+        self,
+        work: Work,
+        inverse: Inverse,
+        commit: str,
+        action: Literal["edit", "place", "undo", "redo"],
+        session: str,
+        attempt: int = 0,
+    ) -> None:
+        data = inverse.encode()
+        stored = work.store.put(data) if len(data) > limits.MAX_INLINE_RESULT_BYTES else None
+        needs = tuple(sorted(references.needed_by(inverse)))
+        self.changes.append(Change(commit, action, session, b"" if stored else data, stored, needs, attempt))
+
+
+def begin(work: Work) -> State:
+    """Every unit starts here: it finds out what became of a write that was left open, and returns the state then."""
+    state = State(Log.of(work.workspace))
+    if (write := state.open_write) is not None:
+        work.ask(requests.EndWrite(write.staged, _happened(write)), type(None))
+        with suppress(OSError):
+            Path(write.staged).unlink()
+    return state
+
+
+def _happened(write: Write) -> bool:
+    """The swap uses up the staged file. That decides, even if someone has edited the canvas since."""
+    canvas = Path(write.canvas)
+    try:
+        if Path(write.staged).exists() or files.read(canvas).revision == write.before:
+            return False
+        sync_folder(canvas.parent)
+    except (InkreelError, OSError):
+        return False
+    return True
+
+
+def commit(work: Work, prepare: Callable[[], Prepared]) -> Committed:
+    """Prepares the change on the newest document, and again whenever another program saves in the meantime."""
+    for _ in range(MAX_RACES):
+        prepared = prepare()
+        if report := _write(work, prepared):
+            return report
+    raise InkreelError("canvas_busy", f"Another program keeps saving {prepared.editor.path}.", "Try again.")
+
+
+def require_no_draft(canvas: Path, aliases: list[str | None]) -> None:
+    for spelling in {canvas, *(Path(alias) for alias in aliases if alias)}:
+        files.require_no_draft(spelling)
+
+
+def _write(work: Work, prepared: Prepared) -> Committed | None:
+    before, editor, canvas = prepared.before, prepared.editor, prepared.editor.path
+    revisions = Revisions(work.workspace.revisions)
+    if before is not None and not prepared.changes:
+        return Committed(str(canvas), before.revision, merged=prepared.merged)
+    require_no_draft(canvas, prepared.aliases)
+    data = editor.document.serialise()
+    commit_id = prepared.changes[0].commit if len(prepared.changes) == 1 else None
+    report = Committed(
+        str(canvas), meaning.digest(data), commit_id, tuple(editor.created), prepared.merged, tuple(editor.notices)
+    )
+    staged = files.stage(canvas, data, replacing=before is not None)
+    write = Write(
+        canvas=str(canvas),
+        alias=next(filter(None, prepared.aliases), None),
+        before=before.revision if before else None,
+        staged=str(staged),
+        changes=tuple(prepared.changes),
+        report=report,
+        media=tuple(editor.media),
+        by=work.task_id,
+    )
+    try:
+        work.ask(requests.BeginWrite(write), type(None))
+    except InkreelError:
+        staged.unlink()
+        raise
+    try:
+        swapped = _swap(work, prepared, staged)
+    except (InkreelError, OSError):
+        begin(work)
+        raise
+    if not swapped:
+        begin(work)
+        return None
+    revisions.keep(report.revision, data)
+    return report
+
+
+def _swap(work: Work, prepared: Prepared, staged: Path) -> bool:
+    canvas = prepared.editor.path
+    # The lock keeps out the committer of another workspace, and a cleaner that was told it may delete this media.
+    with files.explained(canvas), locked(canvas.parent):
+        for reference, content in prepared.editor.media.items():
+            files.put_media(canvas.parent / reference, content)
+        require_no_draft(canvas, prepared.aliases)
+        return files.swap(staged, canvas, prepared.before.data if prepared.before else None)

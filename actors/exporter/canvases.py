@@ -1,0 +1,61 @@
+"""What the exporter does for canvases: a result in the form that they take, and packs."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from inkreel.actors.lib.drawing.animated import animated_svg
+from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.actors.outputs.formats import write_format
+from inkreel.actors.outputs.reel import OpenReel, reel_of
+from inkreel.actors.placing import place_file
+from inkreel.actors.worker.handlers import built_in
+from inkreel.actors.worker.work import Work
+from inkreel.eventlog.files import scratch_file
+from inkreel.eventlog.log import Log
+from inkreel.eventlog.state import State
+from inkreel.schemas import limits
+from inkreel.schemas.commits import Pack, Unpack, Unpacked
+from inkreel.schemas.delivery import POSTER_NOTICE, Show, Shown
+from inkreel.schemas.jobs import Wrote
+from inkreel.schemas.settings import Writing
+
+
+@built_in("show")
+def show(work: Work, job: Show) -> Any:
+    """Passes the step before's result on, so that a task returns the same with a canvas as without."""
+    source = OpenReel(work, reel_of(work))
+    svg, notice, bundle = bytearray(), "", None
+    for chunk in animated_svg(source.clip):
+        svg += chunk
+        if len(svg) > limits.MAX_ANIMATION_BYTES and not source.clip.is_still:
+            svg, notice = bytearray(write_svg(source.clip.poster)), POSTER_NOTICE
+            break
+    if source.is_clip:
+        with work.store.writing() as incoming:
+            write_format(source, Writing(format="bundle"), incoming.file)
+        bundle = incoming.digest
+    assert work.job.reel is not None
+    work.shown = Shown(work.job.reel, work.store.put(bytes(svg)), source.reel.width, source.reel.height, bundle, notice)
+    for digest in work.shown.files:
+        work.keep(digest)
+    return work.previous
+
+
+@built_in("pack")
+def pack(work: Work, job: Pack) -> Wrote:
+    from inkreel.actors.lib.canvas import pack
+
+    with scratch_file(work.workspace.temporary) as (_, file):
+        pack.pack(Path(job.canvas), file, work.progress)
+        return place_file(work, file, job.destination)
+
+
+@built_in("unpack")
+def unpack(work: Work, job: Unpack) -> Unpacked:
+    from inkreel.actors.lib.canvas import pack
+
+    task = State(Log.of(work.workspace)).tasks.get(work.task_id)
+    resuming = task is not None and task.generation > 1
+    canvas, *media = pack.unpack(Path(os.fsdecode(job.pack)), Path(job.folder), work.progress, resuming=resuming)
+    return Unpacked(str(canvas), len(media))

@@ -1,0 +1,105 @@
+"""Sending results to canvases."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from inkreel.ops.client.base import PathLike
+from inkreel.ops.client.canvases import CanvasClient, spellings
+from inkreel.schemas import requests
+from inkreel.schemas.delivery import VANISHED, Show, Target, node_of
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.fields import checked
+from inkreel.schemas.tasks import Task
+
+
+class DeliveringClient(CanvasClient):
+    def target(
+        self,
+        canvas: PathLike,
+        *,
+        page: str | None = None,
+        layer: str | None = None,
+        source: str | None = None,
+        position: tuple[float, float] | None = None,
+        width: float | None = None,
+    ) -> Target:
+        """Freezes where a result should land, for `trace(..., target=)` and `apply`. An absent canvas is created."""
+        from inkreel.actors.lib.canvas import files, results
+
+        path, alias = spellings(canvas)
+        wish = Target(canvas=path, alias=alias, page=page, layer=layer, source=source, position=position, width=width)
+        wish = checked(wish, Target)
+        if not os.path.lexists(path) and (page, layer, source) == (None, None, None):
+            self.edit_canvas(canvas, [], create=True)
+        try:
+            return results.freeze(files.load(Path(path))[1], wish)
+        except InkreelError as error:
+            if error.code == "canvas_half_written" and source is None:
+                return wish
+            raise
+
+    def source_of(self, target: Target) -> Path | bytes:
+        """The picture or clip in a target's source node, to give to `trace`."""
+        from inkreel.actors.lib.canvas import files, results
+
+        return results.source_content(files.load(Path(target.canvas))[1], target)
+
+    def apply(self, task_id: str, target: Target | None = None, timeout: float | None = None) -> Task:
+        """Places a result, by default where it was meant to go. Returns once that has gone as far as it can."""
+        task = self.task(task_id)
+        if task.execution != "generated" or task.reel is None:
+            raise InkreelError("wrong_state", f"Task {task_id} has no traced result to apply.", "Wait for it.")
+        target = target or self.retarget(task)
+        shown = task.placement.shown if task.placement else task.shown
+        if shown is None or shown.reel != task.reel:
+            chore = self.submit("show", Show(), after=task_id, label=task.order.label, listed=False)
+            chore.result(timeout)
+            shown = self.task(chore.id).shown
+            assert shown is not None
+        self.ask(requests.Apply(self.session, task_id, target, shown), type(None))
+        return self.wait(task_id, timeout)
+
+    def retarget(self, task: Task, **changes: object) -> Target:
+        """A task's own target as it stands now, without a source or layer that has gone, and with these changes."""
+        from inkreel.actors.lib.canvas import files, results
+
+        if task.placement is None:
+            raise InkreelError("no_target", f"Task {task.id} was not meant for a canvas.", "Name one with --into.")
+        wish = task.placement.target
+        if changes.get("page") is not None:
+            wish = replace(wish, layer=None, source=None)
+        wish = checked(replace(wish, **{name: value for name, value in changes.items() if value is not None}), Target)
+        return results.refreeze(files.load(Path(wish.canvas))[1], wish, keep_layer=changes.get("layer") is not None)
+
+    def discard(self, task_id: str) -> Task:
+        """Gives up a result that is not on its canvas, so that the cleaner may free it."""
+        self.task(task_id)
+        self.ask(requests.Discard(self.session, task_id), type(None))
+        return self.task(task_id)
+
+    def observed(self, tasks: Iterable[Task]) -> Iterator[Task]:
+        """The tasks with their nodes looked for just now. A running host logs the same within seconds."""
+        ids_on = cache(_ids_on)
+        for task in tasks:
+            placement = task.placement
+            watched = placement and (task.delivery == "applied" or placement.vanished)
+            if placement and watched and (ids := ids_on(placement.target.canvas)) is not None:
+                there = node_of(task.id) in ids
+                # An undo may have taken the node since this task was read.
+                if there == placement.vanished and self.task(task.id).sequence == task.sequence:
+                    placement = replace(placement, problem=None if there else VANISHED)
+                    task = replace(task, delivery="applied" if there else "conflict", placement=placement)
+            yield task
+
+
+def _ids_on(canvas: str) -> set[str] | None:
+    from inkreel.actors.lib.canvas import files, results
+
+    with suppress(InkreelError):
+        return results.cell_ids(files.read(Path(canvas)).parse())
+    return None

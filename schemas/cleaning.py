@@ -1,0 +1,35 @@
+"""What the cleaner is asked to do, what it reports, and the leases that bind it."""
+
+from msgspec import Struct
+
+from inkreel.schemas import limits
+from inkreel.schemas.fields import Seconds
+
+
+class Clean(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    dry_run: bool = False
+    keep_s: Seconds = limits.KEEP_S
+    grace_s: Seconds = limits.GRACE_S
+
+
+class Cleaned(Struct):
+    """In a dry run, what would have happened."""
+
+    dry_run: bool
+    forgotten_tasks: int = 0
+    forgotten_commits: int = 0
+    deleted_files: int = 0
+    deleted_bytes: int = 0
+    waiting_files: int = 0  # in their grace period
+    waiting_bytes: int = 0
+    kept_bytes: int = 0  # in the store
+    deleted: list[str] = []  # the first hundred paths
+    waiting: list[str] = []
+    unreadable: list[str] = []  # canvases that protect all media beside them
+
+
+class MediaFile(Struct, frozen=True):
+    """The copies that Inkreel wrote of one media file. Its name is its key."""
+
+    paths: tuple[str, ...]
+    leased_at: int  # the position in the log of the last write that named it

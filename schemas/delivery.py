@@ -1,0 +1,76 @@
+"""Where a task's result should land, and how far it has come on its way there."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from inkreel.schemas import limits
+from inkreel.schemas.errors import Problem
+from inkreel.schemas.fields import Digest
+
+XML_TEXT = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]*$"
+
+Id = Annotated[str, Meta(min_length=1, max_length=1000, pattern=XML_TEXT)]
+PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=XML_TEXT)]
+Coordinate = Annotated[float, Meta(ge=-limits.MAX_COORDINATE, le=limits.MAX_COORDINATE)]
+Extent = Annotated[float, Meta(gt=0, le=limits.MAX_COORDINATE)]
+Point = tuple[Coordinate, Coordinate]
+
+APPLY_ELSEWHERE = "The result is kept: place it with `ops apply`, there or elsewhere."
+POSTER_NOTICE = (
+    f"The animation is over the {limits.MAX_ANIMATION_BYTES // limits.MIB} MiB that a cell plays, so the node shows "
+    "its poster. The whole clip is in the canvas's .media folder."
+)
+VANISHED = Problem(
+    "node_vanished",
+    "The result was placed, but its node is no longer on the canvas.",
+    "If it wasn't deleted on purpose, `ops apply` adds it again.",
+)
+
+
+class Target(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Frozen at submission."""
+
+    canvas: PathText  # the real path
+    alias: PathText | None = None  # the link that the user named, beside which an editor keeps its draft
+    page: Id | None = None  # page and layer stay open only if the canvas was being written at submission
+    layer: Id | None = None
+    source: Id | None = None
+    source_digest: Id | None = None
+    position: Point | None = None  # default: beside the source, or in free space
+    width: Extent | None = None
+
+
+class Show(Struct, frozen=True, forbid_unknown_fields=True):
+    """The step that makes a `Shown` of the task's reel."""
+
+
+class Shown(Struct, frozen=True, omit_defaults=True):
+    """A result in the form in which a canvas takes it."""
+
+    reel: Digest
+    picture: Digest  # an SVG
+    width: Extent
+    height: Extent
+    bundle: Digest | None = None  # of a clip
+    notice: str = ""
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.picture, self.bundle) if self.bundle else (self.picture,)
+
+
+class Placement(Struct, frozen=True, omit_defaults=True):
+    target: Target
+    shown: Shown
+    attempt: int  # rises each time that the result becomes pending, and so fences reports about an earlier time
+    problem: Problem | None = None  # why it waits, or why it is in conflict
+
+    @property
+    def vanished(self) -> bool:
+        return self.problem is not None and self.problem.code == VANISHED.code
+
+
+def node_of(task_id: str) -> str:
+    """Known beforehand, so that a result that is already on a canvas is recognised."""
+    return f"ink-{task_id}"
