@@ -10,7 +10,7 @@ from inkreel.eventlog.state import State
 from inkreel.schemas.errors import InkreelError
 
 # Editors' drafts and backups count too: a user can go back to one.
-_CANVAS_NAME = re.compile(r"\.(drawio|dio)(\.|\Z)|\.(xml|dtmp|bkp)\Z", re.IGNORECASE)
+_CANVAS_NAME = re.compile(r"\.(drawio|dio)(\.(svg|png|bak|orig))?~?\Z|\.(xml|dtmp|bkp)\Z", re.IGNORECASE)
 
 
 @dataclass
