@@ -1,5 +1,6 @@
 """Path data read back as cubic curves, for the writers that need geometry."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -43,9 +44,22 @@ def _read_paths(
         for axis in range(2 if end > begin else 0):
             low = high = points[begin, 0, axis]
             for curve in range(begin, end):
-                for point in range(4):
-                    low, high = min(low, points[curve, point, axis]), max(high, points[curve, point, axis])
+                least, most = _extent(points[curve, :, axis])
+                low, high = min(low, least), max(high, most)
             bounds[shape, axis], bounds[shape, axis + 2] = low, high
+
+
+@inlined
+def _extent(p: Array) -> tuple[float, float]:
+    """A cubic's least and greatest value: at its ends, or where its derivative is zero."""
+    low, high = min(p[0], p[3]), max(p[0], p[3])
+    a, b, c = p[3] - p[0] + 3 * (p[1] - p[2]), p[0] - 2 * p[1] + p[2], p[1] - p[0]
+    q = -b - math.copysign(math.sqrt(max(0.0, b * b - a * c)), b)
+    for t in (q / a, c / q):  # a division by zero gives no t within the curve
+        if 0 < t < 1:
+            value = p[0] + t * (3 * c + t * (3 * b + t * a))
+            low, high = min(low, value), max(high, value)
+    return low, high
 
 
 @inlined

@@ -23,6 +23,15 @@ def test_coverage_is_exact_and_the_background_shows_through():
     assert pixels[0, :3].tolist() == [[127, 127, 127, 255], [0, 0, 0, 255], [255, 255, 255, 255]]
 
 
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.integers(-9, 9), min_size=6, max_size=6))
+def test_bounds_touch_the_curve(numbers):
+    curves = read_curves([Shape("M5 7c" + " ".join(map(str, numbers)), 0)])
+    t = np.linspace(0, 1, 500)[:, None]
+    along = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ curves.points[0]
+    assert curves.bounds[0] == pytest.approx([*along.min(axis=0), *along.max(axis=0)], abs=1e-3)
+
+
 def test_smooth_curves_mirror_only_their_own_kind():
     points = read_curves([Shape("M10 10c0 0 6 0 9 3s3 3 6 0t6 0", 0)]).points
     assert points[1:, 1].tolist() == [[22, 16], [25, 13]]
