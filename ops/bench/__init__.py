@@ -13,7 +13,15 @@ if TYPE_CHECKING:
 # A case's name, and the module in this package that defines it under that name, with _ for -.
 CASES = {
     "animations": "exports",
+    "throughput": "tasks",
+    "latency": "tasks",
+    "cancel": "control",
+    "status": "control",
     "icon": "start_up",
+    "long-log": "start_up",
+    "memory": "sizes",
+    "photo": "sizes",
+    "long-clip": "sizes",
 }
 
 

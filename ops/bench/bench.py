@@ -6,10 +6,12 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from inkreel.ops.bench.inputs import Inputs
 from inkreel.ops.client import Client
@@ -29,6 +31,10 @@ class Bench:
     def path(self, suffix: str = "") -> Path:
         """A new name in the scratch folder."""
         return self.folder / f"{next(self._numbers)}{suffix}"
+
+    def new_folder(self) -> Path:
+        (folder := self.path()).mkdir()
+        return folder
 
     @contextmanager
     def host(self, workspace: Path | None = None, tracers: int = WORKERS, **options: Any) -> Iterator[Client]:
@@ -67,6 +73,39 @@ def ops(client: Client, *arguments: object) -> bytes:
 
 def python(code: str) -> bytes:
     return run(sys.executable, "-P", "-c", code)
+
+
+def call(function: Callable[[Path], None], path: Path) -> tuple[object, ...]:
+    """The command that runs `function(path)` in a process of its own."""
+    code = "import pathlib, pkgutil, sys; pkgutil.resolve_name(sys.argv[1])(pathlib.Path(sys.argv[2]))"
+    return sys.executable, "-P", "-c", code, f"{function.__module__}:{function.__name__}", path
+
+
+@contextmanager
+def background(*command: object, cwd: Path) -> Iterator[psutil.Popen]:
+    """Runs a program, and afterwards kills it with all its children. What it prints goes to a file in `cwd`."""
+    with (cwd / "output.log").open("ab") as output:
+        pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        process = psutil.Popen(list(map(str, command)), cwd=cwd, env=environment(), **pipes)
+    try:
+        yield process
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            kill([process, *process.children(recursive=True)])
+        process.wait()
+
+
+def kill(processes: Iterable[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def is_gone(process: psutil.Process) -> bool:
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def environment() -> dict[str, str]:
