@@ -6,6 +6,8 @@ from typing import BinaryIO
 from inkreel.actors.lib.media.errors import truncated
 
 MATROSKA, SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
+ASF, ASF_FILE_PROPERTIES = bytes.fromhex("3026b2758e66cf11"), bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
+ASF_HEADER_BYTES = 65_536
 MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof")
 
 
@@ -21,6 +23,9 @@ def check_whole(file: BinaryIO) -> None:
         declared = 8 + int.from_bytes(head[4:8], "little")
     elif head.startswith((b"GIF87a", b"GIF89a")):
         declared = _gif_end(file, head)
+    elif head.startswith(ASF):
+        properties = file.read(ASF_HEADER_BYTES).partition(ASF_FILE_PROPERTIES)[2]
+        declared = int.from_bytes(properties[24:32], "little")
     else:
         declared = 0
     if declared > size:

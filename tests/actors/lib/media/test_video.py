@@ -89,10 +89,11 @@ def test_a_gif_keeps_its_delays(tmp_path):
     assert numbers(tmp_path / "a.gif", at=("0.139", "0.14", "3")) == [1, 2, 3]
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv", "a.avi", "a.flv"])
+@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv", "a.avi", "a.flv", "a.wmv"])
 def test_half_a_file_is_refused(tmp_path, name):
     noise = np.random.default_rng(1).integers(0, 255, (20, 32, 64, 3), np.uint8)
     path = write_clip(tmp_path / name, list(noise))
+    assert len(read(path)) == 20
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(InkreelError, match="media_truncated"):
         Source(path)
