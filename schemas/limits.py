@@ -105,4 +105,9 @@ MAX_CANVAS_COORDINATE = 10_000_000.0  # larger numbers in a canvas are drawn as 
 MAX_STENCIL_BYTES = 4 * MIB  # one custom shape, inflated
 
 
+# Agents
+AGENT_WAIT_S = 20.0  # well within the minute after which many MCP clients give up on a call
+MAX_AGENT_WAIT_S = 600.0
+
+
 # Bridge

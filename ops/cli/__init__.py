@@ -28,6 +28,7 @@ COMMANDS = {
     "redo": "delivery",
     "canvas": "canvas",
     "clean": "delivery",
+    "mcp": "mcp",
     "start": "host",
     "stop": "host",
     "status": "host",

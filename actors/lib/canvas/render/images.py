@@ -5,7 +5,7 @@ import io
 import re
 from urllib.parse import unquote_to_bytes
 
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from inkreel.actors.lib.canvas.render.geometry import Box
 from inkreel.actors.lib.canvas.render.pen import frame, num
@@ -42,6 +42,11 @@ def _raster(data: bytes) -> tuple[str, bytes]:
         if image.width * image.height > MAX_CANVAS_PNG_PIXELS:
             raise ValueError("too large to decode")
         kind = "JPEG" if image.format == "MPO" else image.format or ""
+        if kind == "JPEG" and image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            # Browsers turn such a photo upright and resvg doesn't, so it is turned here for both.
+            upright = ImageOps.exif_transpose(image)
+            upright.save(recoded := io.BytesIO(), "JPEG", quality=95, icc_profile=image.info.get("icc_profile"))
+            return "jpeg", recoded.getvalue()
         if kind in _SHOWN_AS_THEY_ARE:
             return kind.lower(), data
         image.save(recoded := io.BytesIO(), "PNG")

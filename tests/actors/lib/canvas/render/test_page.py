@@ -167,6 +167,16 @@ def test_embedded_pictures_show(kind, data):
     assert draw(node("a", style=embedded(kind, data))).at(50, 30) == RED
 
 
+def test_a_photo_is_turned_upright():
+    photo = Image.new("RGB", (32, 16), "blue")
+    photo.paste("red", (0, 0, 16, 16))
+    (exif := Image.Exif())[0x0112] = 6  # its left side is the top
+    photo.save(data := io.BytesIO(), "JPEG", exif=exif)
+    picture = draw(node("a", style=embedded("jpeg", data.getvalue())))
+    assert picture.at(90, 5) == pytest.approx(RED, abs=8)
+    assert picture.at(10, 55) == pytest.approx(BLUE, abs=8)
+
+
 def test_linked_files_are_never_read(tmp_path):
     (path := tmp_path / "red.png").write_bytes(red_picture())
     nested = (
