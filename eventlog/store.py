@@ -92,6 +92,17 @@ class Store:
             sync(file)
             incoming.digest = self._admit(scratch, digest_file(scratch))
 
+    def link(self, file: Path, digest: str) -> Path:
+        """Stores a durable file from elsewhere in the workspace without copying it. Nobody may change it afterwards."""
+        os.utime(file)
+        try:
+            os.utime(self.path(digest))
+        except FileNotFoundError:
+            with suppress(FileExistsError):
+                os.link(file, self.path(digest))
+        sync_folder(self._workspace.store)
+        return self.path(digest)
+
     def _admit(self, scratch: Path, digest: str) -> str:
         with locked(self._workspace.store, shared=True):
             scratch.replace(self.path(digest))

@@ -23,6 +23,10 @@ class Workspace:
         self.host_output = self.run / "host.log"
         self.host_options = self.run / "options.json"
         self.host_failure = self.run / "failure.json"
+        self.bridge_notice = self.run / "bridge.json"
+        self.token = self.run / "token"
+        self.uploads = self.run / "uploads"
+        self.canvases = self.root / "canvases"
         if not self.log.is_dir():
             self._create()
 

@@ -9,10 +9,28 @@ from inkreel.schemas.errors import Problem
 WorkerRole = Literal["decoder", "tracer", "exporter", "committer", "cleaner"]
 
 
+class BridgeOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    port: Annotated[int, Meta(ge=0, le=65535)] = 0  # any free one, and the last one for choice
+    bind: str = "127.0.0.1"
+    allow_origins: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()  # absolute; by default just the workspace's own folder of canvases
+
+
+class BridgeNotice(Struct, frozen=True):
+    """Where a bridge listens, or why it can't. It stays in the workspace afterwards, for the sake of the port."""
+
+    pid: int
+    options: BridgeOptions
+    port: int
+    url: str
+    problem: Problem | None = None
+
+
 class HostOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tracers: Annotated[int, Meta(ge=0, le=1024)] | None = None  # one for each core
     handlers: tuple[str, ...] = ()
     import_folder: str | None = None  # where the handlers' modules were named
+    bridge: BridgeOptions | None = None
     # "idle" ends after ten idle minutes, and "ephemeral" once the command that started it has gone.
     lifetime: Literal["permanent", "idle", "ephemeral"] = "idle"
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from inkreel.schemas import cleaning, commits, delivery, fidelity, jobs, render
 from inkreel.schemas.host import WorkerRole
+from inkreel.schemas.settings import Settings
 
 
 class Kind(NamedTuple):
@@ -34,6 +35,7 @@ CATALOGUE: dict[str, Kind] = {
     "frames": Kind("decoder", jobs.Grab),
     "pack-frame": Kind("tracer", None),
     "render-frame": Kind("tracer", None),
+    "sound": Kind("exporter", Settings),
     "unbundle": Kind("exporter", jobs.Probe),
     "write": Kind("exporter", jobs.Write),
 }

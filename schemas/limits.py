@@ -111,3 +111,13 @@ MAX_AGENT_WAIT_S = 600.0
 
 
 # Bridge
+MAX_UPLOAD_BYTES = 256 * GIB
+MAX_UPLOADS = 20_000  # kept for one session
+UPLOAD_KEPT_S = 24 * 3600.0  # since its last use
+MAX_REQUEST_BYTES = 32 * MIB  # of JSON
+MAX_CONNECTIONS = 1000
+MAX_IDLE_SESSIONS = 32  # whose clients stay open
+SOCKET_CREDIT_TASKS = 16
+SOCKET_CREDIT_BYTES = 1 * MIB
+EVENT_PAGE = 256  # log entries behind one message
+EVENT_SPACING_S = 0.02  # commits closer together than this share a message

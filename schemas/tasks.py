@@ -98,6 +98,7 @@ class Task(Struct, omit_defaults=True, gc=False):
     furthest: int = 0
     cpu_s: float = 0.0
     placement: Placement | None = None  # unless the delivery is "none"
+    requeued_at: tuple[int, ...] = ()  # the log position at which each later generation began
 
     @property
     def ended(self) -> bool:

@@ -129,6 +129,7 @@ def _requeued(state: State, task: Task, event: events.Requeued) -> None:
         task.crashes, task.note = 0, ""
     task.execution, task.problem, task.repeatable = "queued", None, True
     task.generation += 1
+    task.requeued_at += (state.host.position,)
     if event.from_start:
         task.products, task.inherited, task.checkpoint = (), None, None
         task.done, task.total, task.furthest = 0, None, 0

@@ -8,6 +8,7 @@ import click
 
 from inkreel.actors.lib.tracing.version import is_compiled
 from inkreel.eventlog.workspace import Workspace
+from inkreel.ops.cli.bridge import bridge_options, invitation, take_bridge_options
 from inkreel.ops.cli.common import Call, command
 from inkreel.ops.client import Client
 from inkreel.ops.host.roles import MODULES, play
@@ -22,8 +23,10 @@ _handlers_option = click.option(
 @click.option("--detach", is_flag=True, help="Return once the host is ready, and leave it running.")
 @click.option("--tracers", type=click.IntRange(0, 1024), metavar="N", help="The pool's size.  [default: one a core]")
 @_handlers_option
+@bridge_options
 def start(call: Call, detach: bool, handlers: tuple[str, ...], **named: Any) -> None:
-    """Run the host. If one is running, it takes on these options and stays."""
+    """Run the host and print its page's address. If one is running, it takes on these options and stays."""
+    named["bridge"] = take_bridge_options(named)
     folder = str(Path.cwd()) if handlers else None
     for name in handlers:
         from inkreel.actors.worker.handlers import load_handlers
@@ -39,7 +42,7 @@ def start(call: Call, detach: bool, handlers: tuple[str, ...], **named: Any) -> 
     try:
         client.start_host(options)
         status = client.status()
-        call.report(status, f"The host is ready in {status['workspace']}.")
+        call.report(status, f"The host is ready in {status['workspace']}.{invitation(client, status)}")
         if not detach and client.launcher.process:
             client.launcher.process.wait()
             client.launcher.raise_if_failed()
@@ -68,6 +71,8 @@ def status(call: Call) -> None:
             "warming up" if not actor.get("ready", True) else f"{actor['units']} units" if actor.get("units") else ""
         )
         lines.append(f"  {actor['role']:10} {actor['pid']:7}  {doing}".rstrip())
+    if found["bridge"]:
+        lines.append(f"The bridge is at {found['bridge']['url']}, and `ops address` prints a link that signs in.")
     if found["queue_paused"]:
         lines.append("The queue is paused.")
     if found["refusing"]:

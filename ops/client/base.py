@@ -90,6 +90,10 @@ class BaseClient:
                 return self.store.put(source)
             if not isinstance(source, str | os.PathLike):
                 return self.store.ingest(source)
+            folder, name = os.path.split(source)
+            if folder == str(self.workspace.store):
+                os.utime(source)  # its lease
+                return name
             with open(source, "rb") as file:  # noqa: PTH123
                 return self.store.ingest(file)
         except OSError as error:

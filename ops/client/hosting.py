@@ -11,7 +11,7 @@ import msgspec
 
 from inkreel.ops.client.base import BaseClient
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.host import ActorStatus, HostOptions, SchedulerStatus
+from inkreel.schemas.host import ActorStatus, BridgeNotice, HostOptions, SchedulerStatus
 from inkreel.schemas.requests import GetStatus
 
 _POLL_S = 0.02
@@ -28,6 +28,7 @@ class HostingClient(BaseClient):
         from inkreel.ops.host.supervisor import read_options, reconfigure
 
         options = options or HostOptions(lifetime="permanent")
+        was_running = self.workspace.has_host()
         self.launcher.ensure(options)
         status = self.ask(GetStatus(), SchedulerStatus)
         if not self.workspace.holder("supervisor"):
@@ -40,6 +41,11 @@ class HostingClient(BaseClient):
         while True:
             there = Counter(role for role in _LOCK_HOLDERS if self.workspace.holder(role))
             there.update(w.role for w in status.workers if w.pid not in leaving and (w.ready or not warm))
+            if (bridge := self._bridge()) and bridge.options == options.bridge:
+                if bridge.problem:
+                    reconfigure(self.workspace, had) if was_running else self.stop_host()
+                    raise InkreelError.of(bridge.problem)
+                there["bridge"] = 1
             if there >= wanted:
                 return
             time.sleep(_POLL_S)
@@ -75,6 +81,8 @@ class HostingClient(BaseClient):
         scheduler = self.scheduler_status()
         workers = scheduler.workers if scheduler else ()
         actors = [ActorStatus(role, pid) for role in _LOCK_HOLDERS if (pid := self.workspace.holder(role))]
+        if bridge := self._bridge():
+            actors.append(ActorStatus("bridge", bridge.pid))
         status = {
             "running": scheduler is not None,
             "workspace": str(self.workspace.root),
@@ -83,10 +91,18 @@ class HostingClient(BaseClient):
                 "tasks": {"granted": sum(w.tasks.granted for w in workers), "used": sum(w.tasks.used for w in workers)},
                 "bytes": {"granted": sum(w.bytes.granted for w in workers), "used": sum(w.bytes.used for w in workers)},
             },
-            "bridge": None,
+            "bridge": {"url": bridge.url, "token_file": str(self.workspace.token)} if bridge and bridge.url else None,
             "queue_paused": self.queue_is_paused(),
         }
         if scheduler:
             status |= {name: getattr(scheduler, name) for name in ("epoch", "budget", "unfinished", "refusing")}
         plain: dict[str, Any] = msgspec.to_builtins(status)
         return plain
+
+    def _bridge(self) -> BridgeNotice | None:
+        try:
+            notice = msgspec.json.decode(self.workspace.bridge_notice.read_bytes(), type=BridgeNotice)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+        # The bridge itself must not look at its lock.
+        return notice if notice.pid == os.getpid() or notice.pid == self.workspace.holder("bridge") else None

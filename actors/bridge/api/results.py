@@ -1,0 +1,106 @@
+"""What tasks have made. A stored file is reached only through a task of the caller's session."""
+
+import os
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from starlette.responses import FileResponse, Response
+
+from inkreel.actors.bridge.api.call import Call, Routes
+from inkreel.actors.bridge.outputs import output_of
+from inkreel.actors.bridge.waiting import result_of
+from inkreel.actors.lib.drawing.stored import unpack
+from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.eventlog.store import Store
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.jobs import Grab
+from inkreel.schemas.options import Options
+from inkreel.schemas.reels import Reel
+from inkreel.schemas.settings import Sampling, Settings
+
+routes = Routes()
+
+
+class Look(Settings, frozen=True):
+    at: str | None = None
+    crop: str | None = None
+    size: int | None = None
+    background: str | None = None
+
+
+@routes.on("GET", "/api/tasks/{task_id}/file")
+def file(call: Call, task_id: str) -> Response:
+    task = call.client.task(task_id)
+    if task.execution != "generated" or not (output := output_of(task)):
+        raise InkreelError("no_file", f"Task {task_id} has no file to download.", "Wait for it, or export a format.")
+    if written := task.products[-1].written:
+        path = call.bridge.folders.resolve(os.fsdecode(written[0].path))
+    else:
+        path = call.bridge.store.path(call.client.result(task)["file"])
+    return download(path, output.name, output.media_type)
+
+
+@routes.on("GET", "/api/tasks/{task_id}/reel")
+def reel(call: Call, task_id: str) -> dict[str, Any]:
+    found = _reel(call, task_id)
+    first_showing: dict[str, int] = {}
+    return {
+        "width": found.width,
+        "height": found.height,
+        "duration": float(Fraction(found.cels[-1].t) + Fraction(found.cels[-1].duration)),
+        "media": found.media,
+        "sampling": found.trace.sampling,
+        "tracing": found.trace.tracing,
+        "times": [float(Fraction(cel.t)) for cel in found.cels],
+        "same_as": [first_showing.setdefault(cel.drawing, index) for index, cel in enumerate(found.cels)],
+    }
+
+
+@routes.on("GET", "/api/tasks/{task_id}/frames/{index:int}.svg")
+def frame(call: Call, task_id: str, index: int) -> Response:
+    drawing = _reel(call, task_id, index).cels[index].drawing
+    return Response(write_svg(unpack(call.bridge.store.read(drawing))), media_type="image/svg+xml")
+
+
+@routes.on("GET", "/api/tasks/{task_id}/frames/{index:int}.png")
+async def source_frame(call: Call, task_id: str, index: int) -> Response:
+    """The pixels from which that frame was traced."""
+    found = _reel(call, task_id, index)
+    source, sampling = found.trace.source, found.trace.sampling
+    # Half a millisecond in, so that rounding can't name the frame before.
+    at = Fraction(sampling.start or found.source_t) + Fraction(found.cels[index].t) + Fraction(1, 2000)
+    start = str(at.limit_denominator(10**9)) if found.media.kind == "clip" else None
+    grab = Grab(source, Sampling(start=start, count=1, crop=sampling.crop, max_size=sampling.max_size))
+    wrote = await result_of(call.client.submit("poster", grab, inputs=[source], listed=False))
+    return FileResponse(call.bridge.store.path(wrote["file"]), media_type="image/png")
+
+
+@routes.on("GET", "/api/tasks/{task_id}/picture.png")
+async def picture(call: Call, task_id: str) -> Response:
+    look = call.query(Look)
+    exact = Options.of(start=look.at, crop=look.crop).sampling
+    view = {"at": exact.start, "crop": exact.crop, "size": look.size, "background": look.background}
+    drawn = await result_of(call.client.render_result(task_id, **{k: v for k, v in view.items() if v is not None}))
+    return FileResponse(call.bridge.store.path(drawn["file"]), media_type="image/png")
+
+
+def download(path: Path, name: str, media_type: str) -> Response:
+    if not path.is_file():
+        raise InkreelError("not_found", f"{name} is no longer there.", "Export it again.")
+    return FileResponse(path, media_type=media_type, filename=name)
+
+
+def _reel(call: Call, task_id: str, index: int = 0) -> Reel:
+    if (digest := call.client.task(task_id).reel) is None:
+        raise InkreelError("no_drawing", f"Task {task_id} has no traced result.", "Wait for it to finish.")
+    found = _load_reel(call.bridge.store, digest)
+    if index >= len(found.cels):
+        raise InkreelError("no_such_frame", f"The result has {len(found.cels)} frames, counted from 0.")
+    return found
+
+
+@lru_cache(maxsize=4)
+def _load_reel(store: Store, digest: str) -> Reel:
+    return store.load(digest, Reel)

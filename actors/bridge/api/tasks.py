@@ -1,0 +1,114 @@
+"""Submitting, listing and controlling tasks."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated, Any, Literal, get_args
+
+from msgspec import Meta
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from inkreel.actors.bridge.api.call import Call, Routes
+from inkreel.actors.bridge.orders import Submission, WebOrder
+from inkreel.actors.bridge.replies import reply
+from inkreel.actors.bridge.waiting import ending
+from inkreel.broker.futures import TaskFuture
+from inkreel.schemas import limits
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.fields import TaskId
+from inkreel.schemas.requests import Action
+from inkreel.schemas.settings import Settings
+from inkreel.schemas.tasks import Delivery, Execution
+
+routes = Routes()
+View = dict[str, Any]
+
+
+class Patience(Settings, frozen=True):
+    wait: Annotated[float, Meta(ge=0, le=3600)] = 0  # seconds
+
+
+class Filter(Settings, frozen=True):
+    execution: tuple[Execution, ...] = ()
+    delivery: tuple[Delivery, ...] = ()
+    unlisted: bool = False
+
+
+class Place(Settings, frozen=True):
+    place: Literal["first", "last", "before"] = "first"
+    other: TaskId | None = None
+
+
+class Cursor(Settings, frozen=True):
+    cursor: str = "0"
+
+
+@routes.on("POST", "/api/tasks")
+async def submit(call: Call) -> Response:
+    wait_s = call.query(Patience).wait
+    future = await run_in_threadpool(Submission(call.bridge, call.client, call.body(WebOrder)).submit)
+    await _wait(future, wait_s)
+    return reply(_in_full(call, future.id), 201)
+
+
+@routes.on("GET", "/api/tasks")
+def list_tasks(call: Call) -> View:
+    wanted = call.query(Filter)
+    cursor = call.bridge.log.position()  # read first, so that the events from here on cover whatever the list missed
+    tasks = [
+        call.bridge.view(task)
+        for task in call.client.tasks(unlisted=wanted.unlisted)
+        if task.execution in (wanted.execution or [task.execution])
+        and task.delivery in (wanted.delivery or [task.delivery])
+    ]
+    return {"cursor": cursor, "queue_paused": call.client.queue_is_paused(), "tasks": tasks}
+
+
+@routes.on("GET", "/api/tasks/{task_id}")
+async def show(call: Call, task_id: str) -> View:
+    if wait_s := call.query(Patience).wait:
+        await _wait(call.client.watch(task_id), wait_s)
+    return _in_full(call, task_id)
+
+
+@routes.on("POST", "/api/tasks/{task_id}/move")
+def move(call: Call, task_id: str) -> View:
+    to = call.body(Place)
+    return call.bridge.view(call.client.move(task_id, to.place, to.other))
+
+
+@routes.on("POST", "/api/tasks/{task_id}/{action}")
+def control(call: Call, task_id: str, action: Action) -> View:
+    if action not in get_args(Action):
+        raise InkreelError("not_found", "A task has no such action.", "docs/http.md lists them.")
+    return call.bridge.view(call.client.control(task_id, action))
+
+
+@routes.on("POST", "/api/queue/pause")
+def pause_queue(call: Call) -> View:
+    call.client.pause_queue()
+    return {"queue_paused": True}
+
+
+@routes.on("POST", "/api/queue/resume")
+def resume_queue(call: Call) -> View:
+    call.client.resume_queue()
+    return {"queue_paused": False}
+
+
+@routes.on("GET", "/api/events")
+def events(call: Call) -> View:
+    cursor, head = call.bridge.feed.cursor_of(call.query(Cursor).cursor), call.bridge.log.position()
+    end = min(head, cursor + 16 * limits.EVENT_PAGE)
+    return {"events": call.bridge.feed.read(call.client.session, cursor, end), "cursor": end, "more": end < head}
+
+
+async def _wait(future: TaskFuture, wait_s: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(wait_s):
+            await ending(future).wait()
+
+
+def _in_full(call: Call, task_id: str) -> View:
+    task = call.client.task(task_id)
+    return call.bridge.view(task) | {"result": call.client.result(task) if task.execution == "generated" else None}

@@ -1,0 +1,39 @@
+"""What the handlers of requests and sockets share."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from inkreel.actors.bridge.client import Client
+from inkreel.actors.bridge.feed import Feed
+from inkreel.actors.bridge.outputs import output_of
+from inkreel.actors.bridge.sessions import Sessions
+from inkreel.actors.bridge.tokens import Tokens
+from inkreel.actors.bridge.uploads import Uploads
+from inkreel.eventlog.folders import Folders
+from inkreel.eventlog.log import Log
+from inkreel.eventlog.store import Store
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas.host import BridgeOptions
+from inkreel.schemas.tasks import Task
+
+Connect = Callable[[str], Client]
+TaskView = Callable[[Task], dict[str, Any]]
+
+
+class Bridge:
+    def __init__(self, workspace: Workspace, options: BridgeOptions, connect: Connect, task_view: TaskView) -> None:
+        if not options.folders:
+            workspace.canvases.mkdir(mode=0o700, exist_ok=True)
+        self.folders = Folders(options.folders or [workspace.canvases], workspace, "See `ops start --folder`.")
+        self.tokens = Tokens(workspace)
+        self.store, self.log = Store(workspace), Log.of(workspace)
+        self.sessions = Sessions(connect)
+        self.uploads = Uploads(workspace)
+        self.feed = Feed(self.log, connect, self.view)
+        self.responses: Counter[int] = Counter()  # by status
+        self._task_view = task_view
+
+    def view(self, task: Task) -> dict[str, Any]:
+        output = output_of(task)
+        return self._task_view(task) | {"has_drawing": task.reel is not None, "file_name": output and output.name}

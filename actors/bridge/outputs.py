@@ -1,0 +1,31 @@
+"""The file that a task has made, or will make."""
+
+import mimetypes
+from pathlib import PurePath
+from typing import NamedTuple
+
+import msgspec
+
+from inkreel.schemas.jobs import Write
+from inkreel.schemas.settings import EXTENSIONS
+from inkreel.schemas.tasks import Task
+
+_EXTENSIONS = {"poster": ".png", "render-result": ".png", "report": ".png", "sound": ".mp3", "canvas-pack": ".zip"}
+
+
+class Output(NamedTuple):
+    name: str
+
+    @property
+    def media_type(self) -> str:
+        return mimetypes.guess_type(f"file{PurePath(self.name).suffix}")[0] or "application/octet-stream"
+
+
+def output_of(task: Task) -> Output | None:
+    last = task.order.steps[-1]
+    extension = _EXTENSIONS.get(last.kind)
+    if last.kind == "write":
+        extension = EXTENSIONS[msgspec.msgpack.decode(last.args, type=Write).writing.format]
+    elif last.kind == "render-canvas":
+        extension = f".{msgspec.msgpack.decode(last.args).get('format', 'svg')}"
+    return Output((PurePath(task.order.label).stem or task.id) + extension) if extension else None

@@ -1,0 +1,30 @@
+"""One client for each session in use."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from inkreel.actors.bridge.client import Client
+from inkreel.schemas import limits
+
+
+class Sessions:
+    """Only the event loop's thread uses it."""
+
+    def __init__(self, connect: Callable[[str], Client]) -> None:
+        self._connect = connect
+        self._clients: dict[str, Client] = {}  # the least recently used first
+        self._users: Counter[str] = Counter()
+
+    @contextmanager
+    def client(self, session: str) -> Iterator[Client]:
+        client = self._clients[session] = self._clients.pop(session, None) or self._connect(session)
+        self._users[session] += 1
+        try:
+            yield client
+        finally:
+            self._users -= Counter([session])
+            idle = [name for name in self._clients if name not in self._users]
+            for name in idle[: -limits.MAX_IDLE_SESSIONS]:
+                asyncio.get_running_loop().run_in_executor(None, self._clients.pop(name).close)

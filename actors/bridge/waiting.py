@@ -1,0 +1,23 @@
+"""Waiting for the host without holding a thread."""
+
+import asyncio
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+
+def ending(future: Future[Any]) -> asyncio.Event:
+    """Unlike `asyncio.wrap_future`, it leaves the task alone when whoever waits gives up."""
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+    def on_done(_: object) -> None:
+        with suppress(RuntimeError):  # the bridge is stopping, and its loop has closed
+            loop.call_soon_threadsafe(ended.set)
+
+    future.add_done_callback(on_done)
+    return ended
+
+
+async def result_of(future: Future[Any]) -> Any:
+    await ending(future).wait()
+    return future.result()
