@@ -94,12 +94,10 @@ class Store:
 
     def link(self, file: Path, digest: str) -> Path:
         """Stores a durable file from elsewhere in the workspace without copying it. Nobody may change it afterwards."""
-        os.utime(file)
-        try:
-            os.utime(self.path(digest))
-        except FileNotFoundError:
+        with locked(self._workspace.store, shared=True):
             with suppress(FileExistsError):
                 os.link(file, self.path(digest))
+            os.utime(self.path(digest))
         sync_folder(self._workspace.store)
         return self.path(digest)
 
@@ -109,11 +107,15 @@ class Store:
         sync_folder(self._workspace.store)
         return digest
 
+    def touch(self, digest: str) -> None:
+        """Leases a file without reading it. Raises FileNotFoundError."""
+        with locked(self._workspace.store, shared=True):
+            os.utime(self.path(digest))
+
     def lease(self, digest: str) -> bool:
         """Whether the file is here and whole. If so it is now safe from the cleaner."""
         try:
-            with locked(self._workspace.store, shared=True):
-                os.utime(self.path(digest))
+            self.touch(digest)
             return digest_file(self.path(digest)) == digest
         except FileNotFoundError:
             return False

@@ -116,6 +116,7 @@ MAX_UPLOADS = 20_000  # kept for one session
 UPLOAD_KEPT_S = 24 * 3600.0  # since its last use
 MAX_REQUEST_BYTES = 32 * MIB  # of JSON
 MAX_CONNECTIONS = 1000
+MAX_SEARCHED_FILES = 200_000  # looked at for the list of canvases
 MAX_IDLE_SESSIONS = 32  # whose clients stay open
 SOCKET_CREDIT_TASKS = 16
 SOCKET_CREDIT_BYTES = 1 * MIB

@@ -39,6 +39,7 @@ def serve(workspace: Workspace, options: BridgeOptions, connect: Connect, task_v
         except (InkreelError, OSError) as error:
             announce(last_port, "", (error if isinstance(error, InkreelError) else explain(error)).problem)
             time.sleep(limits.RESEND_S)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
     address, port = listener.getsockname()[:2]
     config = uvicorn.Config(
         make_app(bridge, options, address, port),

@@ -10,11 +10,12 @@ from inkreel.schemas.jobs import Write
 from inkreel.schemas.settings import EXTENSIONS
 from inkreel.schemas.tasks import Task
 
-_EXTENSIONS = {"poster": ".png", "render-result": ".png", "report": ".png", "sound": ".mp3", "canvas-pack": ".zip"}
+_EXTENSIONS = {"poster": ".png", "render-result": ".png", "report": ".png", "sound": ".mp3", "pack": ".zip"}
 
 
 class Output(NamedTuple):
     name: str
+    step: int
 
     @property
     def media_type(self) -> str:
@@ -22,10 +23,10 @@ class Output(NamedTuple):
 
 
 def output_of(task: Task) -> Output | None:
-    last = task.order.steps[-1]
+    last = task.order.steps[step := max(0, len(task.order.steps) - 1 - (task.order.steps[-1].kind == "show"))]
     extension = _EXTENSIONS.get(last.kind)
     if last.kind == "write":
         extension = EXTENSIONS[msgspec.msgpack.decode(last.args, type=Write).writing.format]
     elif last.kind == "render-canvas":
         extension = f".{msgspec.msgpack.decode(last.args).get('format', 'svg')}"
-    return Output((PurePath(task.order.label).stem or task.id) + extension) if extension else None
+    return Output((PurePath(task.order.label).stem or task.id) + extension, step) if extension else None

@@ -1,4 +1,4 @@
-"""The two WebSockets: a session's events, and the host as a protocol 3 worker."""
+"""The WebSockets: a session's events, the host as a protocol 3 worker, and changes to a canvas."""
 
 import asyncio
 import time
@@ -9,10 +9,12 @@ from typing import Any
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from inkreel.actors.bridge.api.canvases import stamp_of
 from inkreel.actors.bridge.bridge import Bridge
 from inkreel.actors.bridge.feed import envelope
 from inkreel.actors.bridge.remote import Remote
 from inkreel.actors.bridge.replies import encode
+from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 
 _SUBPROTOCOL = "inkreel"
@@ -20,7 +22,7 @@ _POLICY_VIOLATION = 1008
 
 
 def socket_routes(bridge: Bridge) -> list[WebSocketRoute]:
-    return [_route("/api/events", bridge, _events), _route("/api/worker", bridge, _worker)]
+    return [_route("/api/events", bridge, _events), _route("/api/worker", bridge, _worker), _route("/api/canvas/changes", bridge, _changes)]
 
 
 def _route(path: str, bridge: Bridge, talk: Callable[[Bridge, WebSocket], Awaitable[None]]) -> WebSocketRoute:
@@ -51,11 +53,29 @@ async def _events(bridge: Bridge, socket: WebSocket) -> None:
             if cursor < feed.head:
                 await asyncio.sleep(0)  # one that is catching up takes turns with the others
 
-    async def notice_closing() -> None:
-        while (await socket.receive())["type"] != "websocket.disconnect":
-            pass
+    await _first_of(send(), _closing(socket))
 
-    await _first_of(send(), notice_closing())
+
+async def _changes(bridge: Bridge, socket: WebSocket) -> None:
+    """The file is watched and not the log, because an editor may write it too."""
+    path = bridge.folders.resolve(socket.query_params.get("path", ""))
+
+    async def send() -> None:
+        told = None
+        while True:
+            cursor = bridge.feed.head
+            if (stamp := stamp_of(path)) != told:
+                told = stamp
+                await socket.send_text(encode(envelope("notice", {"stamp": stamp}, sequence=cursor)))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(bridge.feed.past(cursor), limits.HEARTBEAT_S)
+
+    await _first_of(send(), _closing(socket))
+
+
+async def _closing(socket: WebSocket) -> None:
+    while (await socket.receive())["type"] != "websocket.disconnect":
+        pass
 
 
 async def _worker(bridge: Bridge, socket: WebSocket) -> None:

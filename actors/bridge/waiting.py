@@ -5,6 +5,18 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
+from inkreel.actors.bridge.client import Client
+from inkreel.broker.futures import TaskFuture
+from inkreel.schemas.errors import InkreelError
+
+
+def hurried(client: Client, future: TaskFuture) -> TaskFuture:
+    """Puts a task ahead of its session's others. It blocks for a moment."""
+    task_id = future.id
+    with suppress(InkreelError):  # it may have ended already
+        client.move(task_id, "first", None)
+    return future
+
 
 def ending(future: Future[Any]) -> asyncio.Event:
     """Unlike `asyncio.wrap_future`, it leaves the task alone when whoever waits gives up."""

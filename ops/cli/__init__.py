@@ -33,6 +33,8 @@ COMMANDS = {
     "stop": "host",
     "status": "host",
     "actor": "host",
+    "address": "bridge",
+    "token": "bridge",
     "bench": "bench",
 }
 

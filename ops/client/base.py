@@ -92,7 +92,7 @@ class BaseClient:
                 return self.store.ingest(source)
             folder, name = os.path.split(source)
             if folder == str(self.workspace.store):
-                os.utime(source)  # its lease
+                self.store.touch(name)
                 return name
             with open(source, "rb") as file:  # noqa: PTH123
                 return self.store.ingest(file)

@@ -14,6 +14,8 @@ from starlette.routing import Route
 from inkreel.actors.bridge.bridge import Bridge
 from inkreel.actors.bridge.client import Client
 from inkreel.actors.bridge.replies import decode, explained, refusal, reply
+from inkreel.actors.bridge.waiting import hurried, result_of
+from inkreel.broker.futures import TaskFuture
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import invalid
@@ -42,6 +44,10 @@ class Call:
             return msgspec.convert(given, kind, strict=False)
         except msgspec.ValidationError as error:
             raise invalid(error) from None
+
+    async def promptly(self, submit: Callable[[], TaskFuture]) -> Any:
+        """The result of a chore that someone is waiting to see."""
+        return await result_of(await run_in_threadpool(lambda: hurried(self.client, submit())))
 
     def require_full_access(self) -> None:
         if self.request.state.access.session is not None:

@@ -21,6 +21,10 @@ class NewToken(Settings, frozen=True):
     valid_s: Annotated[float, Meta(gt=0, le=1e10)] | None = None
 
 
+class Cleaning(Settings, frozen=True):
+    dry_run: bool = False
+
+
 @routes.on("GET", "/api/session")
 def session(call: Call) -> dict[str, Any]:
     return {"session": call.client.session, "folders": call.bridge.folders.roots, "presets": get_args(Preset)}
@@ -37,6 +41,12 @@ def token(call: Call) -> dict[str, str]:
     call.require_full_access()
     new = call.body(NewToken)
     return {"token": call.bridge.tokens.for_session(new.session, new.valid_s), "session": new.session}
+
+
+@routes.on("POST", "/api/clean")
+def clean(call: Call) -> object:
+    call.require_full_access()
+    return call.client.clean(dry_run=call.body(Cleaning).dry_run)
 
 
 @routes.on("GET", "/metrics")

@@ -10,7 +10,6 @@ from starlette.responses import FileResponse, Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
 from inkreel.actors.bridge.outputs import output_of
-from inkreel.actors.bridge.waiting import result_of
 from inkreel.actors.lib.drawing.stored import unpack
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.eventlog.store import Store
@@ -30,15 +29,19 @@ class Look(Settings, frozen=True):
     background: str | None = None
 
 
+class Reported(Settings, frozen=True):
+    task: tuple[str, ...] = ()
+
+
 @routes.on("GET", "/api/tasks/{task_id}/file")
 def file(call: Call, task_id: str) -> Response:
     task = call.client.task(task_id)
     if task.execution != "generated" or not (output := output_of(task)):
         raise InkreelError("no_file", f"Task {task_id} has no file to download.", "Wait for it, or export a format.")
-    if written := task.products[-1].written:
+    if written := task.products[output.step].written:
         path = call.bridge.folders.resolve(os.fsdecode(written[0].path))
     else:
-        path = call.bridge.store.path(call.client.result(task)["file"])
+        path = call.bridge.store.path(call.client.result(task, output.step)["file"])
     return download(path, output.name, output.media_type)
 
 
@@ -73,7 +76,7 @@ async def source_frame(call: Call, task_id: str, index: int) -> Response:
     at = Fraction(sampling.start or found.source_t) + Fraction(found.cels[index].t) + Fraction(1, 2000)
     start = str(at.limit_denominator(10**9)) if found.media.kind == "clip" else None
     grab = Grab(source, Sampling(start=start, count=1, crop=sampling.crop, max_size=sampling.max_size))
-    wrote = await result_of(call.client.submit("poster", grab, inputs=[source], listed=False))
+    wrote = await call.promptly(lambda: call.client.submit("poster", grab, inputs=[source], listed=False))
     return FileResponse(call.bridge.store.path(wrote["file"]), media_type="image/png")
 
 
@@ -82,7 +85,19 @@ async def picture(call: Call, task_id: str) -> Response:
     look = call.query(Look)
     exact = Options.of(start=look.at, crop=look.crop).sampling
     view = {"at": exact.start, "crop": exact.crop, "size": look.size, "background": look.background}
-    drawn = await result_of(call.client.render_result(task_id, **{k: v for k, v in view.items() if v is not None}))
+    given = {name: value for name, value in view.items() if value is not None}
+    drawn = await call.promptly(lambda: call.client.render_result(task_id, **given))
+    return FileResponse(call.bridge.store.path(drawn["file"]), media_type="image/png")
+
+
+@routes.on("GET", "/api/tasks/{task_id}/fidelity")
+async def fidelity(call: Call, task_id: str) -> object:
+    return await call.promptly(lambda: call.client.fidelity(task_id))
+
+
+@routes.on("GET", "/api/report.png")
+async def report(call: Call) -> Response:
+    drawn = await call.promptly(lambda: call.client.report(call.query(Reported).task)[0])
     return FileResponse(call.bridge.store.path(drawn["file"]), media_type="image/png")
 
 

@@ -9,7 +9,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
-from inkreel.actors.bridge.orders import Submission, WebOrder
+from inkreel.actors.bridge.api.canvases import reachable_commit
+from inkreel.actors.bridge.orders import Into, Submission, WebOrder
 from inkreel.actors.bridge.replies import reply
 from inkreel.actors.bridge.waiting import ending
 from inkreel.broker.futures import TaskFuture
@@ -37,6 +38,10 @@ class Filter(Settings, frozen=True):
 class Place(Settings, frozen=True):
     place: Literal["first", "last", "before"] = "first"
     other: TaskId | None = None
+
+
+class Apply(Settings, frozen=True):
+    into: Into | None = None
 
 
 class Cursor(Settings, frozen=True):
@@ -75,6 +80,25 @@ async def show(call: Call, task_id: str) -> View:
 def move(call: Call, task_id: str) -> View:
     to = call.body(Place)
     return call.bridge.view(call.client.move(task_id, to.place, to.other))
+
+
+@routes.on("POST", "/api/tasks/{task_id}/apply")
+def apply(call: Call, task_id: str) -> View:
+    task, into = call.client.task(task_id), call.body(Apply).into
+    if task.placement and not into:
+        call.bridge.folders.resolve(task.placement.target.canvas)
+    return call.bridge.view(call.client.apply(task_id, into.frozen(call.bridge, call.client) if into else None))
+
+
+@routes.on("POST", "/api/tasks/{task_id}/discard")
+def discard(call: Call, task_id: str) -> View:
+    return call.bridge.view(call.client.discard(task_id))
+
+
+@routes.on("POST", "/api/tasks/{task_id}/undo")
+def undo(call: Call, task_id: str) -> View:
+    call.client.undo(reachable_commit(call, task_id), key=None)
+    return call.bridge.view(call.client.task(task_id))
 
 
 @routes.on("POST", "/api/tasks/{task_id}/{action}")
