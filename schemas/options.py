@@ -17,7 +17,7 @@ class Options(NamedTuple):
     writing: Writing
 
     @classmethod
-    def of(cls, **named: Any) -> "Options":
+    def of(cls, /, **named: Any) -> "Options":
         """Each name is a field of one of the three. None stands for the default."""
         given = {}
         for name, value in named.items():

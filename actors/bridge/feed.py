@@ -60,7 +60,9 @@ class Feed:
 
     def cursor_of(self, text: str) -> int:
         if not re.fullmatch("[0-9]{1,16}", text) or int(text) > self._log.position():
-            raise InkreelError("bad_cursor", "That is no cursor into this log.", "List the tasks, and use their cursor.")
+            raise InkreelError(
+                "bad_cursor", "That is no cursor into this log.", "List the tasks, and use their cursor."
+            )
         return int(text)
 
     async def past(self, cursor: int) -> int:

@@ -90,7 +90,10 @@ class Submission:
         state, key = self._client.state(), self._order.key
         earlier_id = state.idempotency_keys.get(session_key(self._client.session, key)) if key else None
         target = self._client.task(earlier_id).order.target if earlier_id else None
-        if target and (Path(target.canvas), target.position) == (self._bridge.folders.resolve(into.canvas), into.position):
+        if target and (Path(target.canvas), target.position) == (
+            self._bridge.folders.resolve(into.canvas),
+            into.position,
+        ):
             return target
         return into.frozen(self._bridge, self._client)
 

@@ -19,7 +19,8 @@ class Sessions:
 
     @contextmanager
     def client(self, session: str) -> Iterator[Client]:
-        client = self._clients[session] = self._clients.pop(session, None) or self._connect(session)
+        client = self._clients.pop(session) if session in self._clients else self._connect(session)
+        self._clients[session] = client
         self._users[session] += 1
         try:
             yield client

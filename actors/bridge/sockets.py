@@ -22,7 +22,11 @@ _POLICY_VIOLATION = 1008
 
 
 def socket_routes(bridge: Bridge) -> list[WebSocketRoute]:
-    return [_route("/api/events", bridge, _events), _route("/api/worker", bridge, _worker), _route("/api/canvas/changes", bridge, _changes)]
+    return [
+        _route("/api/events", bridge, _events),
+        _route("/api/worker", bridge, _worker),
+        _route("/api/canvas/changes", bridge, _changes),
+    ]
 
 
 def _route(path: str, bridge: Bridge, talk: Callable[[Bridge, WebSocket], Awaitable[None]]) -> WebSocketRoute:

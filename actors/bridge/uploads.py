@@ -138,7 +138,9 @@ async def _commit(folder: Path, file: BinaryIO, upload: Upload | None) -> Upload
         if upload is None or upload.digest:
             return upload
         whole = file.tell() == upload.size
-        return _record(folder, replace(upload, offset=file.tell(), digest=digest_file(folder / "data") if whole else None))
+        return _record(
+            folder, replace(upload, offset=file.tell(), digest=digest_file(folder / "data") if whole else None)
+        )
 
     committing = asyncio.ensure_future(asyncio.to_thread(commit))
     try:

@@ -15,8 +15,8 @@ _NO_CAUSE = Problem("internal", "A worker failed without saying why.")
 
 
 def can_be_held(task: Task) -> bool:
-    """A paused queue stops computing. Its session can still edit canvases and clean."""
-    return role_of(task.order.steps[0].kind) not in ("committer", "cleaner")
+    """A paused queue stops computing. Its session can still edit canvases, clean, and look at things."""
+    return task.order.listed and role_of(task.order.steps[0].kind) not in ("committer", "cleaner")
 
 
 class Execution(Machine):

@@ -30,7 +30,12 @@ bridge_options = options(
     click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="P", help="[default: 0, any free one]"),
     click.option("--bind", default="127.0.0.1", metavar="ADDRESS", help="Where to listen.  [default: 127.0.0.1]"),
     click.option(
-        "--allow-origin", "allow_origins", type=_origin, metavar="URL", multiple=True, help="Let this site call the API."
+        "--allow-origin",
+        "allow_origins",
+        type=_origin,
+        metavar="URL",
+        multiple=True,
+        help="Let this site call the API.",
     ),
     click.option(
         "--folder",
@@ -68,7 +73,9 @@ def address(call: Call) -> None:
 
 
 @command()
-@click.option("--hours", type=click.FloatRange(0, 1e6, min_open=True), help="How long it is valid.  [default: for good]")
+@click.option(
+    "--hours", type=click.FloatRange(0, 1e6, min_open=True), help="How long it is valid.  [default: for good]"
+)
 def token(call: Call, hours: float | None) -> None:
     """Print a token that opens only the session given with --session."""
     made = Tokens(call.client.workspace).for_session(call.client.session, hours and hours * 3600)

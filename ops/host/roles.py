@@ -23,12 +23,9 @@ MODULES = {
     "tracer": "inkreel.actors.tracer.main",
     "decoder": "inkreel.actors.decoder.main",
     "exporter": "inkreel.actors.exporter.main",
-<<<<<<< HEAD
     "committer": "inkreel.actors.committer.main",
     "cleaner": "inkreel.actors.cleaner.main",
-=======
     "bridge": "inkreel.ops.host.bridge",
->>>>>>> 307610c (Add the bridge: uploads, tasks, events and metrics over HTTP)
 }
 HOPELESS = 3  # an exit code: starting the actor again would not help
 _PASSING = ("already_running", "protocol_mismatch")
@@ -51,12 +48,9 @@ def seats(options: HostOptions) -> list[Seat]:
         *(Seat("tracer", tracing, number) for number in range(tracers)),
         Seat("decoder"),
         Seat("exporter"),
-<<<<<<< HEAD
         Seat("committer"),
         Seat("cleaner"),
-=======
         *([Seat("bridge", msgspec.json.encode(options.bridge).decode())] if options.bridge else []),
->>>>>>> 307610c (Add the bridge: uploads, tasks, events and metrics over HTTP)
     ]
 
 

@@ -49,7 +49,7 @@ class Keyed(Settings, frozen=True):
 
 class Edit(Keyed, frozen=True, kw_only=True):
     path: str
-    operations: list[Any] = []
+    operations: tuple[Any, ...] = ()
     revision: str | None = None
     create: bool = False
 

@@ -57,7 +57,10 @@ def metrics(call: Call) -> Response:
 
 def _metrics(call: Call) -> Iterator[str]:
     bridge, host = call.bridge, call.client.status()
-    executions, deliveries = Counter(dict.fromkeys(get_args(Execution), 0)), Counter(dict.fromkeys(get_args(Delivery), 0))
+    executions, deliveries = (
+        Counter(dict.fromkeys(get_args(Execution), 0)),
+        Counter(dict.fromkeys(get_args(Delivery), 0)),
+    )
     for _, task in call.client.state().tasks.scan():
         executions[task.execution] += 1
         deliveries[task.delivery] += 1
