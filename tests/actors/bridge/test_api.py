@@ -140,7 +140,10 @@ def test_a_canvas_is_edited_delivered_to_packed_and_copied(web):
     web.post("/api/canvas/edit", {"path": path, "operations": [{"op": "add_layer", "name": "new"}]})
     assert web.run(**order)["id"] == task["id"]
     (web.folder / "p.png").write_bytes(picture())
-    web.post("/api/canvas/edit", {"path": path, "operations": [{"op": "import_media", "id": "p", "path": web.folder / "p.png"}]})
+    web.post(
+        "/api/canvas/edit",
+        {"path": path, "operations": [{"op": "import_media", "id": "p", "path": web.folder / "p.png"}]},
+    )
     assert web.run(into={"canvas": path, "source": "p"})["delivery"] == "applied"
 
     stale = {"path": path, "revision": first["revision"], "operations": [{"op": "move", "id": "a", "dx": 5}]}
