@@ -43,14 +43,14 @@ class Buffers:
         (self._folder / _file_name(buffer)).unlink(missing_ok=True)
 
     def free(self, owner: int) -> None:
-        self._remove(f"{owner}-*")
-
-    def free_all(self) -> None:
-        self._remove("*-*")
-
-    def _remove(self, pattern: str) -> None:
-        for path in self._folder.glob(pattern):
+        for path in self._folder.glob(f"{owner}-*"):
             path.unlink(missing_ok=True)
+
+    def free_before(self, generation: int) -> None:
+        for path in self._folder.iterdir():
+            owner = path.name.partition("-")[0]
+            if owner.isdecimal() and int(owner) < generation:
+                path.unlink(missing_ok=True)
 
 
 def _file_name(buffer: Buffer) -> str:

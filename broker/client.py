@@ -7,17 +7,21 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from inkreel.broker.futures import TaskFuture, settle
 from inkreel.broker.link import Link, Message, new_address
+from inkreel.eventlog.log import Log
+from inkreel.eventlog.state import State
 from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import envelopes, limits
 from inkreel.schemas.envelopes import SCHEDULER, Ask, Envelope, Submit
 from inkreel.schemas.errors import InkreelError, Problem
+from inkreel.schemas.fields import invalid
 from inkreel.schemas.requests import AnyRequest, Control, Follow, GetStatus, Watch
 from inkreel.schemas.tasks import Order
 
@@ -36,7 +40,7 @@ class Connection:
     def __init__(
         self, workspace: Workspace, session: str, on_silence: Callable[[bool, float], None] = lambda *_: None
     ) -> None:
-        self._session, self._on_silence = session, on_silence
+        self._workspace, self._session, self._on_silence = workspace, session, on_silence
         self._store = Store(workspace)
         self._link = Link(workspace, new_address("client"))
         self._decoder = msgspec.msgpack.Decoder(list[envelopes.ToClient])
@@ -51,9 +55,9 @@ class Connection:
         self._unanswered: dict[int, tuple[Ask, Future[bytes]]] = {}
         self._watched: dict[str, list[TaskFuture]] = {}
         self._outbox: list[Envelope] = []
-        self._expected = (0, 1)  # the epoch and sequence of the scheduler's next envelope
+        self._expected = (0, 0)  # the epoch and sequence of the scheduler's next envelope
         self._resend_at = self._ping_at = float("inf")
-        self._heard_at = time.monotonic()
+        self._heard_at = self._turned_at = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="inkreel-client", daemon=True)
         self._thread.start()
 
@@ -109,18 +113,22 @@ class Connection:
     def _run(self) -> None:
         try:
             while not self._closed:
-                self._take_commands()
-                self._send()
-                wait_s = min(self._resend_at, self._ping_at) - time.monotonic()
-                for message in self._link.receive(min(wait_s, _RETRY_S if self._unaccepted else limits.HEARTBEAT_S)):
-                    self._receive(message)
-                self._keep_up(time.monotonic())
+                self.turn()
         finally:
             with self._room:
                 self._closed = True
                 self._link.close()
             self._take_commands()
             self._fail_all(_CLOSED)
+
+    def turn(self) -> None:
+        """One round of the connection's thread."""
+        self._take_commands()
+        self._send()
+        wait_s = min(self._resend_at, self._ping_at) - time.monotonic()
+        for message in self._link.receive(min(wait_s, _RETRY_S if self._unaccepted else limits.HEARTBEAT_S)):
+            self._receive(message)
+        self._keep_up(time.monotonic())
 
     def _take_commands(self) -> None:
         with self._room:
@@ -164,6 +172,9 @@ class Connection:
             self._resend_at = min(self._resend_at, now + retry_s)
 
     def _keep_up(self, now: float) -> None:
+        if now - self._turned_at > limits.MAX_CLOCK_STEP_S:  # it was this process that slept
+            self._heard_at = now
+        self._turned_at = now
         if not self._unaccepted and not self._unanswered:
             self._resend_at = float("inf")
         if not self._waiting():
@@ -187,6 +198,8 @@ class Connection:
     def _receive(self, message: Message) -> None:
         if message.header.address != SCHEDULER:
             return
+        if message.header.bounce == "too_large":
+            self._fail_oversized()
         if message.header.bounce:
             self._resend_at = min(self._resend_at, time.monotonic() + _RETRY_S)
             return
@@ -197,10 +210,10 @@ class Connection:
         missed = False
         for envelope in self._decoder.decode(message.body):
             if isinstance(envelope, envelopes.Refused):
-                self._fail_unanswered(envelope.payload)
+                fail = self._fail_unanswered if envelope.payload.code == "invalid" else self._fail_all
+                fail(envelope.payload)
                 continue
-            epoch, sequence = self._expected
-            missed |= envelope.sequence != sequence or (epoch != envelope.generation and epoch != 0)
+            missed |= (envelope.generation, envelope.sequence) != self._expected
             self._expected = envelope.generation, envelope.sequence + 1
             self._handle(envelope)
         if missed:
@@ -234,6 +247,15 @@ class Connection:
             del self._unaccepted[task_id]
             settle(future, None, problem)
 
+    def _fail_oversized(self) -> None:
+        problem = invalid(f"it is larger than {limits.MAX_MESSAGE_BYTES // limits.MIB} MiB").problem
+        tables: tuple[dict[Any, Any], ...] = self._unaccepted, self._unanswered
+        for table in tables:
+            for key, (envelope, future) in list(table.items()):
+                if len(msgspec.msgpack.encode([envelope])) > limits.MAX_MESSAGE_BYTES:
+                    del table[key]
+                    settle(future, None, problem)
+
     def _fail_unanswered(self, problem: Problem) -> None:
         futures: list[Future[Any]] = [f for _, f in (*self._unaccepted.values(), *self._unanswered.values())]
         self._unaccepted, self._unanswered, self._outbox = {}, {}, []
@@ -243,8 +265,18 @@ class Connection:
     def _fail_all(self, problem: Problem) -> None:
         self._fail_unanswered(problem)
         watched, self._watched = self._watched, {}
-        for future in itertools.chain.from_iterable(watched.values()):
-            settle(future, None, problem)
+        for task_id, futures in watched.items():
+            finish = self._logged_ending(task_id) or envelopes.Finish(problem=problem)
+            for future in futures:
+                future.finish(finish, self._store)
+
+    def _logged_ending(self, task_id: str) -> envelopes.Finish | None:
+        """The host may have gone between logging a task's end and telling of it."""
+        with suppress(InkreelError, FileNotFoundError):
+            task = State(Log.of(self._workspace)).tasks.get(task_id)
+            if task is not None and task.settled and task.order.session == self._session:
+                return envelopes.ending_of(task)[1]
+        return None
 
 
 _CLOSED = Problem("client_closed", "The client was closed.", "Accepted tasks go on; wait for them with another client.")

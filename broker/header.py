@@ -8,6 +8,7 @@ import msgpack
 Bounce = Literal["gone", "full", "too_large"]
 
 _MAX_HEADER_BYTES = 256
+_MAX_ADDRESS_BYTES = 128
 
 
 class Header(NamedTuple):
@@ -26,6 +27,7 @@ class Header(NamedTuple):
         """Raises ValueError."""
         if len(frame) <= _MAX_HEADER_BYTES:
             match msgpack.unpackb(frame):
-                case [int(protocol), str(address), bounce] if address and bounce in (None, *get_args(Bounce)):
-                    return cls(protocol, address, bounce)
+                case [int(protocol), str(address), bounce] if bounce in (None, *get_args(Bounce)):
+                    if 0 < len(address.encode()) <= _MAX_ADDRESS_BYTES:
+                        return cls(protocol, address, bounce)
         raise ValueError("not a header")

@@ -53,7 +53,8 @@ class Link:
     def send(self, address: str, envelopes: Sequence[Envelope]) -> bool:
         """False if the broker is away or behind."""
         body = msgspec.msgpack.encode(envelopes)
-        if len(body) > limits.MAX_MESSAGE_BYTES and (half := len(envelopes) // 2):
+        too_much = len(body) > limits.MAX_MESSAGE_BYTES or len(envelopes) > limits.MAX_ENVELOPES
+        if too_much and (half := len(envelopes) // 2):
             first = self.send(address, envelopes[:half])
             return self.send(address, envelopes[half:]) or first
         try:
@@ -69,9 +70,11 @@ class Link:
         for descriptor, _ in () if self._readable() else self._poll.poll(max(0.0, timeout_s) * 1000):
             if descriptor == self._woken:
                 os.read(descriptor, 4096)
-        while at_most and self._readable():
-            at_most -= 1
-            yield Message(_parse(self._socket.recv()), self._socket.recv())
+        room_bytes = limits.MAX_MESSAGE_BYTES
+        while at_most and room_bytes > 0 and self._readable():
+            message = Message(_parse(self._socket.recv()), self._socket.recv())
+            at_most, room_bytes = at_most - 1, room_bytes - len(message.body)
+            yield message
 
     def _readable(self) -> bool:
         return bool(int(self._socket.get(zmq.EVENTS)) & _READABLE)

@@ -35,7 +35,9 @@ def run(workspace: Workspace) -> None:
 @lru_cache(maxsize=1024)
 def _route(sender: bytes, frame: bytes) -> tuple[bytes, bytes]:
     header = Header.parse(frame)
-    return header.address.encode(), Header(header.protocol, sender.decode()).pack()
+    forwarded = Header(header.protocol, sender.decode()).pack()
+    Header.parse(forwarded)  # receivers trust what comes from here
+    return header.address.encode(), forwarded
 
 
 _MORE = int(zmq.SNDMORE | zmq.NOBLOCK)

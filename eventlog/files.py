@@ -73,6 +73,11 @@ def printable(path: str | bytes | os.PathLike[str]) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
+def free_bytes(folder: Path) -> int:
+    found = os.statvfs(folder)
+    return found.f_bavail * found.f_frsize
+
+
 def disk_full() -> InkreelError:
     return InkreelError("disk_full", "The disk is full.", "Free some space, then retry.")
 

@@ -1,8 +1,11 @@
 """The LMDB file: events in order, and beside them a snapshot of the projections, written in the same commits."""
 
+import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
@@ -10,6 +13,8 @@ from weakref import WeakValueDictionary
 import lmdb
 import msgspec
 
+from inkreel.eventlog.files import free_bytes
+from inkreel.eventlog.pages import DATA, can_be_walked, open_pages
 from inkreel.eventlog.records import DamagedRecordError, seal, unseal
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
@@ -44,79 +49,149 @@ class Log:
         return log
 
     def __init__(self, folder: Path) -> None:
+        self._data, self._begun = folder / DATA, folder / "begun"
+        # LMDB would take an empty file for a new log.
+        if self._begun.exists() and not (self._data.exists() and self._data.stat().st_size):
+            raise damaged(f"The log {self._data} is missing or empty")
         try:
-            self._env = lmdb.open(
-                str(folder), map_size=limits.MAX_LOG_BYTES, max_readers=1024, mode=0o600, readahead=False, lib_version=0
-            )
+            self._env = open_pages(folder)
+        except (lmdb.InvalidError, lmdb.CorruptedError):
+            raise damaged(f"The log {self._data} is cut short or overwritten at its start") from None
         except lmdb.Error as error:
-            raise damaged(f"The log can't be opened: {error}") from None
-        # Reading past the end of a truncated file would be a SIGBUS. Its last pages may be free and never written.
-        pages = self._env.info()["last_pgno"] + 1
-        stat = self._env.stat()
-        used = 2 + stat["branch_pages"] + stat["leaf_pages"] + stat["overflow_pages"]
-        if (folder / "data.mdb").stat().st_size < min(pages, max(used, pages - 8)) * stat["psize"]:
-            raise damaged(f"The log {folder / 'data.mdb'} is cut short")
+            raise unusable(folder, error) from None
+        self._page_bytes = self._env.stat()["psize"]
+        needed_bytes = self._extent_bytes()  # before the size, because a commit grows the file first
+        self._size_bytes = self._data.stat().st_size
+        # Reading past the file's end is a SIGBUS. But a sound file is short too if its last pages were never used.
+        if self._size_bytes < needed_bytes and (self._size_bytes % self._page_bytes or not can_be_walked(folder)):
+            self._env.close()
+            raise damaged(f"The log {self._data} is cut short: it has {self._size_bytes} of {needed_bytes} bytes")
+        self.release_dead_readers()
 
     def position(self) -> int:
-        with self._env.begin() as transaction:
-            return _last_position(transaction)
+        try:
+            with self._env.begin() as transaction:
+                return _last_position(transaction)
+        except lmdb.Error as error:
+            raise self._explain(error) from None
 
     def append(self, time: float, events: Sequence["Event"], rows: Iterable[RowChange]) -> None:
         """One synced commit."""
+        self.append_timed([(time, event) for event in events], rows)
+
+    def append_timed(self, events: Iterable[tuple[float, "Event"]], rows: Iterable[RowChange]) -> None:
         encode = msgspec.msgpack.encode
-        with self._env.begin(write=True) as transaction:
-            position = _last_position(transaction)
-            for event in events:
-                position += 1
-                key = event_key(position)
-                if not transaction.put(key, seal(key, encode((time, event))), append=True):
-                    raise damaged(f"The log has a record after its last event, at position {position}")
-            for key, body in rows:
-                if body is None:
-                    transaction.delete(key)
-                else:
-                    transaction.put(key, seal(key, body))
+        try:
+            with self._env.begin(write=True) as transaction:
+                last = _last_position(transaction)
+                for position, timed in enumerate(events, last + 1):
+                    key = event_key(position)
+                    if not transaction.put(key, seal(key, encode(timed)), append=True):
+                        raise damaged(f"The log has a record after its last event, at position {position}")
+                for key, body in rows:
+                    if body is None:
+                        transaction.delete(key)
+                    else:
+                        transaction.put(key, seal(key, body))
+        except lmdb.Error as error:
+            raise self._explain(error) from None
+        with suppress(OSError):  # the commit stands without these
+            if not last:
+                self._begun.touch()
+            self._pad()
 
     def read(self, after: int = 0) -> Iterator[Entry]:
-        decode = _event_decoder().decode
-        for position, (key, record) in enumerate(self._records(EVENTS, event_key(after + 1)), after + 1):
+        for position, (key, record) in enumerate(self.records(EVENTS, event_key(after + 1)), after + 1):
             try:
                 if key != event_key(position):
                     raise DamagedRecordError("it is missing")
-                yield Entry(position, *decode(unseal(key, record)))
-            except (DamagedRecordError, msgspec.DecodeError) as error:
+                yield entry_of(position, record)
+            except DamagedRecordError as error:
                 raise damaged(f"The log's event {position} is damaged: {error}") from None
 
     def row(self, key: bytes) -> bytes | None:
-        with self._env.begin() as transaction:
-            record = transaction.get(key)
+        try:
+            with self._env.begin() as transaction:
+                record = transaction.get(key)
+        except lmdb.BadValsizeError:  # no key is that long
+            return None
+        except lmdb.Error as error:
+            raise self._explain(error) from None
         return None if record is None else _unseal_row(key, record)
 
     def rows(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
-        return ((key, _unseal_row(key, record)) for key, record in self._records(prefix, prefix))
+        return ((key, _unseal_row(key, record)) for key, record in self.records(prefix, prefix))
+
+    def whole_snapshot(self) -> tuple[int, dict[bytes, bytes]]:
+        """A position, and every row as it was there, whatever the scheduler does meanwhile."""
+        with self._env.begin() as transaction:
+            rows = takewhile(lambda row: row[0] < EVENTS, transaction.cursor())
+            return _last_position(transaction), {key: _unseal_row(key, record) for key, record in rows}
 
     def drop_snapshot(self) -> None:
-        with self._env.begin(write=True) as transaction:
-            cursor = transaction.cursor()
-            while cursor.first() and cursor.key() < EVENTS:
-                cursor.delete()
+        try:
+            with self._env.begin(write=True) as transaction:
+                cursor = transaction.cursor()
+                while cursor.first() and cursor.key() < EVENTS:
+                    cursor.delete()
+        except lmdb.Error as error:
+            raise self._explain(error) from None
 
     def release_dead_readers(self) -> None:
         self._env.reader_check()
 
-    def _records(self, prefix: bytes, start: bytes) -> Iterator[tuple[bytes, bytes]]:
+    def records(self, prefix: bytes, start: bytes) -> Iterator[tuple[bytes, bytes]]:
+        """As stored, and so unchecked."""
         while True:
             page: list[tuple[bytes, bytes]] = []
-            with self._env.begin() as transaction:
-                cursor = transaction.cursor()
-                found = cursor.set_range(start)
-                while found and len(page) < _PAGE_ROWS and cursor.key().startswith(prefix):
-                    page.append(cursor.item())
-                    found = cursor.next()
+            try:
+                with self._env.begin() as transaction:
+                    cursor = transaction.cursor()
+                    found = cursor.set_range(start)
+                    while found and len(page) < _PAGE_ROWS and cursor.key().startswith(prefix):
+                        page.append(cursor.item())
+                        found = cursor.next()
+            except lmdb.Error as error:
+                raise self._explain(error) from None
             yield from page
             if len(page) < _PAGE_ROWS:
                 return
             start = page[-1][0] + b"\0"
+
+    def _extent_bytes(self) -> int:
+        return (self._env.info()["last_pgno"] + 1) * self._page_bytes
+
+    def _pad(self) -> None:
+        """Keeps the file as long as its header says, so that opening it needs no walk."""
+        if (needed_bytes := self._extent_bytes()) > self._size_bytes:
+            if self._data.stat().st_size < needed_bytes:
+                os.truncate(self._data, needed_bytes)
+            self._size_bytes = needed_bytes
+
+    def _explain(self, error: lmdb.Error) -> InkreelError:
+        if isinstance(error, lmdb.CorruptedError | lmdb.PageNotFoundError):
+            return damaged(f"The log {self._data} has a damaged page")
+        return unusable(self._data.parent, error)
+
+
+class UnusableLogError(InkreelError):
+    """The log is whole, and the cause may pass."""
+
+
+def unusable(folder: Path, error: lmdb.Error) -> UnusableLogError:
+    remedy = "Accepted tasks then go on by themselves."
+    if free_bytes(folder) < limits.RESERVE_BYTES:  # LMDB reports a short write as an I/O error
+        return UnusableLogError("disk_full", "The disk is full, so work is on hold.", f"Free some space. {remedy}")
+    return UnusableLogError("log_unusable", f"The log in {folder} can't be used: {error}.", f"Put that right. {remedy}")
+
+
+def entry_of(position: int, record: bytes) -> Entry:
+    body = unseal(event_key(position), record)
+    try:
+        return Entry(position, *_event_decoder().decode(body))
+    except msgspec.DecodeError as error:  # its checksum holds, so this is how it was written
+        message = f"The log's event {position} is not one that this Inkreel knows: {error}."
+        raise InkreelError("log_version", message, "Upgrade Inkreel.") from None
 
 
 def event_key(position: int) -> bytes:

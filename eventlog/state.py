@@ -34,9 +34,9 @@ class State:
         self.idempotency_keys = Table(snapshot, "key", str)  # to a task's id
         self.supersede_keys = Table(snapshot, "supersede", str)
         self.written = Table(snapshot, "written", Written)
-        self.writes = Table(snapshot, "write", Write, lambda _: True)  # at most one, which is open
+        self.writes = Table(snapshot, "write", Write, bool)  # at most one, which is open
         self.commits = Table(snapshot, "commit", Commit)
-        self.canvases = Table(snapshot, "canvas", KnownCanvas, lambda known: known.results > 0)
+        self.canvases = Table(snapshot, "canvas", KnownCanvas, attrgetter("results"))
         self.placed = Table(snapshot, "placed", str)  # from "<canvas key>/<task>" to the task
         self.media = Table(snapshot, "media", MediaFile)
         self.condemned = Table(snapshot, "condemned", float)  # from a file's name to when its grace period began

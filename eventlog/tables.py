@@ -5,7 +5,7 @@ from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
-from inkreel.eventlog.log import RowChange
+from inkreel.eventlog.log import RowChange, damaged
 
 Row = TypeVar("Row")
 
@@ -54,9 +54,10 @@ class Table(Generic[Row]):
     def load_live(self) -> None:
         for marker, _ in self._snapshot.rows(self._live_prefix):
             key = marker[len(self._live_prefix) :].decode()
-            if (row := self.get(key)) is not None:
-                self.live[key] = row
-                self._indexed.add(key)
+            if (row := self.get(key)) is None:
+                raise damaged(f"The snapshot's row {self._prefix.decode()}{key} is missing")
+            self.live[key] = row
+            self._indexed.add(key)
 
     def has_live(self) -> bool:
         return any(self._snapshot.rows(self._live_prefix))

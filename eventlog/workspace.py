@@ -8,6 +8,8 @@ from blake3 import blake3
 
 from inkreel.schemas.errors import InkreelError
 
+_PID_BYTES = 10
+
 
 class Workspace:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
@@ -19,6 +21,7 @@ class Workspace:
         self.temporary = self.root / "temporary"
         self.buffers = self.root / "buffers"
         self.run = self.root / "run"
+        self.recordings = self.run / "recordings"
         self.reserve = self.root / "reserve"
         self.host_output = self.run / "host.log"
         self.host_options = self.run / "options.json"
@@ -60,11 +63,12 @@ class Workspace:
         """Make this process the workspace's only `role`, until it exits."""
         descriptor = os.open(self.run / f"{role}.lock", os.O_RDWR | os.O_CREAT, 0o600)
         try:
-            os.lockf(descriptor, os.F_TLOCK, 0)
+            os.lockf(descriptor, os.F_TLOCK, 1)
         except (BlockingIOError, PermissionError):
             os.close(descriptor)
             return False
-        os.pwrite(descriptor, b"%10d" % os.getpid(), 0)
+        os.write(descriptor, b"%*d" % (_PID_BYTES, os.getpid()))
+        os.lockf(descriptor, os.F_LOCK, 1)  # this second lock says that the id is no longer a predecessor's
         return True
 
     def holder(self, role: str) -> int | None:
@@ -77,14 +81,21 @@ class Workspace:
         except FileNotFoundError:
             return None
         with file:
-            try:
-                os.lockf(file.fileno(), os.F_TEST, 0)
-            except (BlockingIOError, PermissionError):
-                return int(file.read() or 0)
-        return None
+            if _is_locked(file.fileno(), _PID_BYTES):
+                return int(os.pread(file.fileno(), _PID_BYTES, 0))
+            return 0 if _is_locked(file.fileno(), 0) else None
 
     def has_host(self) -> bool:
         return self.holder("supervisor") is not None or self.holder("scheduler") is not None
+
+
+def _is_locked(descriptor: int, offset: int) -> bool:
+    os.lseek(descriptor, offset, os.SEEK_SET)
+    try:
+        os.lockf(descriptor, os.F_TEST, 1)
+    except (BlockingIOError, PermissionError):
+        return True
+    return False
 
 
 def _default_folder() -> Path:

@@ -9,7 +9,7 @@ from inkreel.schemas.errors import Problem
 from inkreel.schemas.fields import NIL, Count, Digest, Name, Packed, Seconds, TaskId
 from inkreel.schemas.host import WorkerRole
 from inkreel.schemas.requests import AnyRequest
-from inkreel.schemas.tasks import Order, Product, Progress
+from inkreel.schemas.tasks import Order, Product, Progress, Task, why_no_result
 
 PROTOCOL: Final = 3
 SCHEDULER = "scheduler"
@@ -33,7 +33,7 @@ class Offer(Struct, frozen=True, array_like=True, gc=False):
 
 class Standing(Struct, frozen=True, gc=False):
     role: WorkerRole
-    pid: Annotated[int, Meta(ge=2, le=2**31)]
+    pid: Annotated[int, Meta(ge=2, lt=2**31)]
     slots: Annotated[int, Meta(ge=0, le=100_000)]
     offers: Annotated[tuple[Offer, ...], Meta(max_length=10_000)]
     ready: bool = True  # False while more kinds are on their way
@@ -114,6 +114,14 @@ class Canceled(Terminal, frozen=True):
 
 class Failed(Terminal, frozen=True):
     pass
+
+
+def ending_of(task: Task) -> tuple[type[Terminal], Finish]:
+    """What a client is told of a settled task."""
+    if task.execution == "generated":
+        last = task.products[-1]
+        return Result, Finish(product=Product(last.value, last.stored_value))
+    return Canceled if task.execution == "canceled" else Failed, Finish(problem=why_no_result(task))
 
 
 class Ack(Envelope, frozen=True):

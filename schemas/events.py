@@ -5,7 +5,7 @@ from msgspec import Struct
 from inkreel.schemas.commits import Write
 from inkreel.schemas.delivery import Shown, Target
 from inkreel.schemas.errors import Problem
-from inkreel.schemas.tasks import Delivery, Intent, Order, Product, Progress
+from inkreel.schemas.tasks import Delivery, Intent, Order, Product, Progress, Written
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False, tag=True):
@@ -23,6 +23,12 @@ class HostStopped(Event, frozen=True):
 class QueueHeld(Event, frozen=True):
     session: str
     held: bool
+
+
+class Lost(Event, frozen=True):
+    """A repair put this in the place of an event that was damaged, or that made no sense without one."""
+
+    reason: str
 
 
 class TaskEvent(Event, frozen=True):
@@ -102,6 +108,12 @@ class Requeued(TaskEvent, frozen=True):
     from_start: bool = False
 
 
+class Placed(TaskEvent, frozen=True):
+    """A step was stopped too late to keep it from writing these files."""
+
+    written: tuple[Written, ...]
+
+
 class Moved(TaskEvent, frozen=True):
     rank: float
 
@@ -165,6 +177,7 @@ AnyEvent = (
     HostStarted
     | HostStopped
     | QueueHeld
+    | Lost
     | Submitted
     | Inherited
     | Started
@@ -178,6 +191,7 @@ AnyEvent = (
     | Interrupted
     | Returned
     | Requeued
+    | Placed
     | Moved
     | Remarked
     | Routed

@@ -6,6 +6,7 @@ GIB = 1024 * MIB
 
 # Messages and queues
 MAX_MESSAGE_BYTES = 8 * MIB
+MAX_ENVELOPES = 4096  # in one message
 MAX_ARGUMENT_BYTES = 1 * MIB
 MAX_INLINE_RESULT_BYTES = 16 * KIB  # a larger result goes to the store, and the log names it
 MAX_QUEUED_MESSAGES = 1000  # at each end of each connection
@@ -17,6 +18,11 @@ MAX_REMEMBERED = 4096  # ended units, dead workers and answered requests, kept t
 MAX_LOG_BYTES = 256 * GIB
 RESERVE_BYTES = 4 * MIB  # given up when the disk fills, so that the log can still say what happened
 SYNC_CHUNK_BYTES = 8 * MIB  # one large sync would stall the log's commits
+
+# The recording of the scheduler's inputs
+SEGMENT_BYTES = 8 * MIB
+MAX_RECORDING_BYTES = 64 * MIB
+MAX_SEGMENTS = 32
 
 # Credit and budget
 SLOT_CREDIT = 64  # one heavy unit takes all of a slot's credit, and a quick one takes 1

@@ -19,6 +19,7 @@ class Control(Request, frozen=True):
     session: Name
     task: TaskId
     action: Action
+    ended_in: Count | None = None  # the generation seen to have ended, so that a repeat does not run the task twice
 
 
 class Move(Request, frozen=True):

@@ -25,6 +25,11 @@ class Admission(Machine):
             self._sizes[task.id] = size_bytes = task.order.size_bytes
             self._total_bytes += size_bytes
 
+    @property
+    def size_bytes(self) -> int:
+        """Roughly what the unfinished tasks take to hold."""
+        return self._total_bytes + limits.KIB * len(self._sizes)
+
     def admit(self, task_id: str, order: Order) -> Task:
         """The new task, or the one that this submission repeats."""
         state = self._context.state
@@ -48,11 +53,14 @@ class Admission(Machine):
         return task
 
     def readmit(self, task: Task) -> None:
+        self.check_newest(task)
+        self._check_room(task.order)
+
+    def check_newest(self, task: Task) -> None:
         if task.order.supersede:
             newest = self._context.state.supersede_keys.get(session_key(task.order.session, task.order.supersede))
             if newest != task.id:
                 raise InkreelError("superseded", f"Task {task.id} was superseded by {newest}.", "Submit it anew.")
-        self._check_room(task.order)
 
     def _check_room(self, order: Order) -> None:
         if self._context.refusing:

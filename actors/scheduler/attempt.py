@@ -16,7 +16,7 @@ _HOLD_PIXELS = frozenset({"decoder", "exporter"})
 
 
 class Attempt:
-    __slots__ = ("_context", "_dispatch", "_ending", "_on_end", "_parts", "lead", "task")
+    __slots__ = ("_context", "_dispatch", "_ending", "_on_end", "_parts", "_reported", "lead", "task")
 
     def __init__(
         self,
@@ -31,6 +31,7 @@ class Attempt:
         self._context, self._dispatch, self.task, self._on_end = context, dispatch, task, on_end
         self._parts: Parts | None = None
         self._ending: Ending | None = None
+        self._reported: Progress | None = None
         number = len(task.products)
         step = task.order.steps[number]
         job = Job(step.kind, step.args, task.id, task.order.label, task.latest, task.reel, task.checkpoint)
@@ -64,7 +65,9 @@ class Attempt:
     def progressed(self, unit: Unit, progress: Progress) -> None:
         if progress.done > self.task.furthest and unit.alone and unit.worker is not None:
             unit.alone = unit.worker.exclusive = False  # it has passed the place where it was suspected
-        self._context.emit(events.Progressed(self.task.id, progress))
+        if progress != self._reported:
+            self._reported = progress
+            self._context.emit(events.Progressed(self.task.id, progress))
 
     def delegated(self, unit: Unit, part: PartOrder) -> None:
         if unit.cancel_by is None:

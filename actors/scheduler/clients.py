@@ -7,13 +7,13 @@ from inkreel.actors.scheduler.context import Answerer, Context, Machine
 from inkreel.schemas import envelopes, limits, requests
 from inkreel.schemas.envelopes import Ask, Envelope, Finish
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.tasks import Product, Task, why_no_result
+from inkreel.schemas.tasks import Task
 
 
 @dataclass(slots=True)
 class _Client:
     heard_at: float
-    sequence: int = 0
+    sequence: int
     follows: bool = False
     watching: dict[str, None] = field(default_factory=dict)
 
@@ -23,6 +23,7 @@ class Clients(Machine):
         self._context = context
         self._clients: dict[str, _Client] = {}
         self._watchers: dict[str, dict[str, None]] = {}
+        self._told = 0
 
     def answerers(self) -> dict[type, Answerer]:
         return {requests.Watch: self._watch_all, requests.Follow: self._follow}
@@ -31,6 +32,7 @@ class Clients(Machine):
         context = self._context
         client = self._client(address)
         client.sequence += 1
+        self._told += 1
         context.send(address, kind(generation=context.state.host.epoch, sequence=client.sequence, **fields))
 
     def heard(self, address: str) -> None:
@@ -71,7 +73,10 @@ class Clients(Machine):
                     del self._watchers[task_id]
 
     def _client(self, address: str) -> _Client:
-        return self._clients.get(address) or self._clients.setdefault(address, _Client(self._context.clock))
+        if address not in self._clients:
+            # Past every number used so far, so that a client which was forgotten sees a gap.
+            self._clients[address] = _Client(self._context.clock, self._told + 1)
+        return self._clients[address]
 
     def _watch_all(self, sender: str, ask: Ask, request: requests.Watch) -> None:
         for task_id in request.tasks:
@@ -85,10 +90,5 @@ class Clients(Machine):
         self.tell(sender, envelopes.Grown)
 
     def _tell_settled(self, address: str, task: Task) -> None:
-        if task.execution == "generated":
-            last = task.products[-1]
-            finish = Finish(product=Product(last.value, last.stored_value))
-            self.tell(address, envelopes.Result, task_id=task.id, payload=finish)
-        else:
-            kind = envelopes.Canceled if task.execution == "canceled" else envelopes.Failed
-            self.tell(address, kind, task_id=task.id, payload=Finish(problem=why_no_result(task)))
+        kind, finish = envelopes.ending_of(task)
+        self.tell(address, kind, task_id=task.id, payload=finish)

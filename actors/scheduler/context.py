@@ -27,7 +27,8 @@ class Context:
         self.refusing: Problem | None = None
 
     def advance(self, now: float) -> None:
-        self.clock += min(max(now - self.now, 0.0), limits.MAX_CLOCK_STEP_S)
+        passed_s = max(now - self.now, 0.0)
+        self.clock += passed_s if passed_s <= limits.MAX_CLOCK_STEP_S else limits.HEARTBEAT_S
         self.now = now
 
     def emit(self, event: Event) -> None:

@@ -20,6 +20,8 @@ class Control(Machine):
 
     def _control(self, sender: str, ask: Ask, request: requests.Control) -> None:
         task = self._context.task_in(request.session, request.task)
+        if request.action in ("retry", "restart") and request.ended_in not in (None, task.generation):
+            return
         actions = {
             "cancel": self._cancel,
             "pause": self._pause,
@@ -62,6 +64,8 @@ class Control(Machine):
     def _restart(self, task: Task) -> None:
         if task.ended:
             self._admission.readmit(task)
+        else:
+            self._admission.check_newest(task)
         self._execution.stop(task, "restart")
 
     def _move(self, sender: str, ask: Ask, request: requests.Move) -> None:

@@ -22,7 +22,7 @@ from inkreel.schemas import envelopes, events
 from inkreel.schemas.envelopes import Ask, Finish, Reply, Submit
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.host import SchedulerStatus
-from inkreel.schemas.requests import GetStatus
+from inkreel.schemas.requests import Follow, GetStatus, Watch
 
 TICK_S = 0.05
 
@@ -81,6 +81,10 @@ class Core:
             self._clients.log_grew()
         decisions, context.decisions = context.decisions, Decisions()
         return decisions
+
+    @property
+    def size_bytes(self) -> int:
+        return self._admission.size_bytes
 
     def _settle(self) -> None:
         context = self.context
@@ -154,7 +158,8 @@ class Core:
                 reply = Reply(ask.sequence, problem=error.problem)
             if not isinstance(ask.payload, GetStatus):
                 self._active_at = self.context.clock
-                self._replies.note((sender, ask.sequence), reply)
+                if not isinstance(ask.payload, Watch | Follow):  # a repeat renews them if the client was forgotten
+                    self._replies.note((sender, ask.sequence), reply)
         self._clients.tell(sender, envelopes.Answer, payload=reply)
 
     def _status(self, sender: str, ask: Ask, request: GetStatus) -> SchedulerStatus:

@@ -49,7 +49,8 @@ class Execution(Machine):
 
     def follow(self, task: Task, superseded: Task) -> None:
         """The older task may be writing the very file that the newer will."""
-        self._superseded[task.id] = superseded.id
+        waiting = superseded.id not in self.attempts  # perhaps for one that it superseded in turn
+        self._superseded[task.id] = self._superseded.get(superseded.id, superseded.id) if waiting else superseded.id
 
     def stop(self, task: Task, intent: Intent, reason: str = "") -> None:
         attempt = self.attempts.get(task.id)
@@ -89,8 +90,9 @@ class Execution(Machine):
             message = f"The task that it waited for, {task.order.after}, is no longer kept."
             self._fail(task, 0.0, Problem("dependency_failed", message, "Submit both again."))
             return False
-        if earlier.execution == "generated" or earlier.reel:
-            last = earlier.products[-1] if earlier.products else Product()
+        # A reel that the earlier task only inherited is not its result.
+        if earlier.execution == "generated" or any(product.reel for product in earlier.products):
+            last = earlier.products[-1]
             self._context.emit(events.Inherited(task.id, Product(last.value, last.stored_value, earlier.reel)))
             return True
         if earlier.ended:
@@ -112,6 +114,8 @@ class Execution(Machine):
         if ending.how == "died":
             self._interrupt(task, cpu_s, ending.reason, ending.blamed)
         elif intent in ("cancel", "restart"):
+            if finish.product and finish.product.written:
+                context.emit(events.Placed(task.id, finish.product.written))
             self._carry_out(task, intent, cpu_s)
         elif ending.how == "result":
             self._needs.pop(task.id, None)

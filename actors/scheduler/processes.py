@@ -24,7 +24,7 @@ class Processes:
 
     def kill(self, worker: Worker) -> None:
         if self._alive(worker):
-            with suppress(psutil.NoSuchProcess):
+            with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
                 self._processes[worker.address].kill()
 
     def _alive(self, worker: Worker) -> bool:
@@ -34,5 +34,5 @@ class Processes:
             with process.oneshot():
                 self._cpu_s[worker.address] = sum(process.cpu_times()[:2])
                 return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
+        except (psutil.NoSuchProcess, psutil.AccessDenied):  # its id has gone to another user's process
             return False

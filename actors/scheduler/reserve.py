@@ -1,7 +1,6 @@
 """Disk space set aside, so that the log can still be written when the disk fills."""
 
-import shutil
-
+from inkreel.eventlog.files import free_bytes
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
 
@@ -13,8 +12,8 @@ def release(workspace: Workspace) -> None:
 def restore(workspace: Workspace) -> bool:
     """Whether the reserve is in place. It is made only where that leaves room to work."""
     try:
-        if not workspace.reserve.exists():
-            if shutil.disk_usage(workspace.root).free < 2 * limits.RESERVE_BYTES:
+        if not workspace.reserve.exists() or workspace.reserve.stat().st_size < limits.RESERVE_BYTES:
+            if free_bytes(workspace.root) < 2 * limits.RESERVE_BYTES:
                 return False
             workspace.reserve.write_bytes(bytes(limits.RESERVE_BYTES))
     except OSError:

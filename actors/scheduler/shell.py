@@ -5,25 +5,24 @@ import logging
 import signal
 import time
 
-import lmdb
-import msgspec
-
 from inkreel.actors.buffers import Buffers
-from inkreel.actors.scheduler import inputs, reserve
+from inkreel.actors.scheduler import inputs, reader, reserve
 from inkreel.actors.scheduler.core import TICK_S, Core
 from inkreel.actors.scheduler.inputs import AnyInput, Decisions
 from inkreel.actors.scheduler.processes import Processes
+from inkreel.actors.scheduler.recording import Recorder
 from inkreel.broker.link import Link, Message
 from inkreel.eventlog.files import disk_full
 from inkreel.eventlog.fold import recover
-from inkreel.eventlog.log import Log
+from inkreel.eventlog.log import Log, UnusableLogError
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
-from inkreel.schemas.envelopes import PROTOCOL, SCHEDULER, Refused, Start, ToScheduler, ToWorker
+from inkreel.schemas.envelopes import EPOCH_SHIFT, SCHEDULER, Refused, Start
 from inkreel.schemas.errors import InkreelError, Problem
-from inkreel.schemas.fields import invalid
 
-_RECEIVED = msgspec.msgpack.Decoder(list[ToScheduler])
+_TIDY_S = 1.0
+_HOLD_S = 1.0  # between tries at a log that keeps failing
+_SAME_TROUBLE_S = 10.0
 _logger = logging.getLogger(__name__)
 
 
@@ -40,65 +39,96 @@ class Shell:
         self._buffers = Buffers(workspace)
         self._link = Link(workspace, SCHEDULER)
         self._processes = Processes()
+        self._recorder = Recorder(workspace.recordings, self._log)
         self._pending: list[AnyInput] = []
         self._stop_asked = False
         self._look_at = self._tidy_at = 0.0
+        self._failed_at = float("-inf")
+        self._trouble: Problem | None = None  # while the log is left alone
+        self.core: Core | None = None
 
     def run(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, self._ask_to_stop)
+            signal.signal(number, self.ask_to_stop)
         gc.freeze()
         gc.set_threshold(50_000)
-        while True:
-            try:
-                self._serve_one_epoch()
-                break
-            except lmdb.Error as error:
-                # The core is ahead of the log now. Nothing of its last step was sent, so it is simply dropped.
-                _logger.error("The log can't be written: %s", error)
-                self._make_room()
-                if self._stop_asked:
-                    break
+        while self.turn():
+            pass
         self._link.close(linger_s=1.0)
 
-    def _ask_to_stop(self, *_: object) -> None:
+    def ask_to_stop(self, *_: object) -> None:
         self._stop_asked = True
         self._link.wake()
 
-    def _serve_one_epoch(self) -> None:
-        self._buffers.free_all()
-        core = Core(recover(self._log), time.time())
+    def turn(self) -> bool:
+        """False once the host has stopped."""
+        if self._trouble and (left_s := self._failed_at + _HOLD_S - time.monotonic()) > 0:
+            for header, _ in self._link.receive(left_s):
+                if not header.bounce:
+                    self._refuse(header.address, self._trouble)
+            return not self._stop_asked
+        try:
+            return self._step(self.core or self._begin_epoch())
+        except UnusableLogError as error:
+            self._drop_core(error.problem)
+            return not self._stop_asked
+
+    def _begin_epoch(self) -> Core:
+        state, now = recover(self._log), time.time()
+        self._recorder.begin_epoch(state.host.position, now)
+        self.core, self._trouble = Core(state, now), None
         self._pending, self._tidy_at = [], 0.0
-        while True:
-            self._look_around(core)
-            arrived, self._pending = self._pending, []
-            now = time.time()
-            decisions = core.step(now, arrived)
-            if decisions.events:
-                self._log.append(now, decisions.events, core.context.state.take_changes())
-            self._carry_out(core, decisions)
-            if decisions.exit:
-                return
-            watchful = core.workers.outstanding() or core.context.stopping
+        return self.core
+
+    def _drop_core(self, problem: Problem) -> None:
+        """It is ahead of the log now. Nothing of its last step was sent, so nobody knows."""
+        again = time.monotonic() - self._failed_at < _SAME_TROUBLE_S
+        if not again:
+            _logger.error("%s", problem)
+        self.core, self._failed_at = None, time.monotonic()
+        self._trouble = problem if again else None
+        self._recorder.close()
+        reserve.release(self._workspace)
+
+    def _step(self, core: Core) -> bool:
+        watchful = core.workers.outstanding() or core.context.stopping
+        # An epoch's first step takes no message, so that a full disk is known before any work is accepted.
+        if self._tidy_at:
             for message in self._link.receive(0 if self._pending else TICK_S if watchful else limits.HEARTBEAT_S):
                 self._receive(message)
+        self._look_around(core)
+        arrived, self._pending = self._pending, []
+        now, decisions = time.time(), None
+        try:
+            decisions = core.step(now, arrived)
+        finally:
+            self._recorder.record(now, arrived, decisions)
+        if decisions.events:
+            self._log.append(now, decisions.events, core.context.state.take_changes())
+        self._carry_out(core, decisions)
+        if time.monotonic() >= self._tidy_at:
+            self._tidy(core)
+        return not decisions.exit
 
     def _look_around(self, core: Core) -> None:
-        now = time.monotonic()
         if self._stop_asked and not core.context.stopping:
             self._pending.append(inputs.Shutdown())
         # An idle host steps rarely. It then looks first, so that it never hands work to a worker long dead.
-        if now >= self._look_at:
+        if (now := time.monotonic()) >= self._look_at:
             self._look_at = now + TICK_S
             if deaths := list(self._processes.deaths(core.dispatch.workers)):
                 self._pending += deaths
-                self._tidy_at = 0.0
-        if now >= self._tidy_at:
-            self._tidy_at = now + 1.0
-            self._log.release_dead_readers()
-            problem = None if reserve.restore(self._workspace) else disk_full().problem
-            if problem != core.context.refusing:
-                self._pending.insert(0, inputs.Refuse(problem))
+                self._tidy_at = now
+
+    def _tidy(self, core: Core) -> None:
+        self._tidy_at = time.monotonic() + _TIDY_S
+        self._log.release_dead_readers()
+        # An earlier epoch's units may go on writing buffers for a moment.
+        self._buffers.free_before(core.context.state.host.epoch << EPOCH_SHIFT)
+        self._recorder.rotate(core)
+        problem = None if reserve.restore(self._workspace) else disk_full().problem
+        if problem != core.context.refusing:
+            self._pending.append(inputs.Refuse(problem))
 
     def _carry_out(self, core: Core, decisions: Decisions) -> None:
         for address, envelopes in decisions.sends.items():
@@ -111,36 +141,12 @@ class Shell:
             self._buffers.free(generation)
 
     def _receive(self, message: Message) -> None:
-        protocol, address, bounce = message.header
-        if address == SCHEDULER:
-            return
-        if bounce:
-            self._pending.append(inputs.Unsent(address, _starts_in(message.body)))
-        elif protocol != PROTOCOL:
-            text = f"This host speaks protocol {PROTOCOL}, not {protocol}."
-            self._refuse(address, Problem("protocol_mismatch", text, "Run `ops stop`, and start it again."))
-        else:
-            try:
-                self._pending.append(inputs.Received(address, _RECEIVED.decode(message.body)))
-            except (ValueError, RecursionError) as error:
-                self._refuse(address, invalid(error).problem)
+        if message.header.address != SCHEDULER:
+            if isinstance(taken := reader.read(message), Problem):
+                self._refuse(message.header.address, taken)
+            else:
+                self._pending.append(taken)
 
     def _refuse(self, address: str, problem: Problem) -> None:
-        self._link.send(address, [Refused(payload=problem)])
-
-    def _make_room(self) -> None:
-        if self._workspace.reserve.exists():
-            reserve.release(self._workspace)
-            return
-        until = time.monotonic() + 1.0
-        while (left_s := until - time.monotonic()) > 0:
-            for header, _ in self._link.receive(left_s):
-                if not header.bounce and header.address != SCHEDULER:
-                    self._refuse(header.address, disk_full().problem)
-
-
-def _starts_in(body: bytes) -> list[int]:
-    try:
-        return [e.generation for e in msgspec.msgpack.decode(body, type=list[ToWorker]) if isinstance(e, Start)]
-    except ValueError:  # it was for a client
-        return []
+        if address != SCHEDULER:
+            self._link.send(address, [Refused(payload=problem)])

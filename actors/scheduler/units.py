@@ -76,4 +76,5 @@ class Worker:
     def has_room(self, unit: Unit, cost: int) -> bool:
         if self.exclusive or (unit.alone and self.units):
             return False
-        return self.used + cost <= self.granted and self.used_bytes + unit.cost_bytes <= limits.WORKER_CREDIT_BYTES
+        offered = self.standing.slots * limits.SLOT_CREDIT  # less than is granted while it drains
+        return self.used + cost <= offered and self.used_bytes + unit.cost_bytes <= limits.WORKER_CREDIT_BYTES

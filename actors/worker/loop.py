@@ -37,7 +37,7 @@ class Worker:
         self.news = threading.Condition()
         self.slots = slots  # any thread may change it; the next heartbeat tells the scheduler
         self.next_number = itertools.count(1).__next__
-        self._role = role
+        self.role = role
         self._handlers = {handler.kind: handler for handler in handlers}
         self._link = Link(workspace, new_address(role))
         self._threads = self._epoch = 0
@@ -49,7 +49,7 @@ class Worker:
         self._outbox: deque[Envelope] = deque()
         self._unacknowledged: dict[int, tuple[Terminal, float]] = {}
         self._ended: Recent[int, None] = Recent()
-        self._hello_at = 0.0
+        self._hello_at, self._policed_at = 0.0, time.monotonic()
         self._drain_by: float | None = None  # for units of an earlier epoch, or before leaving
         self._leave_asked = self._leaving = False
 
@@ -74,13 +74,19 @@ class Worker:
     def run(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._ask_to_leave)
-        while not self._leaving or self._units or self._outbox:
-            wait_s = _GATHER_S if self._waiting else min(self._hello_at - time.monotonic(), limits.HEARTBEAT_S)
-            for message in self._link.receive(wait_s):
-                self._receive(message)
-            self._police(time.monotonic())
-            self._flush(time.monotonic())
+        while self.turn():
+            pass
         self._link.close(linger_s=0.5)
+
+    def turn(self) -> bool:
+        """One round of listening and answering. False once the worker has left."""
+        wait_s = _GATHER_S if self._waiting else min(self._hello_at - time.monotonic(), limits.HEARTBEAT_S)
+        for message in self._link.receive(wait_s):
+            self._receive(message)
+        now = time.monotonic()
+        self._police(now)
+        self._flush(now)
+        return bool(not self._leaving or self._units or self._outbox)
 
     def _ask_to_leave(self, *_: object) -> None:
         self._leave_asked = True
@@ -128,7 +134,7 @@ class Worker:
                 self._drain()
             case envelopes.Dispose():
                 self._leave_asked = True
-            case envelopes.Refused() if command.payload.code != "disk_full":
+            case envelopes.Refused() if command.payload.code in ("invalid", "protocol_mismatch"):
                 raise InkreelError.of(command.payload)
 
     def _is_new(self, generation: int) -> bool:
@@ -170,6 +176,11 @@ class Worker:
     def _police(self, now: float) -> None:
         if self._failure:
             raise self._failure
+        if (slept_s := now - self._policed_at) > limits.MAX_CLOCK_STEP_S:  # the units could not run either
+            self._drain_by = self._drain_by and self._drain_by + slept_s
+            for unit in self._units.values():
+                unit.checked_at = min(now, unit.checked_at + slept_s)
+        self._policed_at = now
         if self._leave_asked and not self._leaving:
             self._leaving, self._hello_at = True, 0.0
             self._drain()
@@ -207,7 +218,7 @@ class Worker:
     def _heartbeat(self, now: float) -> list[Envelope]:
         """Says what is here, and repeats whatever may have been lost."""
         standing = envelopes.Standing(
-            self._role,
+            self.role,
             os.getpid(),
             0 if self._leaving or self._drain_by is not None else self.slots,
             tuple(envelopes.Offer(kind, handler.idempotent) for kind, handler in self._handlers.items()),

@@ -16,6 +16,8 @@ from inkreel.schemas.delivery import Shown
 from inkreel.schemas.envelopes import Envelope, Finish, Need, Reply, Start
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import NIL, checked
+from inkreel.schemas.host import WorkerRole
+from inkreel.schemas.kinds import POOL
 from inkreel.schemas.requests import AnyRequest
 from inkreel.schemas.tasks import Product, Progress, Written
 
@@ -40,6 +42,7 @@ class Part(NamedTuple):
 
 
 class Site(Protocol):
+    role: WorkerRole
     workspace: Workspace
     store: Store
     buffers: Buffers
@@ -111,7 +114,7 @@ class Work:
         """Call it before any real work. If the grant is too small, the unit starts again once it has a larger one."""
         grant = self.job.grant
         if grant is None or item_bytes > grant.item_bytes or stream != grant.stream:
-            raise Deferred(Need(item_bytes, stream))
+            raise Deferred(checked((item_bytes, stream), Need))
 
     def keep(self, digest: str) -> None:
         """The result names this stored file."""
@@ -132,11 +135,13 @@ class Work:
 
     def delegate(self, part: Part) -> int:
         """At most `job.window` parts may be uncollected."""
+        if self._site.role == POOL:  # it would hold the very slot that its parts wait for
+            raise InkreelError("cannot_delegate", "A task on the pool can't have parts.", "Submit tasks instead.")
         index = self._delegated
         assert index - self._collected < self.job.window
         self._delegated += 1
         args = msgspec.msgpack.encode(part.args)
-        order = envelopes.PartOrder(index, self._collected, part.kind, args, part.size_bytes)
+        order = checked((index, self._collected, part.kind, args, part.size_bytes), envelopes.PartOrder)
         self._send(("part", index), envelopes.Part(task_id=self.id, generation=self.generation, payload=order))
         return index
 
@@ -195,6 +200,7 @@ class Work:
 
     def product(self, value: object) -> Product:
         packed = msgspec.msgpack.encode(value)
-        if len(packed) <= limits.MAX_INLINE_RESULT_BYTES:
-            return Product(packed, None, self.reel, self._files, self._written, self.shown)
-        return Product(NIL, self.store.put(packed), self.reel, self._files, self._written, self.shown)
+        stored = self.store.put(packed) if len(packed) > limits.MAX_INLINE_RESULT_BYTES else None
+        made = Product(NIL if stored else packed, stored, self.reel, self._files, self._written, self.shown)
+        # For one bad field the scheduler would refuse the whole message, with other units' results in it.
+        return checked(made, Product) if self.reel or self._files or self._written or self.shown else made

@@ -1,8 +1,10 @@
 """The one fold from events to state, shared by the live scheduler, recovery and replay."""
 
+import logging
+
 from inkreel.eventlog.fold import delivery, leases, tasks
 from inkreel.eventlog.fold.rules import FOLDS, IllegalEventError
-from inkreel.eventlog.log import Log
+from inkreel.eventlog.log import Log, damaged
 from inkreel.eventlog.state import SNAPSHOT_VERSION, State
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.events import Event
@@ -21,12 +23,17 @@ def recover(log: Log) -> State:
     """The writer's state at the end of the log. A snapshot that can't be used is rebuilt from the events."""
     try:
         state = _load(log)
-        usable = state.host.snapshot_version == SNAPSHOT_VERSION and state.host.position <= log.position()
-    except (InkreelError, ValueError):
-        usable = False
-    if not usable:
+        fault = "" if state.host.snapshot_version == SNAPSHOT_VERSION else "It is of another version."
+    except (InkreelError, ValueError) as error:
+        if isinstance(error, InkreelError) and error.code != "log_damaged":
+            raise
+        fault = str(error)
+    if fault:
+        logging.getLogger(__name__).warning("The snapshot is being rebuilt from the events. %s", fault)
         log.drop_snapshot()
         state = _load(log)
+    if state.host.position > log.position():
+        raise damaged(f"The log's events {log.position() + 1} to {state.host.position} are missing")
     for position, time, event in log.read(after=state.host.position):
         fold(state, event, time)
         if position % _REBUILD_BATCH == 0:

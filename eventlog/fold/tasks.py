@@ -6,7 +6,7 @@ from inkreel.eventlog.files import digest_of
 from inkreel.eventlog.fold.rules import IllegalEventError, changes_task, folds
 from inkreel.eventlog.state import State, session_key
 from inkreel.schemas import events
-from inkreel.schemas.tasks import ACTIVE, Execution, Product, Task
+from inkreel.schemas.tasks import ACTIVE, Execution, Product, Task, Written
 
 
 @folds(events.HostStarted)
@@ -25,6 +25,11 @@ def _host_stopped(state: State, event: events.HostStopped, time: float) -> None:
 def _queue_held(state: State, event: events.QueueHeld, time: float) -> None:
     others = tuple(session for session in state.host.held_sessions if session != event.session)
     state.host.held_sessions = (*others, event.session) if event.held else others
+
+
+@folds(events.Lost)
+def _lost(state: State, event: events.Lost, time: float) -> None:
+    pass
 
 
 @folds(events.Submitted)
@@ -77,7 +82,16 @@ def _end_attempt(task: Task, event: events.AttemptEnded, execution: Execution) -
 def _keep(state: State, task: Task, product: Product) -> None:
     task.products += (product,)
     task.checkpoint, task.repeatable, task.crashes, task.furthest = None, True, 0, 0
-    for written in product.written:
+    _own(state, task, product.written)
+
+
+@changes_task(events.Placed, *ACTIVE)
+def _placed(state: State, task: Task, event: events.Placed) -> None:
+    _own(state, task, event.written)
+
+
+def _own(state: State, task: Task, files: tuple[Written, ...]) -> None:
+    for written in files:
         state.written.put(digest_of(written.path), replace(written, task=task.id))
 
 

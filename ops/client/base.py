@@ -153,8 +153,8 @@ class BaseClient:
 
     def control(self, task_id: str, action: requests.Action) -> Task:
         """Returns once the request is durable. A running task stops a moment later."""
-        self.task(task_id)
-        self.ask(requests.Control(self.session, task_id, action), type(None))
+        task = self.task(task_id)
+        self.ask(requests.Control(self.session, task_id, action, task.generation if task.ended else None), type(None))
         return self.task(task_id)
 
     def cancel(self, task_id: str) -> Task:

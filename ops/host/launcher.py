@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from inkreel.eventlog.files import disk_full, free_bytes
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.state import State
 from inkreel.eventlog.workspace import Workspace
@@ -17,6 +18,15 @@ from inkreel.schemas.host import HostOptions
 
 if TYPE_CHECKING:
     from subprocess import Popen
+
+
+def last_failure(workspace: Workspace) -> Problem:
+    """Why the host gave up."""
+    with suppress(FileNotFoundError):
+        return msgspec.json.decode(workspace.host_failure.read_bytes(), type=Problem)
+    if free_bytes(workspace.root) < limits.RESERVE_BYTES:  # it could not even say so
+        return disk_full().problem
+    return Problem("host_failed", "The host could not start.", f"See {workspace.host_output}, and run `ops doctor`.")
 
 
 class Launcher:
@@ -58,11 +68,7 @@ class Launcher:
     def raise_if_failed(self) -> None:
         if self.process is not None and (self.process.returncode or 0) > 0:
             self.process = None
-            try:
-                problem = msgspec.json.decode(self._workspace.host_failure.read_bytes(), type=Problem)
-            except FileNotFoundError:
-                problem = Problem("host_failed", "The host could not start.", f"See {self._workspace.host_output}.")
-            raise InkreelError.of(problem)
+            raise InkreelError.of(last_failure(self._workspace))
 
     def release(self) -> None:
         """An ephemeral host leaves once this has been called and it has nothing to do."""
@@ -72,11 +78,13 @@ class Launcher:
     def _own_options(self) -> HostOptions:
         last = HostOptions()
         state = State(Log.of(self._workspace))
-        # Unfinished tasks may be of kinds that the last host was given.
+        crashed = state.host.epoch > 0 and not state.host.stopped
+        # Unfinished tasks may be of kinds that the last host was given, and so may those that it was about to get.
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            if state.tasks.has_live():
+            if crashed or state.tasks.has_live():
                 last = msgspec.json.decode(self._workspace.host_options.read_bytes(), type=HostOptions)
         return HostOptions(
+            tracers=(last.tracers or None) if crashed else None,
             handlers=last.handlers,
             import_folder=last.import_folder,
             lifetime="ephemeral" if self._ephemeral else "idle",

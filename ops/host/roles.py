@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ MODULES = {
     "bridge": "inkreel.ops.host.bridge",
 }
 HOPELESS = 3  # an exit code: starting the actor again would not help
-_PASSING = ("already_running", "protocol_mismatch")
+_PASSING = ("already_running", "protocol_mismatch", "invalid")
 
 
 class Seat(NamedTuple):
@@ -66,16 +67,18 @@ def play(role: str, workspace: Workspace, **arguments: object) -> None:
 def record_failure(workspace: Workspace, problem: Problem) -> None:
     """For the command that is waiting for this host."""
     logging.getLogger(__name__).error("%s", problem)
-    replace_file(workspace.host_failure, msgspec.json.encode(problem))
+    with suppress(OSError):
+        replace_file(workspace.host_failure, msgspec.json.encode(problem))
 
 
 def _die_with_supervisor() -> None:
     """Standard input is a pipe that closes when the supervisor ends, however it ends."""
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    # Linux then ends the whole process group with SIGIO, even if this process is stuck in native code.
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    if sys.platform == "linux":  # the kernel then ends the whole group, even if it is stopped or stuck in native code
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
     def wait() -> None:
         os.read(lifeline, 1)

@@ -13,15 +13,17 @@ from concurrent.futures import Future
 
 import msgspec
 
+from inkreel.actors.scheduler import reserve
 from inkreel.broker.client import Connection
-from inkreel.eventlog.files import replace_file
+from inkreel.eventlog.files import explain, free_bytes, replace_file
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.host.children import Child
+from inkreel.ops.host.launcher import last_failure
 from inkreel.ops.host.roles import HOPELESS, Seat, record_failure, seats
 from inkreel.schemas import limits
-from inkreel.schemas.errors import InkreelError, Problem
-from inkreel.schemas.host import HostOptions
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.host import HostOptions, SchedulerStatus
 from inkreel.schemas.requests import GetStatus
 from inkreel.schemas.tasks import DEFAULT_SESSION
 
@@ -48,12 +50,19 @@ class Supervisor:
         self._tied = stat.S_ISFIFO(os.fstat(0).st_mode)  # to the command that started it, until that pipe closes
         self._orphaned = False
         self._status: Future[bytes] | None = None
-        self._silent_s: float | None = None  # counted once the scheduler has answered: recovery may be slow
+        # These count time spent waiting and not the clock, which a suspend would move.
+        self._patience_s = limits.STALL_S  # for the scheduler's next answer. Its first may follow a slow recovery.
+        self._unlisted_s: dict[Child, float] = {}  # of each worker that a scheduler has ever listed
 
     def run(self) -> None:
         """The caller has claimed the workspace. Raises InkreelError if the host can't be kept up."""
         self._workspace.host_failure.unlink(missing_ok=True)
-        self._workspace.host_options.write_bytes(msgspec.json.encode(self._options))
+        if free_bytes(self._workspace.root) < limits.RESERVE_BYTES:
+            reserve.release(self._workspace)  # only a running host can clean
+        try:
+            replace_file(self._workspace.host_options, msgspec.json.encode(self._options))
+        except OSError as error:
+            raise explain(error) from None
         self._log = Log.of(self._workspace)
         self._connection = Connection(self._workspace, DEFAULT_SESSION)
         try:
@@ -69,6 +78,7 @@ class Supervisor:
         for seat in [seat for seat in self._children if seat not in wanted]:
             self._leaving.append(self._children.pop(seat))
             self._leaving[-1].terminate()
+            self._unlisted_s.pop(self._leaving[-1], None)
         for seat in wanted:
             if seat not in self._children and time.monotonic() >= self._not_before.get(seat, 0.0):
                 self._children[seat] = Child(self._workspace, seat, self._log.position())
@@ -83,11 +93,12 @@ class Supervisor:
             if (code := child.exit_code()) is not None:
                 del self._children[seat]
                 if code == HOPELESS:
-                    raise InkreelError.of(msgspec.json.decode(self._workspace.host_failure.read_bytes(), type=Problem))
+                    raise InkreelError.of(last_failure(self._workspace))
                 if code:
                     _logger.warning("The %s %d ended with code %d", seat.role, child.pid, code)
                 if seat == _SCHEDULER:
-                    self._silent_s = None
+                    self._patience_s = limits.STALL_S
+                self._unlisted_s.pop(child, None)
                 self._count_false_start(seat, child, code)
         return True
 
@@ -98,7 +109,7 @@ class Supervisor:
         self._false_starts[seat] = self._false_starts[seat] + 1 if early and not excused else 0
         if self._false_starts[seat] >= limits.MAX_FALSE_STARTS:
             message = f"The {seat.role} failed {limits.MAX_FALSE_STARTS} times in a row, so the host has stopped."
-            raise InkreelError("host_failed", message, f"See {self._workspace.host_output}.")
+            raise InkreelError("host_failed", message, f"See {self._workspace.host_output}, and run `ops doctor`.")
 
     def _wait(self) -> bool:
         """False once the host should stop."""
@@ -120,18 +131,33 @@ class Supervisor:
         return not gone and not numbers & {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
 
     def _ask_scheduler(self, waited_s: float) -> None:
-        if self._status is None or self._status.done():
-            self._silent_s = None if self._status is None else 0.0
-            lifetime = self._options.lifetime
-            idle_s = None if lifetime == "permanent" else 0.0 if self._orphaned else limits.IDLE_EXIT_S
-            self._status = self._connection.ask(GetStatus(idle_s))
-        elif self._silent_s is not None:
-            self._silent_s += waited_s  # and not the clock, which a suspend would move
-            if self._silent_s > 2 * limits.SILENCE_S:
+        if self._status is not None and not self._status.done():
+            self._patience_s -= waited_s
+            if self._patience_s < 0:
                 _logger.warning("The scheduler does not answer, so it and the broker are replaced")
-                self._silent_s = None
+                self._patience_s = limits.STALL_S
                 for seat in self._children.keys() & {_SCHEDULER, _BROKER}:
                     self._children[seat].kill()
+            return
+        if self._status is not None:
+            self._patience_s = 2 * limits.SILENCE_S
+            if self._status.exception() is None:
+                self._call_roll(msgspec.msgpack.decode(self._status.result(), type=SchedulerStatus), waited_s)
+        lifetime = self._options.lifetime
+        idle_s = None if lifetime == "permanent" else 0.0 if self._orphaned else limits.IDLE_EXIT_S
+        self._status = self._connection.ask(GetStatus(idle_s))
+
+    def _call_roll(self, status: SchedulerStatus, waited_s: float) -> None:
+        """A worker that was wedged when the scheduler restarted is unknown to the new one, which can't end it."""
+        listed = {worker.pid for worker in status.workers}
+        for seat, child in self._children.items():
+            if child.pid in listed:
+                self._unlisted_s[child] = 0.0
+            elif child in self._unlisted_s:
+                self._unlisted_s[child] += waited_s
+                if self._unlisted_s[child] > limits.SILENCE_S:
+                    _logger.warning("The %s %d has not greeted the scheduler, so it is replaced", seat.role, child.pid)
+                    child.kill()
 
     def _take_down(self) -> None:
         """The scheduler goes first: it has the workers checkpoint, and then disposes of them."""
