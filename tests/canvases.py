@@ -1,11 +1,14 @@
 """Small canvases, and ways to look at them that don't go through the product."""
 
 import base64
+import os
+import time
 import zlib
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+import pytest
 from PIL import Image, ImageDraw
 
 from inkreel.actors.lib.canvas import operations
@@ -15,6 +18,9 @@ from inkreel.actors.lib.canvas.inverse import Inverse
 from inkreel.actors.lib.canvas.outline import outline
 from inkreel.actors.lib.canvas.undo import undo
 from inkreel.schemas.canvas import check_operations
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.events import WriteBegun
+from tests.hosts import until
 
 
 def node(name, x=0, y=0, parent="1", style="", size=(100, 50)):
@@ -122,3 +128,32 @@ class Board:
 
 def op(kind, name=None, /, **fields):
     return {"op": kind, **({} if name is None else {"id": name}), **fields}
+
+
+def nodes_of(path, task_id):
+    """The pages that hold a task's result, once for each copy."""
+    return [page_id for page_id, ids in ids_in(path).items() for name in ids if name == f"ink-{task_id}"]
+
+
+def open_draft(path):
+    """What draw.io's desktop app leaves while it has unsaved edits."""
+    draft = path.with_name(f".${path.name}.dtmp")
+    draft.write_bytes(path.read_bytes())
+    os.utime(draft, (time.time() + 3600,) * 2)
+    return draft
+
+
+def delivered(client, task_id, delivery="applied"):
+    return until(lambda: (task := client.task(task_id)).delivery == delivery and task.settled and task)
+
+
+def writes_to(client, path):
+    """The writes that the log has seen begun on a canvas."""
+    events = (entry.event for entry in client.log.read())
+    return [event.write for event in events if isinstance(event, WriteBegun) and event.write.canvas == str(path)]
+
+
+def refusal(action, *arguments, **keywords):
+    with pytest.raises(InkreelError) as raised:
+        action(*arguments, **keywords)
+    return raised.value.code

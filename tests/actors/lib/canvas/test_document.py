@@ -6,17 +6,10 @@ import pytest
 
 from inkreel.actors.lib.canvas import document, files
 from inkreel.actors.lib.canvas.document import Document
-from inkreel.schemas.errors import InkreelError
-from tests.canvases import SAMPLE, Board, content, drawio, node, op, page
+from tests.canvases import SAMPLE, Board, content, drawio, node, op, page, refusal
 from tests.corpus import CORPUS, needs_corpus
 
 CANVASES = sorted((CORPUS / "drawio").glob("*.drawio"))
-
-
-def code_of(call, *args, **options):
-    with pytest.raises(InkreelError) as caught:
-        call(*args, **options)
-    return caught.value.code
 
 
 @pytest.mark.parametrize("path", CANVASES, ids=lambda path: path.stem)
@@ -43,7 +36,7 @@ def test_an_edit_leaves_other_pages_their_bytes_and_other_cells_their_meaning(pa
 def test_a_diagram_in_a_picture_is_read_but_not_written(name, cells):
     data = (CORPUS / "drawio" / name).read_bytes()
     assert [len(page.model.find("root")) for page in Document.parse(data).pages] == cells
-    assert code_of(Board(data).apply, op("add_node")) == "canvas_read_only"
+    assert refusal(Board(data).apply, op("add_node")) == "canvas_read_only"
 
 
 TEXT = drawio(page("p", node("é")), page("q", node("z"))).decode()
@@ -88,7 +81,7 @@ def test_entities_are_refused_and_an_external_dtd_is_not_read(tmp_path):
     (secret := tmp_path / "secret.dtd").write_text("not a DTD")
     entity = f'<!DOCTYPE mxfile [<!ENTITY x SYSTEM "{secret.as_uri()}">]><mxfile>&x;</mxfile>'
     for codec in ("utf-8", "utf-16"):
-        assert code_of(Document.parse, entity.encode(codec)) == "canvas_unsafe"
+        assert refusal(Document.parse, entity.encode(codec)) == "canvas_unsafe"
     assert Document.parse(f'<!DOCTYPE mxfile SYSTEM "{secret}">'.encode() + SAMPLE).pages[0].id == "p"
 
 
@@ -97,7 +90,7 @@ def test_inflation_is_bounded_over_all_pages(monkeypatch):
     packed = base64.b64encode(zlib.compress(b"<mxGraphModel>%s</mxGraphModel>" % (b" " * 10_000), wbits=-15))
     one = f"<diagram>{packed.decode()}</diagram>"
     assert len(Document.parse(drawio(one)).pages) == 1
-    assert code_of(Document.parse, drawio(one, one)) == "canvas_too_large"
+    assert refusal(Document.parse, drawio(one, one)) == "canvas_too_large"
 
 
 @pytest.mark.parametrize(
@@ -115,7 +108,7 @@ def test_inflation_is_bounded_over_all_pages(monkeypatch):
 def test_a_save_in_progress_is_told_from_a_broken_file(tmp_path, data, age_s, code):
     (path := tmp_path / "a.drawio").write_bytes(data)
     os.utime(path, (path.stat().st_mtime - age_s,) * 2)
-    assert code_of(files.read(path).parse) == code
+    assert refusal(files.read(path).parse) == code
 
 
 def test_a_swap_keeps_permissions_and_links_and_yields_to_a_newer_write(tmp_path):
@@ -129,7 +122,7 @@ def test_a_swap_keeps_permissions_and_links_and_yields_to_a_newer_write(tmp_path
     assert files.swap(staged, path, b"old")
     assert (link.is_symlink(), link.read_bytes(), real.stat().st_mode & 0o777) == (True, b"new", 0o640)
     real.chmod(0o444)
-    assert code_of(files.stage, path, b"x", replacing=True) == "canvas_inaccessible"
+    assert refusal(files.stage, path, b"x", replacing=True) == "canvas_inaccessible"
     assert sorted(tmp_path.iterdir()) == [real, link]
 
 
@@ -140,4 +133,4 @@ def test_only_a_newer_draft_counts(tmp_path, name):
     os.utime(tmp_path / name, (1, 1))
     files.require_no_draft(path)
     os.utime(path, (0, 0))
-    assert code_of(files.require_no_draft, path) == "canvas_has_draft"
+    assert refusal(files.require_no_draft, path) == "canvas_has_draft"
