@@ -23,7 +23,7 @@ def render_canvas(work: Work, job: RenderCanvas) -> RenderedCanvas:
 
     data = work.store.read(job.canvas)
     svg, drawn = render(Document.parse(data), job.options, work.check)
-    picture = svg.encode() if job.format == "svg" else to_png(svg, drawn.width, drawn.height)
+    picture = svg.encode() if job.format == "svg" else to_png(svg, drawn.width, drawn.height, work.check)
     wrote = place_file(work, BytesIO(picture), job.destination)
     return RenderedCanvas(**asdict(drawn), revision=meaning.digest(data), size_bytes=wrote.size_bytes, file=wrote.file)
 
@@ -52,6 +52,6 @@ def render_result(work: Work, job: RenderResult) -> RenderedResult:
         f'viewBox="{" ".join(map(str, view))}"><rect {frame(view)} {paint("fill", colors.background(job.background))}/>'
         f"{write_svg(unpack(work.store.read(reel.cels[index].drawing))).decode()}</svg>"
     )
-    work.keep(file := work.store.put(to_png(svg, width, height)))
+    work.keep(file := work.store.put(to_png(svg, width, height, work.check)))
     cel = reel.cels[index]
     return RenderedResult(width=width, height=height, frame=index + 1, frames=len(reel.cels), t=cel.t, file=file)

@@ -88,7 +88,9 @@ def apply_operations(call: Call, args: ApplyOperations) -> Reply:
     as "ellipse;fillColor=#dae8fc". Edits that others made since `revision` are merged, unless they clash.
     """
     operations = [map_paths(operation, lambda text: str(call.path(text))) for operation in args.operations]
-    committed = call.client.edit_canvas(call.path(args.canvas), operations, args.revision, create=args.create)
+    if not (path := call.path(args.canvas)).exists() and not args.create:
+        raise InkreelError("canvas_missing", f"{path} does not exist.", "Correct the path, or set create to true.")
+    committed = call.client.edit_canvas(path, operations, args.revision, create=args.create)
     return Reply(msgspec.structs.asdict(committed))
 
 

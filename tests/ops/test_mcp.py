@@ -193,6 +193,7 @@ async def test_wrong_calls_say_how_to_correct_them(host, folder):
             ("trace", {}, "invalid", "input"),
             ("look", {"input": "square.png", "page": "1"}, "invalid", "crop"),
             ("apply_operations", {"canvas": "a.drawio", "operations": [{"op": "add"}]}, "bad_operation", "add_node"),
+            ("apply_operations", {"canvas": "a.drawio", "operations": []}, "canvas_missing", "create"),
             ("wait_task", {"task": "nine"}, "no_such_task", "list_tasks"),
             ("paint", {}, "unknown_tool", "read_canvas"),
         ]:

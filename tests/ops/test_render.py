@@ -1,9 +1,12 @@
+import psutil
 import pytest
 from PIL import Image
 
 from inkreel.actors.lib.canvas.files import read
+from inkreel.actors.lib.canvas.render.raster import to_png
 from inkreel.schemas.errors import InkreelError
 from tests.actors.lib.canvas.render.pages import RED, model, node
+from tests.hosts import is_gone, until
 
 
 @pytest.fixture
@@ -46,3 +49,18 @@ def test_refusals_write_nothing(host, canvas, output, options, code):
     with pytest.raises(InkreelError) as refusal:
         host.client.render_canvas(canvas, canvas.with_name(output), **options).result()
     assert (refusal.value.code, list(canvas.parent.iterdir()), canvas.read_bytes()) == (code, [canvas], before)
+
+
+def test_a_long_render_is_canceled_without_losing_its_tracer(host, canvas):
+    canvas.write_text(model(*(node(f"n{i}", (0, 0, 5000, 5000), "gradientColor=#ff0000") for i in range(100))))
+    tracers = [psutil.Process(pid) for pid in host.pids("tracer")]
+    future = host.client.render_canvas(canvas, format="png")
+    (resvg,) = until(lambda: [child for tracer in tracers for child in tracer.children()])
+    future.cancel()
+    assert host.client.wait(future.id).execution == "canceled"
+    assert is_gone(resvg.pid) and not any(is_gone(tracer.pid) for tracer in tracers)
+
+
+def test_a_failure_of_resvg_names_its_cause():
+    with pytest.raises(InkreelError, match=r"could not draw.*ValueError"):
+        to_png("<svg", 1, 1)

@@ -79,7 +79,9 @@ def plain_label(cell: Cell) -> str:
 
 
 def _short_style(cell: Cell) -> str:
-    return format_style({key: value for key, value in cell.style.items() if not (value or "").startswith("data:")})
+    style = {key: value for key, value in cell.style.items() if not (value or "").startswith("data:")}
+    is_drawn = (style.get("shape") or "").startswith("stencil(")  # a freehand stroke carries its outline here
+    return format_style(style | {"shape": "stencil"} if is_drawn else style)
 
 
 def _properties(cell: Cell) -> dict[str, str]:
