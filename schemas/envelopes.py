@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 from inkreel.schemas import limits
 from inkreel.schemas.errors import Problem
 from inkreel.schemas.fields import NIL, Count, Digest, Name, Packed, Seconds, TaskId
-from inkreel.schemas.host import WorkerRole
+from inkreel.schemas.host import ClusterStatus, WorkerRole
 from inkreel.schemas.requests import AnyRequest
 from inkreel.schemas.tasks import Order, Product, Progress, Task, why_no_result
 
@@ -39,6 +39,7 @@ class Standing(Struct, frozen=True, gc=False):
     ready: bool = True  # False while more kinds are on their way
     units: tuple[Count, ...] = ()  # the generations that the worker holds
     cpu_s: Seconds = 0.0
+    cluster: ClusterStatus | None = None  # of a tracer that passes its units on to Dask
 
 
 class Hello(Envelope, frozen=True):

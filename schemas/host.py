@@ -27,7 +27,8 @@ class BridgeNotice(Struct, frozen=True):
 
 
 class HostOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    tracers: Annotated[int, Meta(ge=0, le=1024)] | None = None  # one for each core
+    tracers: Annotated[int, Meta(ge=0, le=1024)] | None = None  # one for each core, or just one beside a cluster
+    dask: str | None = None  # the address of a Dask scheduler
     handlers: tuple[str, ...] = ()
     import_folder: str | None = None  # where the handlers' modules were named
     bridge: BridgeOptions | None = None
@@ -40,13 +41,24 @@ class Credit(Struct, frozen=True):
     used: int
 
 
-class WorkerStatus(Struct, frozen=True):
-    role: WorkerRole
+class ClusterStatus(Struct, frozen=True):
+    address: str
+    problem: str  # why it can't be reached; empty if it can
+    workers: int = 0  # that are given frames
+    threads: int = 0  # theirs
+    joining: int = 0
+    refused: int = 0
+    refusals: tuple[str, ...] = ()  # the first of them, each with its worker's name
+
+
+class WorkerStatus(Struct, frozen=True, omit_defaults=True):
+    role: WorkerRole | Literal["cluster"]
     pid: int
     ready: bool
     units: int
     tasks: Credit
     bytes: Credit
+    cluster: ClusterStatus | None = None
 
 
 class ActorStatus(Struct, frozen=True):

@@ -49,6 +49,14 @@ MAX_FALSE_STARTS = 5  # in a row, of one actor; then the host stops
 FALSE_START_S = 30.0
 
 
+# A Dask cluster
+CLUSTER_POLL_S = 0.25
+CLUSTER_PATIENCE_S = 5.0  # for a connection to its scheduler
+CLUSTER_RECHECK_S = 10.0  # of a refused worker
+MAX_CLUSTER_SLOTS = 512  # frames on it at once; each has a waiting thread on the host
+MAX_LISTED_REFUSALS = 32
+
+
 # Media
 MAX_PIXELS = 200_000_000
 MAX_FRAMES = 1_000_000

@@ -71,7 +71,8 @@ class Dispatch:
             kind = unit.job.kind
             able = [worker for worker in free if kind in worker.offers]
             if not able and all(worker.standing.ready and kind not in worker.offers for worker in workers):
-                if kind not in CATALOGUE:
+                # A cluster runs no user's kinds, so it says nothing about a local tracer that is being replaced.
+                if kind not in CATALOGUE and not all(worker.standing.cluster for worker in workers):
                     self._refuse_unknown(unit)
                     continue
             elif able and (unit.need is None or self.budget.admits(role, unit.need)):

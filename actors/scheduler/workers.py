@@ -113,12 +113,13 @@ class Workers(Machine):
     def status(self) -> tuple[WorkerStatus, ...]:
         return tuple(
             WorkerStatus(
-                worker.standing.role,
+                "cluster" if worker.standing.cluster else worker.standing.role,
                 worker.standing.pid,
                 worker.standing.ready,
                 len(worker.units),
                 Credit(worker.granted, worker.used),
                 Credit(limits.WORKER_CREDIT_BYTES, worker.used_bytes),
+                worker.standing.cluster,
             )
             for worker in self._workers.values()
         )

@@ -1,4 +1,4 @@
-"""Rendering a drawing, and packing pixels as PNG."""
+"""Packing pixels as PNG."""
 
 import io
 
@@ -6,19 +6,11 @@ import numpy as np
 from PIL import Image
 
 from inkreel.actors.buffers import Buffer
-from inkreel.actors.lib.drawing.raster import render
-from inkreel.actors.lib.drawing.stored import unpack
-from inkreel.actors.pictures import FrameToPack, FrameToRender
+from inkreel.actors.pictures import FrameToPack
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 
 PNG_EFFORT = 3  # higher levels take twice as long to save a few percent
-
-
-@built_in("render-frame")
-def render_frame(work: Work, frame: FrameToRender) -> Buffer:
-    pixels = render(unpack(work.store.read(frame.drawing)), (frame.width, frame.height), frame.background)
-    return work.buffers.write(frame.owner, pixels.data)
 
 
 @built_in("pack-frame")

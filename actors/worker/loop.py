@@ -23,7 +23,7 @@ from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import envelopes, limits
 from inkreel.schemas.envelopes import EPOCH_SHIFT, PROTOCOL, SCHEDULER, Envelope, Finish, Start, Terminal
 from inkreel.schemas.errors import InkreelError, Problem
-from inkreel.schemas.host import WorkerRole
+from inkreel.schemas.host import ClusterStatus, WorkerRole
 
 _GATHER_S = 0.002  # while more units wait, their results leave together
 _RETRY_S = 0.02
@@ -36,6 +36,7 @@ class Worker:
         self.workspace, self.store, self.buffers = workspace, Store(workspace), Buffers(workspace)
         self.news = threading.Condition()
         self.slots = slots  # any thread may change it; the next heartbeat tells the scheduler
+        self.cluster: ClusterStatus | None = None  # likewise
         self.next_number = itertools.count(1).__next__
         self.role = role
         self._handlers = {handler.kind: handler for handler in handlers}
@@ -66,6 +67,11 @@ class Worker:
 
         self._ready = False
         threading.Thread(target=load_and_offer, daemon=True).start()
+
+    def announce(self) -> None:
+        """Brings the next heartbeat forward."""
+        self._hello_at = 0.0
+        self._link.wake()
 
     def post(self, envelope: Envelope) -> None:
         self._outbox.append(envelope)
@@ -225,6 +231,7 @@ class Worker:
             self._ready,
             (*self._units, *self._unacknowledged),
             time.process_time(),
+            self.cluster,
         )
         batch: list[Envelope] = [envelopes.Hello(generation=self._epoch, payload=standing)]
         batch += [event for event, sent_at in self._unacknowledged.values() if now - sent_at > limits.RESEND_S]

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError, Future
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import msgspec
@@ -62,6 +63,7 @@ class Work:
     unreported: Progress | None = None
     reel: str | None = None  # a handler sets it when it has made one
     shown: Shown | None = None  # likewise
+    _awaited: Future[Any] | None = None
     _files: tuple[str, ...] = ()
     _written: tuple[Written, ...] = ()
     _reported_at = float("-inf")
@@ -167,6 +169,18 @@ class Work:
             raise InkreelError.of(reply.problem)
         return msgspec.msgpack.decode(reply.value, type=answer)
 
+    def wait(self, future: Future[T]) -> T:
+        """The future's result. Canceling the unit cancels the future."""
+        self._awaited, self.waiting = future, True
+        try:
+            if self.canceled:
+                future.cancel()
+            return future.result()
+        except CancelledError:
+            raise Canceled from None
+        finally:
+            self.checked_at, self.waiting = time.monotonic(), False
+
     def _send(self, key: tuple[str, int], envelope: Envelope) -> None:
         self.unanswered[key] = envelope
         self._site.post(envelope)
@@ -193,6 +207,8 @@ class Work:
         with self._site.news:
             self.canceled = True
             self._site.news.notify_all()
+        if self._awaited:
+            self._awaited.cancel()
 
     def event(self, kind: type[envelopes.Progressing] | type[envelopes.Terminal], payload: Any) -> Envelope:
         self._sequence += 1

@@ -9,6 +9,7 @@ import click
 from inkreel.actors.lib.tracing.version import is_compiled
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.cli.bridge import bridge_options, invitation, take_bridge_options
+from inkreel.ops.cli.cluster import about_cluster, dask_option
 from inkreel.ops.cli.common import Call, command
 from inkreel.ops.client import Client
 from inkreel.ops.host.roles import MODULES, play
@@ -22,6 +23,7 @@ _handlers_option = click.option(
 @command()
 @click.option("--detach", is_flag=True, help="Return once the host is ready, and leave it running.")
 @click.option("--tracers", type=click.IntRange(0, 1024), metavar="N", help="The pool's size.  [default: one a core]")
+@dask_option
 @_handlers_option
 @bridge_options
 def start(call: Call, detach: bool, handlers: tuple[str, ...], **named: Any) -> None:
@@ -43,6 +45,8 @@ def start(call: Call, detach: bool, handlers: tuple[str, ...], **named: Any) -> 
         client.start_host(options)
         status = client.status()
         call.report(status, f"The host is ready in {status['workspace']}.{invitation(client, status)}")
+        for line in about_cluster(status):
+            call.say(line)
         if not detach and client.launcher.process:
             client.launcher.process.wait()
             client.launcher.raise_if_failed()
@@ -71,6 +75,7 @@ def status(call: Call) -> None:
             "warming up" if not actor.get("ready", True) else f"{actor['units']} units" if actor.get("units") else ""
         )
         lines.append(f"  {actor['role']:10} {actor['pid']:7}  {doing}".rstrip())
+    lines += about_cluster(found)
     if found["bridge"]:
         lines.append(f"The bridge is at {found['bridge']['url']}, and `ops address` prints a link that signs in.")
     if found["queue_paused"]:
@@ -82,9 +87,12 @@ def status(call: Call) -> None:
 
 @command()
 @click.argument("role", type=click.Choice(list(MODULES)))
+@dask_option
 @_handlers_option
-def actor(call: Call, role: str, handlers: tuple[str, ...]) -> None:
+def actor(call: Call, role: str, handlers: tuple[str, ...], dask: str | None) -> None:
     """Run one actor by hand, such as an extra tracer."""
     if handlers and role != "tracer":
         raise click.UsageError("Only a tracer takes --handlers.")
-    play(role, Workspace(call.workspace), **({"handlers": handlers} if handlers else {}))
+    if bool(dask) != (role == "cluster"):
+        raise click.UsageError("The role cluster needs --dask, and no other takes it.")
+    play(role, Workspace(call.workspace), **({"handlers": handlers} if handlers else {"address": dask} if dask else {}))

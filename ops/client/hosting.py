@@ -36,6 +36,7 @@ class HostingClient(BaseClient):
         had = read_options(self.workspace)
         replaced = (had.handlers, had.import_folder) != (options.handlers, options.import_folder)
         leaving = {worker.pid for worker in status.workers if replaced and worker.role == "tracer"}
+        leaving |= {worker.pid for worker in status.workers if worker.cluster and had.dask != options.dask}
         reconfigure(self.workspace, options)
         wanted = Counter(seat.role for seat in seats(options))
         while True:
@@ -92,6 +93,7 @@ class HostingClient(BaseClient):
                 "bytes": {"granted": sum(w.bytes.granted for w in workers), "used": sum(w.bytes.used for w in workers)},
             },
             "bridge": {"url": bridge.url, "token_file": str(self.workspace.token)} if bridge and bridge.url else None,
+            "cluster": next((worker.cluster for worker in workers if worker.cluster), None),
             "queue_paused": self.queue_is_paused(),
         }
         if scheduler:

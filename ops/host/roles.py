@@ -22,6 +22,7 @@ MODULES = {
     "broker": "inkreel.broker.router",
     "scheduler": "inkreel.actors.scheduler.shell",
     "tracer": "inkreel.actors.tracer.main",
+    "cluster": "inkreel.actors.cluster.main",
     "decoder": "inkreel.actors.decoder.main",
     "exporter": "inkreel.actors.exporter.main",
     "committer": "inkreel.actors.committer.main",
@@ -41,12 +42,13 @@ class Seat(NamedTuple):
 
 
 def seats(options: HostOptions) -> list[Seat]:
-    tracers = _cores() if options.tracers is None else options.tracers
+    tracers = (1 if options.dask else _cores()) if options.tracers is None else options.tracers
     tracing = msgspec.json.encode({"handlers": options.handlers, "import_folder": options.import_folder}).decode()
     return [
         Seat("broker"),
         Seat("scheduler"),
         *(Seat("tracer", tracing, number) for number in range(tracers)),
+        *([Seat("cluster", msgspec.json.encode({"address": options.dask}).decode())] if options.dask else []),
         Seat("decoder"),
         Seat("exporter"),
         Seat("committer"),

@@ -1,0 +1,1 @@
+"""Passes the pool's frames on to a Dask cluster."""

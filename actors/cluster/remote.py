@@ -1,0 +1,55 @@
+"""What runs on a Dask worker. Each function takes the host's version first, and refuses if its own is another."""
+
+import inspect
+
+import numpy as np
+from distributed import get_worker
+from numpy.typing import NDArray
+
+from inkreel.actors import portable
+from inkreel.actors.lib.tracing.version import ALGORITHM, source_digest
+from inkreel.eventlog.files import digest_of
+from inkreel.schemas import settings
+from inkreel.schemas.errors import InkreelError
+
+Bytes = NDArray[np.uint8]  # Dask sends an array without copying it, and copies `bytes` several times
+
+# Besides the tracer, a frame's result depends on the renderer, the stored form and the settings' defaults.
+_SOURCES = (
+    source_digest("inkreel.actors.lib.drawing.raster"),
+    source_digest("inkreel.actors.lib.drawing.stored"),
+    inspect.getsource(portable),
+    inspect.getsource(settings),
+)
+VERSION = f"{ALGORITHM}+{digest_of(''.join(_SOURCES).encode())[:8]}"
+MISMATCH = "algorithm_mismatch"
+
+
+def join(version: str) -> None:
+    """Its name and its argument stay the same in every release, so that any two can tell that they differ."""
+    _require(version)
+    from inkreel.actors.lib.tracing.trace import warm_up
+
+    warm_up()
+
+
+def compute(version: str, kind: str, args: bytes, data: Bytes) -> Bytes:
+    _require(version)  # again, because another worker may have taken this one's address
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def check() -> None:
+        # Dask can't stop a thread. It only marks a running task that nobody wants any more.
+        if task.state == "cancelled":
+            raise InkreelError("canceled", "The host no longer wants this frame.")
+
+    return as_array(portable.compute(kind, args, data.data.toreadonly(), check))
+
+
+def as_array(data: portable.Data) -> Bytes:
+    return np.frombuffer(data, np.uint8)
+
+
+def _require(version: str) -> None:
+    if version != VERSION:
+        raise InkreelError(MISMATCH, f"it has algorithm {VERSION}, and the host has {version}")
