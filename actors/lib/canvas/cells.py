@@ -42,6 +42,11 @@ def set_numbers(element: Element, **values: float) -> None:
         element.set(name, format_number(value))
 
 
+def _child(element: Element, tag: str) -> Element | None:
+    """`find`, but several times faster for the usual only child."""
+    return first if len(element) and (first := element[0]).tag == tag else element.find(tag)
+
+
 class Box(NamedTuple):
     x: float
     y: float
@@ -64,7 +69,7 @@ class Cell:
 
     def __init__(self, element: Element) -> None:
         self.element = element
-        core = element if element.tag == "mxCell" else element.find("mxCell")
+        core = element if element.tag == "mxCell" else _child(element, "mxCell")
         self.core = element if core is None else core
         self.id = element.get("id", "")
 
@@ -110,7 +115,7 @@ class Cell:
 
     @property
     def geometry(self) -> Element | None:
-        return self.core.find("mxGeometry")
+        return _child(self.core, "mxGeometry")
 
     def own_geometry(self) -> Element:
         """The geometry, made if the file left it out."""
@@ -133,11 +138,9 @@ class Cells:
         self.by_id: dict[str, Cell] = {}
         # Dictionaries serve as ordered sets, from back to front.
         self.children: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        for element in self.root.iterchildren(etree.Element):
-            cell = Cell(element)
-            if cell.id and cell.id not in self.by_id:
-                self.by_id[cell.id] = cell
-                self.children[cell.parent][cell.id] = None
+        for cell in map(Cell, self.root.iterchildren(etree.Element)):
+            if cell.id and self.by_id.setdefault(cell.id, cell) is cell:
+                self.children[cell.core.get("parent", "")][cell.id] = None
 
     @cached_property
     def edges_at(self) -> defaultdict[str, dict[str, None]]:
@@ -174,7 +177,8 @@ class Cells:
         stack = [cell]
         while stack:
             yield (member := stack.pop())
-            stack += [child for child in reversed(self.inside(member.id)) if child is not cell]
+            if self.children.get(member.id):
+                stack += [child for child in reversed(self.inside(member.id)) if child is not cell]
 
     def box(self, cell: Cell) -> Box:
         """Where a node lies on the page. For a layer or an edge: the origin of its coordinates."""

@@ -62,7 +62,7 @@ def source_content(document: Document, target: Target) -> Path | bytes:
 
 
 def cell_ids(document: Document) -> set[str]:
-    return {cell.get("id", "") for page in document.pages for cell in page.model.iterfind("root/*")}
+    return {cell.get("id", "") for page in document.pages for root in page.model for cell in root}
 
 
 def add_result(editor: Editor, target: Target, node: str, shown: Picture, media: str | None) -> None:
