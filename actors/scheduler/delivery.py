@@ -89,7 +89,8 @@ class Delivery(Machine):
             # Untried ones go first, so that all of a long line behind a draft learn the reason.
             ready = sorted(tasks.values(), key=lambda task: task.settled)[: limits.MAX_RESULTS_PER_WRITE]
             self._sent = {task.id: task.placement for task in ready if task.placement}
-        if look := self._context.clock >= self._look_at:
+        # Looking can wait until no client is waiting for this unit.
+        if look := self._context.clock >= self._look_at and all(placement.problem for placement in self._sent.values()):
             self._look_at = self._context.clock + limits.LOOK_S
         unit.job = replace(unit.job, args=msgspec.msgpack.encode(Deliver(tuple(self._sent), look)))
 
