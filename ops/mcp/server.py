@@ -13,7 +13,8 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from inkreel.eventlog.files import explain
+from inkreel.eventlog.files import explain, printable
+from inkreel.eventlog.folders import Folders
 from inkreel.ops.client import Client
 from inkreel.ops.mcp import canvases, media, tasks
 from inkreel.ops.mcp.schema import input_schema
@@ -31,11 +32,14 @@ _INSTRUCTIONS = (
 
 
 def serve(client: Client, roots: Sequence[Path]) -> None:
+    listed = ", ".join(map(printable, roots))
+    folders = Folders(roots, client.workspace, f"Use a path in {listed}.")
+
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
 
     async def call_tool(context: ServerRequestContext[Any], asked: types.CallToolRequestParams) -> types.CallToolResult:
-        call = Call(client, roots, _Progress(context))
+        call = Call(client, folders, _Progress(context))
         # The client blocks. An abandoned call only stops waiting: its task is the host's.
         reply = await anyio.to_thread.run_sync(_run, call, asked.name, asked.arguments or {}, abandon_on_cancel=True)
         return _result(reply)
@@ -43,7 +47,7 @@ def serve(client: Client, roots: Sequence[Path]) -> None:
     server = Server(
         "inkreel",
         version=version("inkreel"),
-        instructions=_INSTRUCTIONS.format(folders=", ".join(map(str, roots))),
+        instructions=_INSTRUCTIONS.format(folders=listed),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

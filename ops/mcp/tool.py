@@ -1,15 +1,15 @@
 """What a tool is, and what it may use while it runs."""
 
 import inspect
-import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
 from msgspec import Meta, Struct
 
+from inkreel.eventlog.folders import Folders
 from inkreel.eventlog.outputs import unedited
 from inkreel.ops.client import Client
 from inkreel.schemas.errors import InkreelError
@@ -55,19 +55,12 @@ class Reply(NamedTuple):
 @dataclass(frozen=True)
 class Call:
     client: Client
-    roots: Sequence[Path]  # real paths
+    folders: Folders
     progress: Callable[[float, float | None, str], None]  # raises once the agent has given up on the call
 
     def path(self, text: str) -> Path:
         """The real path, with links followed, if it lies under one of the folders."""
-        if "\0" not in text:
-            path = Path(os.path.realpath(self.roots[0] / os.path.expanduser(text)))  # noqa: PTH111
-            if any(map(path.is_relative_to, self.roots)) and not path.is_relative_to(self.client.workspace.root):
-                return path
-        folders = ", ".join(map(str, self.roots))
-        raise InkreelError(
-            "path_not_allowed", f"{text!r} is outside this server's folders.", f"Use a path in {folders}."
-        )
+        return self.folders.resolve(text)
 
     def output(self, text: str, format: str | None, overwrite: bool) -> Path:
         path = self.path(text)

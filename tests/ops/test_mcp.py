@@ -184,7 +184,7 @@ async def test_wrong_calls_say_how_to_correct_them(host, folder):
             ("undo", {"commit": elsewhere.commit}),
         ]:
             error = await agent.refused(tool, **arguments)
-            assert (error["code"], str(folder) in error["remedy"]) == ("path_not_allowed", True), tool
+            assert (error["code"], str(folder) in error["remedy"]) == ("outside_folders", True), tool
 
         for tool, arguments, code, hint in [
             ("trace", {"input": "square.png", "output": "mine.svg"}, "output_exists", "overwrite"),

@@ -1,5 +1,8 @@
 """Shapes that carry their own outline as `shape=stencil(...)`: freehand strokes and users' custom shapes."""
 
+import math
+
+from lxml import etree
 from lxml.etree import _Element as Element
 
 from inkreel.actors.lib.canvas import encoding
@@ -9,7 +12,8 @@ from inkreel.actors.lib.canvas.render.shapes.paths import oval, rectangle
 from inkreel.actors.lib.canvas.render.style import Style
 from inkreel.schemas.limits import MAX_STENCIL_BYTES
 
-_SEGMENTS = {"move": ("M", [""]), "quad": ("Q", "12"), "curve": ("C", "123"), "close": ("Z", "")}
+_SEGMENTS = {"move": ("M", [""]), "line": ("L", [""]), "quad": ("Q", "12"), "curve": ("C", "123"), "close": ("Z", "")}
+_LINE_XS, _LINE_YS = (etree.XPath(f"line/@{axis}", smart_strings=False) for axis in "xy")
 _PAINTS = {"fill": (True, False), "stroke": (False, True), "fillstroke": (True, True)}
 _SETTERS = {
     "fillcolor": ("fillColor", "color"),
@@ -65,7 +69,7 @@ class _Fit:
 
     def outline(self, element: Element) -> str:
         if element.tag == "path":
-            return "".join(map(self._segment, element))
+            return self._polyline(element) or "".join(map(self._segment, element))
         x, y = self._point(element)
         w, h = number(element.get("w")) * self.sx, number(element.get("h")) * self.sy
         if element.tag == "ellipse":
@@ -73,15 +77,24 @@ class _Fit:
         share = (number(element.get("arcsize")) or 15) / 100 if element.tag == "roundrect" else 0
         return rectangle(x, y, w, h, min(w, h) * share)
 
+    def _polyline(self, path: Element) -> str:
+        """One move and then only lines, read in bulk: a freehand drawing has tens of thousands of such points."""
+        xs, ys = _LINE_XS(path), _LINE_YS(path)
+        if not len(xs) == len(ys) == len(path) - 1 or path[0].tag != "move":
+            return ""
+        left, top, sx, sy = self.x, self.y, self.sx, self.sy
+        try:
+            flat = [v for x, y in zip(xs, ys, strict=True) for v in (left + float(x) * sx, top + float(y) * sy)]
+        except ValueError:
+            return ""
+        return self._segment(path[0]) + "L%.2f %.2f" * len(xs) % tuple(flat) if math.isfinite(sum(flat)) else ""
+
     def _point(self, element: Element, suffix: str = "") -> tuple[float, float]:
         x, y = number(element.get("x" + suffix)), number(element.get("y" + suffix))
         return self.x + x * self.sx, self.y + y * self.sy
 
     def _segment(self, element: Element) -> str:
         tag = str(element.tag)
-        if tag == "line":  # a freehand drawing has tens of thousands
-            x, y = self._point(element)
-            return f"L{x:.2f} {y:.2f}"
         if tag == "arc":
             rx, ry, tilt = (number(element.get(key)) for key in ("rx", "ry", "x-axis-rotation"))
             large, sweep = (int(element.get(key) == "1") for key in ("large-arc-flag", "sweep-flag"))

@@ -32,7 +32,8 @@ def draw_label(cell: Cell, label: str, style: Style, pen: Pen) -> str:
     box = Box(x - w * across, y - (min(h, inner.h) if clips else h) * down, w, h)
     svg = _backing(box, style, pen) + (write_columns if columns else write_rows)(block, box, style, pen)
     pen.cover((area if clips else box).turned(degrees, pivot))
-    if clips and not (area.holds(box[:2]) and area.holds((box.right, box.bottom))):
+    above = block.lines[0].top if block.lines and not columns else 0  # margins may overflow unseen
+    if clips and not all(map(area.holds, box.inset(0, above, 0, text.gap_below).corners())):
         svg = pen.clipped(svg, area)
     if (opacity := fraction(style, "textOpacity")) < 1:
         svg = f'<g opacity="{num(opacity)}">{svg}</g>'

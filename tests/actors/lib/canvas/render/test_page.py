@@ -138,8 +138,9 @@ def test_unknown_shape_is_a_labelled_box():
     assert (picture.lines("a"), picture.lines("b"), picture.at(0, 30)) == (["lambda function"], ["Mine"], BLACK)
 
 
-def test_freehand_stencil_is_filled_with_ink():
-    outline = b'<path><move x="0" y="0"/><line x="100" y="0"/><line x="0" y="100"/><close/></path><fillstroke/>'
+@pytest.mark.parametrize("ending", [b"", b"<close/>"])
+def test_freehand_stencil_is_filled_with_ink(ending):
+    outline = b'<path><move x="0" y="0"/><line x="100" y="0"/><line x="0" y="100"/>%s</path><fillstroke/>' % ending
     packed = compress_page(b"<shape><foreground>%s</foreground></shape>" % outline)
     picture = draw(node("a", style=f"lineShape=1;shape=stencil({packed})"))
     assert (picture.at(10, 10), picture.at(90, 50)) == (BLACK, WHITE)

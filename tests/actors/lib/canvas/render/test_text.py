@@ -71,3 +71,11 @@ def test_placeholders():
     cell = node("", label="").replace('id="" ', "")
     wrapper = f'<object id="a" label="%who% on %pagenumber%, 5% or 6%" who="Ada" placeholders="1">{cell}</object>'
     assert draw(wrapper).lines("a") == ["Ada on 1, 5% or 6%"]
+
+
+def test_overflow_is_clipped_only_on_request():
+    def spills(style):
+        picture = draw(node("a", (0, 0, 60, 20), f"strokeColor=none;{style}", "H\nH\nH\nH"), padding=30)
+        return ImageOps.invert(picture.image.convert("L")).getbbox()[3] + picture.info.origin[1] > 21
+
+    assert spills("") and not spills("overflow=hidden")
