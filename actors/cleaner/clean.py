@@ -135,7 +135,8 @@ class Round:
     def _sweep(self) -> None:
         workspace = self._work.workspace
         before = self._now - max(self._rule.grace_s, limits.FRESH_S)
-        revisions = Revisions(workspace.revisions).spare(self._now - min(self._rule.keep_s, limits.KEEP_REVISIONS_S))
+        keep_revisions_s = min(max(self._rule.keep_s, limits.FRESH_S), limits.KEEP_REVISIONS_S)
+        revisions = Revisions(workspace.revisions).spare(self._now - keep_revisions_s)
         for path in (*orphans.scratch_files(workspace, self._state, before), *revisions):
             with suppress(OSError):
                 self._delete(path)

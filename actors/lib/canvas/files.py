@@ -110,7 +110,7 @@ def stage(path: Path, data: bytes, *, replacing: bool) -> Path:
     """Writes the next revision beside the canvas, durably and with the canvas's owner and permissions."""
     staged = temporary_beside(path)
     with explained(path), _removed_on_error(staged):
-        if replacing and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        if replacing and path.exists() and not os.access(path, os.W_OK):  # a rename would not ask
             raise PermissionError(errno.EACCES, "The file is read-only")
         if not replacing:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -107,7 +107,7 @@ def test_a_kept_result_keeps_its_input_and_a_discarded_one_is_let_go(client, can
     assert refusal(client.task, dropped.id) == "no_such_task"
     client.restart(kept.id)
     assert client.wait(kept.id).execution == "generated"
-    age(*client.workspace.store.iterdir())
+    age(*client.workspace.store.iterdir(), *client.workspace.revisions.iterdir())
     clean_all(client)
     workspace = client.workspace
     assert [list(folder.iterdir()) for folder in (workspace.store, workspace.memos, workspace.revisions)] == [[]] * 3

@@ -121,9 +121,13 @@ def test_a_swap_keeps_permissions_and_links_and_yields_to_a_newer_write(tmp_path
     assert real.read_bytes() == b"old"
     assert files.swap(staged, path, b"old")
     assert (link.is_symlink(), link.read_bytes(), real.stat().st_mode & 0o777) == (True, b"new", 0o640)
-    real.chmod(0o444)
-    assert refusal(files.stage, path, b"x", replacing=True) == "canvas_inaccessible"
     assert sorted(tmp_path.iterdir()) == [real, link]
+
+
+@pytest.mark.skipif(os.getuid() == 0, reason="root may write any file")
+def test_a_read_only_canvas_is_not_replaced(tmp_path):
+    (path := tmp_path / "a.drawio").touch(0o444)
+    assert refusal(files.stage, path, b"x", replacing=True) == "canvas_inaccessible"
 
 
 @pytest.mark.parametrize("name", [".$a.drawio.dtmp", ".$a.drawio_1.dtmp", "~$a.drawio.dtmp"])
