@@ -10,9 +10,6 @@ from msgspec import Meta, Struct
 Color = Annotated[int, Meta(ge=0, le=0xFFFFFFFF)]  # 0xRRGGBBAA: sRGB, straight alpha
 Coordinate = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 Extent = Annotated[int, Meta(ge=1, le=2**40)]
-# SVG path data in whole grid units. After the opening M every command is relative.
-PathData = Annotated[str, Meta(pattern=r"\AM[mlhvcsqtz0-9 -]*\Z")]
-GroupName = Annotated[str, Meta(pattern=r"\A([A-Za-z][A-Za-z0-9_-]{0,63})?\Z")]
 
 
 class Stop(Struct, frozen=True, array_like=True, gc=False):
@@ -49,10 +46,10 @@ Paint = Color | Linear | Radial
 class Shape(Struct, frozen=True, array_like=True, gc=False):
     """A path filled by the nonzero rule or, given a `stroke_width`, stroked with round caps and joins."""
 
-    path: PathData
+    path: str  # SVG path data in whole grid units. After the opening M every command is relative.
     paint: Paint
     stroke_width: Annotated[float, Meta(ge=0, le=2**40)] = 0.0
-    group: GroupName = ""  # consecutive shapes with one name form a group
+    group: str = ""  # consecutive shapes with one name form a group
 
 
 class Drawing(Struct, frozen=True, array_like=True):

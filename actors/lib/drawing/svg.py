@@ -1,13 +1,14 @@
 """A drawing as a still SVG, and the pieces from which the animated writers build theirs."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
-from inkreel.actors.lib.drawing.model import Drawing, Gradient, Linear, Shape, Stop
+from inkreel.actors.lib.drawing.model import Drawing, Gradient, Linear, Paint, Shape, Stop
 
 _MOST_SEPARATE_SHAPES = 100  # more are too many to pick apart, so those of one paint share an element
+_PATH_END = '"/>'
 
 
 def write_svg(drawing: Drawing, width: str | None = None) -> bytes:
@@ -17,7 +18,7 @@ def write_svg(drawing: Drawing, width: str | None = None) -> bytes:
     times_named: dict[str, int] = {}
     for name, shapes in groupby(drawing.shapes, attrgetter("group")):
         crowded = not name and len(drawing.shapes) > _MOST_SEPARATE_SHAPES
-        elements = "".join([shape_element(shape, ids) for shape in (_joined(shapes) if crowded else shapes)])
+        elements = _joined(shapes, ids) if crowded else "".join([shape_element(shape, ids) for shape in shapes])
         if name:
             times_named[name] = count = times_named.get(name, 0) + 1
             elements = f'<g id="{name}{f".{count}" if count > 1 else ""}">{elements}</g>'
@@ -26,9 +27,16 @@ def write_svg(drawing: Drawing, width: str | None = None) -> bytes:
     return "".join(parts).encode()
 
 
-def _joined(shapes: Iterable[Shape]) -> Iterator[Shape]:
-    for (paint, stroke_width), alike in groupby(shapes, attrgetter("paint", "stroke_width")):
-        yield Shape("".join([shape.path for shape in alike]), paint, stroke_width)
+def _joined(shapes: Iterable[Shape], ids: Mapping[Gradient, str]) -> str:
+    """One element for each run of shapes that look alike."""
+    parts, seams = [], dict[tuple[Paint, float], str]()
+    paint, stroke_width = None, 0.0
+    for shape in shapes:
+        if shape.paint != paint or shape.stroke_width != stroke_width:
+            look = paint, stroke_width = shape.paint, shape.stroke_width
+            parts.append(seams.get(look) or seams.setdefault(look, _PATH_END + _path_start(shape, ids)))
+        parts.append(shape.path)
+    return "".join(parts).removeprefix(_PATH_END) + _PATH_END
 
 
 def opening_tag(drawing: Drawing, width: str | None = None) -> str:
@@ -44,7 +52,7 @@ def opening_tag(drawing: Drawing, width: str | None = None) -> str:
 
 def gradient_ids(shapes: Iterable[Shape]) -> dict[Gradient, str]:
     """An id for each distinct gradient. No group's name starts with an underscore."""
-    gradients = dict.fromkeys(shape.paint for shape in shapes if not isinstance(shape.paint, int))
+    gradients = dict.fromkeys([shape.paint for shape in shapes if not isinstance(shape.paint, int)])
     return {gradient: f"_{index:x}" for index, gradient in enumerate(gradients)}
 
 
@@ -54,12 +62,16 @@ def definitions(ids: Mapping[Gradient, str]) -> str:
 
 
 def shape_element(shape: Shape, ids: Mapping[Gradient, str]) -> str:
+    return _path_start(shape, ids) + shape.path + _PATH_END
+
+
+def _path_start(shape: Shape, ids: Mapping[Gradient, str]) -> str:
     paint = shape.paint
     role = "stroke" if shape.stroke_width else "fill"
     style = _color(role, role, paint) if isinstance(paint, int) else f'{role}="url(#{ids[paint]})"'
     if shape.stroke_width:
         style += f' stroke-width="{shape.stroke_width:g}" fill="none" stroke-linecap="round" stroke-linejoin="round"'
-    return f'<path {style} d="{shape.path}"/>'
+    return f'<path {style} d="'
 
 
 def _gradient_element(gradient: Gradient, name: str) -> str:

@@ -24,7 +24,9 @@ def test_a_drawing_comes_back_equal():
 
 
 @pytest.mark.parametrize(
-    "shape", [Shape('M0 0"/><script>', 0), Shape("M0 0", 0, group='a"b'), Shape("M0 0", -1), Shape("M0 0\n", 0)]
+    "shape",
+    [Shape(path, 0) for path in ('M0 0"/><script>', "M0 0\n", "M0 0\0M1 1", "", "0M0", "M0 0M1 1")]
+    + [Shape("M0 0", 0, group='a"b'), Shape("M0 0", -1)],
 )
 def test_text_that_could_leave_its_attribute_is_refused(shape):
     with pytest.raises(InkreelError, match="drawing_damaged"):
