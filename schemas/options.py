@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked, invalid
-from inkreel.schemas.settings import EXTENSIONS, Format, Sampling, Tracing, Writing
+from inkreel.schemas.settings import EXTENSIONS, Format, Sampling, Standard, Tracing, Writing
 
 
 class Options(NamedTuple):
@@ -75,11 +75,15 @@ def _length(value: object) -> str:
     return text if text[-1:].isalpha() else f"{text}px"
 
 
-def _longer_side(value: object) -> int:
+def _video_size(value: object) -> object:
     """From 1920, "1920x1080" or "1080p"."""
-    text = str(value).strip().lower().removesuffix("px")
-    named = {"480p": 854, "720p": 1280, "1080p": 1920, "1440p": 2560, "2160p": 3840, "4k": 3840, "8k": 7680}
-    return named.get(text) or max(map(int, re.split("[x×]", text, maxsplit=1)))
+    if not isinstance(value, str):
+        return value
+    text = value.strip().lower().removesuffix("px")
+    if text in get_args(Standard):
+        return text
+    sides = [int(side) for side in re.split("[x×]", text, maxsplit=1)]
+    return sides if len(sides) == 2 else sides[0]
 
 
 def _byte_count(value: object) -> int:
@@ -100,6 +104,6 @@ _LOOSE: dict[str, Callable[[Any], object]] = {
     "palette": _palette,
     "remove_background": lambda value: {True: "border", False: "none"}.get(value, value),
     "width": _length,
-    "size": _longer_side,
+    "size": _video_size,
     "max_bytes": _byte_count,
 }

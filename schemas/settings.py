@@ -20,6 +20,7 @@ EXTENSIONS: dict[Format, str] = {
     "webm": ".webm",
     "gif": ".gif",
 }
+Standard = Literal["360p", "480p", "720p", "1080p", "1440p", "2160p", "4k", "8k"]
 VIDEO_FORMATS = ("mp4", "webm", "gif")
 
 Color = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
@@ -73,10 +74,14 @@ class Writing(Settings, frozen=True):
     format: Format = "svg"
     width: Length | None = None
     draw_on: bool = False
-    size: Annotated[int, Meta(ge=2, le=limits.MAX_RENDER_SIDE_PX)] | None = None  # the longer side of a video
+    # A video's longer side, or a box to fit in. msgspec crashes on a bounded int in a union with a tuple.
+    size: int | tuple[int, int] | Standard | None = None
     max_bytes: Positive | None = None
 
     def __post_init__(self) -> None:
+        sides = (self.size,) if isinstance(self.size, int) else self.size if isinstance(self.size, tuple) else ()
+        if not all(2 <= side <= limits.MAX_RENDER_SIDE_PX for side in sides):
+            raise ValueError(f"size must be from 2 to {limits.MAX_RENDER_SIDE_PX} pixels")
         if self.size and self.format not in VIDEO_FORMATS:
             raise ValueError("size is for mp4, webm and gif; an SVG takes width, or max_size to trace fewer pixels")
         if self.max_bytes and self.format == "frames":

@@ -1,6 +1,9 @@
 """`--max-bytes`: tracing again with less detail, size and rate, until the output is small enough."""
 
 import io
+import math
+
+from msgspec.structs import replace
 
 from inkreel.actors.decoder.ladder import first_fit, lowered
 from inkreel.actors.decoder.trace import reel_for
@@ -27,11 +30,11 @@ def fit(work: Work, job: Fit) -> Fitted:
     asked = job.trace or reel_of(work).trace
     with Source(work.store.verified(asked.source)) as source:
         media = source.info
-    _require(work, asked, job.writing, media)
+    first = _prepare(work, asked, job.writing, media)
     tried: dict[int, tuple[Reel, Writing, int]] = {}
 
     def weigh(rung: int) -> int:
-        trace, writing = lowered(asked, job.writing, media, rung)
+        trace, writing = lowered(asked, first, media, rung)
         reel = saved if saved and not rung else reel_for(work, trace, None, f"Trying {_settings(trace, writing)}.")
         with scratch_file(work.workspace.temporary) as (_, file):
             write_format(OpenReel(work, reel), writing, file)
@@ -50,15 +53,17 @@ def fit(work: Work, job: Fit) -> Fitted:
     return Fitted(writing, f"To fit in {most_bytes:,} bytes it took {_settings(reel.trace, writing)}." if rung else "")
 
 
-def _require(work: Work, trace: Trace, writing: Writing, media: MediaInfo) -> None:
-    """Once for the largest picture of any try, because asking for more starts the step again."""
+def _prepare(work: Work, trace: Trace, writing: Writing, media: MediaInfo) -> Writing:
+    """Gives any size as one number. Asks once for the memory of any try, since asking starts the step again."""
     pixels = media.width * media.height
     if writing.format in VIDEO_FORMATS:
-        from inkreel.actors.outputs.video import rendered_size
+        from inkreel.actors.outputs.video import longer_side, rendered_size
 
-        width, height = rendered_size(Window.of((media.width, media.height), trace.sampling).size, writing)
-        pixels = max(pixels, width * height)
+        traced = Window.of((media.width, media.height), trace.sampling).size
+        writing = replace(writing, size=writing.size and longer_side(traced, writing))
+        pixels = max(pixels, math.prod(rendered_size(traced, writing)))
     work.require(4 * pixels, stream=media.kind == "clip")
+    return writing
 
 
 def _settings(trace: Trace, writing: Writing) -> str:

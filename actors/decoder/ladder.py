@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.media import MediaInfo
-from inkreel.schemas.settings import VIDEO_FORMATS, Writing
+from inkreel.schemas.settings import Writing
 
 LAST_RUNG = 28
 DETAIL_RUNGS = 8  # down to none; size and rate begin to fall before that, since coarse shapes look worse
@@ -25,9 +25,9 @@ def lowered(trace: Trace, writing: Writing, media: MediaInfo, rung: int) -> tupl
     side = min(max(width, height), sampling.max_size or max(width, height))
     if beyond:
         sampling = replace(sampling, max_size=_shrunk(side, beyond))
-        if writing.format in VIDEO_FORMATS:
-            writing = replace(writing, size=writing.size and _shrunk(writing.size, beyond))
-        elif writing.width is None:  # fewer pixels are traced, but the picture takes the same room on a page
+        if isinstance(writing.size, int):
+            writing = replace(writing, size=_shrunk(writing.size, beyond))
+        if writing.format == "svg" and not writing.width:  # it takes the same room on a page
             writing = replace(writing, width=f"{max(1, round(width * side / max(width, height)))}px")
     if media.rate and not (sampling.count or sampling.at or sampling.scenes):
         rate = Fraction(sampling.fps or media.rate)

@@ -1,5 +1,6 @@
 """MP4, WebM and GIF: the pool renders each drawing at the size asked for, and this thread encodes."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain
@@ -18,11 +19,22 @@ from inkreel.schemas import limits
 from inkreel.schemas.settings import Writing
 
 WHITE, CLEAR = 0xFFFFFFFF, 0
+LINES = {"4k": 2160, "8k": 4320}
 STILL_S = Fraction(1)
 
 
+def longer_side(traced: Size, writing: Writing) -> int:
+    if isinstance(box := writing.size, str):
+        lines = LINES.get(box) or int(box.removesuffix("p"))
+        wide = math.ceil(lines * 16 / 9)
+        box = (wide, lines) if traced[0] >= traced[1] else (lines, wide)
+    if isinstance(box, tuple):
+        return max(2, min(max(traced) * most // side for most, side in zip(box, traced, strict=True)))
+    return box or min(max(traced), limits.MAX_RENDER_SIDE_PX)
+
+
 def rendered_size(traced: Size, writing: Writing) -> Size:
-    width, height = scaled(traced, writing.size or min(max(traced), limits.MAX_RENDER_SIDE_PX))
+    width, height = scaled(traced, longer_side(traced, writing))
     return (width + width % 2, height + height % 2) if writing.format == "mp4" else (width, height)
 
 

@@ -91,7 +91,9 @@ tracing_options = options(
 writing_options = options(
     click.option("--format", type=click.Choice(get_args(Format)), help="[default: from the output's extension]"),
     click.option("--width", metavar="LENGTH", help="The SVG's width, such as 80mm."),
-    click.option("--size", metavar="PX", help="A video's longer side, or 720p, 1080p or 4k.  [default: as traced]"),
+    click.option(
+        "--size", metavar="SIZE", help="A video's longer side, or WxH, 1080p or 4k to fit in.  [default: as traced]"
+    ),
     click.option("--max-bytes", metavar="SIZE", help="Lower detail, size and rate until the file fits, as in 1MB."),
 )
 

@@ -34,7 +34,8 @@ class Codecs(NamedTuple):
 
 
 CODECS = {
-    "mp4": Codecs("libx264", {"preset": "veryfast", "crf": "18"}, "aac", {"movflags": "faststart"}),
+    # With B-frames, an MP4 whose frames are of unequal lengths declares the wrong duration.
+    "mp4": Codecs("libx264", {"preset": "veryfast", "crf": "18", "bf": "0"}, "aac", {"movflags": "faststart"}),
     "webm": Codecs("libvpx-vp9", {"crf": "26", "b": "0", "cpu-used": "5", "row-mt": "1"}, "libopus", {}),
 }
 

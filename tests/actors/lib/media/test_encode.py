@@ -41,6 +41,8 @@ def test_each_frame_keeps_its_time_and_the_last_its_length(tmp_path, kind):
     durations = [Fraction(centiseconds, 100) for centiseconds in (4, 100, 4, 7, 4, 4, 4, 4, 250)]
     frames = read(write(tmp_path / f"a.{kind}", shown(durations)))
     assert [(number_of(frame.pixels), frame.duration) for frame in frames] == list(enumerate(durations))
+    with av.open(tmp_path / f"a.{kind}") as container:
+        assert container.duration == sum(durations) * 10**6
     assert write(tmp_path / f"b.{kind}", shown(durations)).read_bytes() == (tmp_path / f"a.{kind}").read_bytes()
 
 
