@@ -10,6 +10,7 @@ from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.media.source import Frame, Source
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.schemas.jobs import Trace
+from inkreel.schemas.settings import Tracing
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +36,15 @@ def steadied(source: Source, job: Trace, check: Callable[[], None]) -> Iterator[
             if chosen != palette:
                 palette, palette_since = chosen, index
             if changed or not key:
-                settings = msgspec.msgpack.encode((ALGORITHM, job.tracing, pixels.shape, palette))
-                key = blake3(settings).update(pixels.data.cast("B")).hexdigest()
+                key = key_of(pixels, palette, job.tracing)
         t, duration = str(frame.t), str(frame.duration)
         state.update(f"{key} {t} {duration};".encode())
         yield Mark(t, duration, str(frame.source_t), key, palette, palette_since, state.hexdigest()), pixels
+
+
+def key_of(pixels: Pixels, palette: bytes, tracing: Tracing) -> str:
+    settings = msgspec.msgpack.encode((ALGORITHM, tracing, pixels.shape, palette))
+    return blake3(settings).update(pixels.data.cast("B")).hexdigest()
 
 
 def _as_it_is(frame: Frame) -> tuple[Pixels, bytes, bool]:

@@ -23,6 +23,9 @@ CASES = {
     "memory": "sizes",
     "photo": "sizes",
     "long-clip": "sizes",
+    "interfaces": "interfaces",
+    "dask": "scale",
+    "serial": "scale",
 }
 
 

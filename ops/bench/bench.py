@@ -17,6 +17,7 @@ from inkreel.ops.bench.inputs import Inputs
 from inkreel.ops.client import Client
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.host import HostOptions
+from inkreel.schemas.settings import Tracing
 
 OPS = Path(sys.executable).with_name("ops")
 WORKERS = 2  # the targets are stated for two, whatever the machine has
@@ -25,12 +26,17 @@ WORKERS = 2  # the targets are stated for two, whatever the machine has
 class Bench:
     def __init__(self, folder: Path, runs: int = 5, files: Sequence[Path] = (), clip_s: float = 10.0) -> None:
         self.folder, self.runs, self.files, self.clip_s = folder, runs, files, clip_s
+        self.media = [path for path in files if ".drawio" not in path.name.lower()]  # and the rest are canvases
         self._numbers = itertools.count(1)
         self.inputs = Inputs(self.path)
 
     def path(self, suffix: str = "") -> Path:
         """A new name in the scratch folder."""
         return self.folder / f"{next(self._numbers)}{suffix}"
+
+    def new_detail(self) -> float:
+        """The default and a hair, which keeps a host from reusing what it has traced before."""
+        return Tracing().detail + next(self._numbers) * 1e-12
 
     def new_folder(self) -> Path:
         (folder := self.path()).mkdir()
@@ -111,6 +117,11 @@ def is_gone(process: psutil.Process) -> bool:
 def environment() -> dict[str, str]:
     """Without bytecode every start-up is several times slower, ours and the floor's."""
     return {name: value for name, value in os.environ.items() if name not in ("PYTHONDONTWRITEBYTECODE", "OPS_SESSION")}
+
+
+def require(name: str, found: object, remedy: str = "Install `inkreel[bench]`.") -> None:
+    if not found:
+        raise InkreelError("peer_missing", f"This case needs {name}, which is not installed.", remedy)
 
 
 def until(condition: Callable[[], object], what: str, patience_s: float = 120.0) -> None:

@@ -26,7 +26,7 @@ def cancel(bench: Bench) -> Iterator[Figure]:
     with bench.host(handlers=kinds.HANDLERS) as client:
         times = []
         for number in range(count):
-            future = _trace_anew(client, clip, number)
+            future = client.trace(clip, detail=bench.new_detail())
             until(lambda: _busy_tracers(client) == WORKERS, "the tracers to begin")
             time.sleep(_CANCEL_SPREAD_S * number / count)
             times.append(milliseconds(_cancel, client, future))
@@ -39,7 +39,7 @@ def status(bench: Bench) -> Iterator[Figure]:
     """Status queries while 1080p is traced and another process floods the host with no-op tasks."""
     clip = bench.inputs.clip(FULL_HD, 24, "natural")
     with bench.host(handlers=kinds.HANDLERS) as client:
-        traces = [_trace_anew(client, clip, number) for number in range(100)]
+        traces = [client.trace(clip, detail=bench.new_detail()) for _ in range(100)]
         with background(*call(_flood, client.workspace.root), cwd=bench.folder):
             until(lambda: client.log.position() > _FLOOD and client.task(traces[0].id).done, "the load to build up")
             host, task = [], []
@@ -49,11 +49,6 @@ def status(bench: Bench) -> Iterator[Figure]:
                 time.sleep(0.01)
     yield Figure("The host's status under full load, P95", percentile(host, 95), "ms", at_most=20)
     yield Figure("A task's status under full load, P95", percentile(task, 95), "ms", at_most=20)
-
-
-def _trace_anew(client: Client, clip: Path, number: int) -> TaskFuture:
-    """A setting that differs by a hair keeps earlier frames from being reused."""
-    return client.trace(clip, detail=0.5 + number * 1e-9)
 
 
 def _busy_tracers(client: Client) -> int:

@@ -17,7 +17,7 @@ _PEER = "resvg to PNG, then ffmpeg"
 def animations(bench: Bench) -> Iterator[Figure]:
     """A clip as MP4, beside resvg and the ffmpeg command if that is installed, and as one animated SVG."""
     with bench.host() as client:
-        for clip in bench.files or [bench.inputs.clip(frames=36)]:
+        for clip in bench.media or [bench.inputs.clip(frames=36)]:
             traced = client.trace(clip, frames := bench.path(), format="frames")
             frames_kb = traced.result()["size_bytes"] / 1000
             svg_kb = client.export(traced.id, format="svg").result()["size_bytes"] / 1000

@@ -9,8 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from inkreel.ops.bench.bench import WORKERS, background, call, until
-from inkreel.schemas.errors import InkreelError
+from inkreel.ops.bench.bench import WORKERS, background, call, require, until
 
 # Submits a no-op task. What it returns waits for the result.
 Submit = Callable[[int], Callable[[], int]]
@@ -21,7 +20,7 @@ _POLL_S = 0.01  # Huey polls, by default ten times more slowly
 
 @contextmanager
 def huey_on_sqlite(folder: Path) -> Iterator[Submit]:
-    _require("Huey", find_spec("huey"))
+    require("Huey", find_spec("huey"))
     _, task = _huey(folder)
 
     def submit(number: int) -> Callable[[], int]:
@@ -34,8 +33,8 @@ def huey_on_sqlite(folder: Path) -> Iterator[Submit]:
 
 @contextmanager
 def celery_on_redis(folder: Path) -> Iterator[Submit]:
-    _require("Celery", find_spec("celery") and find_spec("redis"))
-    _require("redis-server", shutil.which("redis-server"), "Install Redis.")
+    require("Celery", find_spec("celery") and find_spec("redis"))
+    require("redis-server", shutil.which("redis-server"), "Install Redis.")
     with tempfile.TemporaryDirectory(dir="/tmp") as short:  # a socket's path holds about 100 bytes
         socket = Path(short, "redis")
         durable = "--appendonly", "yes", "--appendfsync", "always", "--save", ""
@@ -49,11 +48,6 @@ def celery_on_redis(folder: Path) -> Iterator[Submit]:
 
             with app, background(*call(_serve_celery, socket), cwd=folder):
                 yield submit
-
-
-def _require(name: str, found: object, remedy: str = "Install `inkreel[bench]`.") -> None:
-    if not found:
-        raise InkreelError("peer_missing", f"This case runs beside {name}, which is not installed.", remedy)
 
 
 def _noop(number: int) -> int:

@@ -1,0 +1,150 @@
+"""Past one machine: what a Dask cluster costs, and how many workers the serial stages can feed."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from inkreel.actors import portable
+from inkreel.actors.buffers import Buffers
+from inkreel.actors.decoder.steadied import key_of
+from inkreel.actors.lib.drawing.stored import pack
+from inkreel.actors.lib.media.source import Source
+from inkreel.actors.lib.tracing.steady import Steadier
+from inkreel.actors.lib.tracing.trace import trace, warm_up
+from inkreel.eventlog.store import Store
+from inkreel.eventlog.workspace import Workspace
+from inkreel.ops.bench.bench import WORKERS, Bench, require, until
+from inkreel.ops.bench.figures import Beside, Figure
+from inkreel.ops.bench.inputs import HD
+from inkreel.ops.bench.loopback import LoopbackCluster
+from inkreel.ops.client import Client
+from inkreel.schemas.settings import Sampling, Tracing
+
+_FRAMES, _STAGED_FRAMES, _FED_FRAMES = 36, 16, 144
+_IDLE_THREADS = 16  # of the worker that stands in for many
+
+
+def dask(bench: Bench) -> Iterator[Figure]:
+    """720p frames a second on two Dask workers over loopback, beside two local tracers on the same cores."""
+    with bench.host() as local, _cluster(bench, *[()] * WORKERS) as (remote, _):
+        for name, clip in _clips(bench, _FRAMES):
+            for client in (local, remote):
+                client.trace(clip, count=2).result()
+            turns = [partial(_rate, bench, client, clip) for client in (remote, local)]
+            ours, floor = bench.medians(*turns, runs=3)
+            yield Figure(f"Tracing {name} on Dask", ours, "frames/s", Beside("local tracers", floor), at_least=0.7)
+
+
+def serial(bench: Bench) -> Iterator[Figure]:
+    """The host's CPU time for each frame, by stage and by process, and how many workers that can feed."""
+    warm_up()
+    for name, clip in _clips(bench, _FED_FRAMES):
+        stages, drawing_bytes = _stages(clip, Workspace(bench.path()))
+        trace_ms = stages.pop("trace")
+        yield Figure(f"One worker's trace of a frame of {name}", trace_ms, "ms")
+        for stage, spent_ms in stages.items():
+            yield Figure(f"  stage: {stage}", spent_ms, "ms", Beside("the trace", trace_ms))
+        idle = "--nthreads", _IDLE_THREADS, "--preload", __name__, "--name", drawing_bytes
+        with _cluster(bench, idle) as (client, scheduler):
+            client.trace(clip, count=8).result()
+            rate, lanes = _saturate(bench, client, clip, scheduler)
+        for lane, spent_ms in lanes.items():
+            yield Figure(f"  at full rate: {lane}", spent_ms, "ms", Beside("the trace", trace_ms))
+        yield Figure("  workers fed, with a core for each of these", trace_ms / max(lanes.values()), "", at_least=32)
+        yield Figure("  workers fed here, with Dask on the same cores", rate * trace_ms / 1000, "")
+
+
+def _clips(bench: Bench, frames: int) -> list[tuple[str, Path]]:
+    named = [(path.name, path) for path in bench.media if _is_clip(path)]
+    return named or [("natural 720p", bench.inputs.clip(HD, frames, "natural"))]
+
+
+def _is_clip(path: Path) -> bool:
+    with Source(path) as source:
+        return source.info.kind == "clip"
+
+
+@contextmanager
+def _cluster(bench: Bench, *workers: tuple[object, ...]) -> Iterator[tuple[Client, psutil.Process]]:
+    """A host with no tracer of its own, and Dask's scheduler. Each of `workers` holds one worker's options."""
+    require("Dask", find_spec("distributed"), "Install `inkreel[dask]`.")
+    with LoopbackCluster(bench.new_folder()) as cluster:
+        scheduler = cluster.start_scheduler()
+        for options in workers:
+            cluster.start_worker(*options)
+        with bench.host(tracers=0, dask=cluster.address) as client:
+            until(lambda: client.status()["cluster"]["workers"] == len(workers), "Dask's workers")
+            yield client, scheduler
+
+
+def _rate(bench: Bench, client: Client, clip: Path) -> float:
+    began = time.perf_counter()
+    frames: int = client.trace(clip, detail=bench.new_detail()).result()["frames"]
+    return frames / (time.perf_counter() - began)
+
+
+def _stages(clip: Path, workspace: Workspace) -> tuple[dict[str, float], int]:
+    """This thread's milliseconds for each frame, and a drawing's size. The codec has threads of its own."""
+    spent: Counter[str] = Counter()
+    began = 0
+
+    def lap(stage: str) -> None:
+        nonlocal began
+        spent[stage] += (now := time.thread_time_ns()) - began
+        began = now
+
+    steadier, buffers, store = Steadier(Tracing()), Buffers(workspace), Store(workspace)
+    with Source(clip) as source:
+        for count, frame in enumerate(islice(source.frames(Sampling()), _STAGED_FRAMES + 1)):
+            lap("decode to RGBA")
+            pixels, palette = steadier.step(frame.pixels)
+            lap("frame-to-frame state")
+            key = key_of(pixels, palette, Tracing())
+            lap("hash")
+            buffers.release(buffers.write(0, pixels.data))
+            lap("buffer")
+            drawing = pack(trace(pixels, Tracing(), palette))
+            lap("trace")
+            store.remember(key, store.put(drawing))
+            lap("commit")
+            if not count:
+                spent.clear()  # the first frame loads kernels
+    return {stage: total / 1e6 / count for stage, total in spent.items()}, len(drawing)
+
+
+def _saturate(bench: Bench, client: Client, clip: Path, scheduler: psutil.Process) -> tuple[float, dict[str, float]]:
+    """Frames a second when tracing costs nothing, and CPU milliseconds for each in all that can't be spread out."""
+    actors = {actor["role"]: psutil.Process(actor["pid"]) for actor in client.status()["actors"]}
+    watched = {role: actors[role] for role in ("decoder", "scheduler", "broker", "cluster")} | {"dask": scheduler}
+    before = {role: _thread_milliseconds(process) for role, process in watched.items()}
+    began = time.perf_counter()
+    traced = client.trace(clip, detail=bench.new_detail()).result()
+    rate = traced["frames"] / (time.perf_counter() - began)
+    spent = {role: _thread_milliseconds(process) - before[role] for role, process in watched.items()}
+    lanes = {
+        "the decoder's busiest thread": max(spent["decoder"].values(), default=0),
+        "the scheduler": spent["scheduler"].total(),
+        "the broker": spent["broker"].total(),
+        "the link to the cluster": spent["cluster"].total(),
+        "Dask's scheduler": spent["dask"].total(),
+    }
+    return rate, {lane: total / traced["frames"] for lane, total in lanes.items()}
+
+
+def _thread_milliseconds(process: psutil.Process) -> Counter[int]:
+    return Counter({thread.id: round(1000 * (thread.user_time + thread.system_time)) for thread in process.threads()})
+
+
+def dask_setup(worker: Any) -> None:
+    """Dask calls it in a worker that preloads this module. That one answers at once, with as many bytes as its name."""
+    filler = bytes(int(worker.name))
+    portable.compute = lambda kind, args, data, check: os.urandom(16) + filler
