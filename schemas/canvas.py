@@ -193,11 +193,9 @@ def check_operations(raw: object) -> tuple[Operation, ...]:
     except (msgspec.ValidationError, TypeError, UnicodeError, OverflowError) as error:
         names = ", ".join(kind.__struct_config__.tag for kind in Operation.__args__)
         cause = str(error).replace(f"`str` matching regex {XML_TEXT!r}", "text without control characters")
-        raise InkreelError(
-            "bad_operation",
-            f"The operations are not valid: {cause}.",
-            f'Each is an object whose "op" is one of {names}.',
-        ) from None
+        about_kind = any(hint in cause for hint in (".op`", "`op`", "Expected `object`", "Expected `array`"))
+        remedy = f'Each is an object whose "op" is one of {names}.' if about_kind else "Correct that field."
+        raise InkreelError("bad_operation", f"The operations are not valid: {cause}.", remedy) from None
     return checked
 
 

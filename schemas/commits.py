@@ -75,7 +75,7 @@ class Change(Record, frozen=True):
     session: Name
     inverse: Packed = b""
     stored_inverse: Digest | None = None
-    needs: tuple[Name, ...] = ()  # the names of the media files that the inverse refers to
+    needs: tuple[Name, ...] = ()  # the names of the media files that it added, and that the inverse refers to
     attempt: int = 0  # of the placement
 
     @property

@@ -56,6 +56,13 @@ class Apply(Request, frozen=True):
     shown: Shown
 
 
+class Recheck(Request, frozen=True):
+    """Try a waiting delivery again now."""
+
+    session: Name
+    task: TaskId
+
+
 class Discard(Request, frozen=True):
     session: Name
     task: TaskId
@@ -110,6 +117,7 @@ AnyRequest = (
     | Follow
     | GetStatus
     | Apply
+    | Recheck
     | Discard
     | BeginWrite
     | EndWrite

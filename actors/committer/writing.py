@@ -30,6 +30,7 @@ class Prepared:
     aliases: list[str | None]
     changes: list[Change] = field(default_factory=list)
     merged: bool = False
+    _recorded_media: set[str] = field(default_factory=set)
 
     def record(
         self,
@@ -42,7 +43,10 @@ class Prepared:
     ) -> None:
         data = inverse.encode()
         stored = work.store.put(data) if len(data) > limits.MAX_INLINE_RESULT_BYTES else None
-        needs = tuple(sorted(references.needed_by(inverse)))
+        # Media that it adds is leased too: another editor's undo can bring a deleted node back.
+        added = {Path(reference).name for reference in self.editor.media.keys() - self._recorded_media}
+        self._recorded_media.update(self.editor.media)
+        needs = tuple(sorted(references.needed_by(inverse) | added))
         self.changes.append(Change(commit, action, session, b"" if stored else data, stored, needs, attempt))
 
 

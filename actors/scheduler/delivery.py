@@ -31,7 +31,12 @@ class Delivery(Machine):
         self._crashes = 0
 
     def answerers(self) -> dict[type, Answerer]:
-        return {requests.Apply: self._apply, requests.Discard: self._discard, requests.Report: self._report}
+        return {
+            requests.Apply: self._apply,
+            requests.Recheck: self._recheck,
+            requests.Discard: self._discard,
+            requests.Report: self._report,
+        }
 
     def changed(self, task: Task) -> None:
         if task.order.target is None and task.placement is None:
@@ -147,6 +152,11 @@ class Delivery(Machine):
                 return
             raise _being_written(task)
         self._context.emit(events.Routed(task.id, request.target, request.shown))
+
+    def _recheck(self, sender: str, ask: Ask, request: requests.Recheck) -> None:
+        task = self._context.task_in(request.session, request.task)
+        if task.awaits_delivery and task.settled:
+            self._context.emit(events.Delivered(task.id, "pending"))
 
     def _discard(self, sender: str, ask: Ask, request: requests.Discard) -> None:
         task = self._context.task_in(request.session, request.task)

@@ -49,6 +49,12 @@ class DeliveringClient(CanvasClient):
 
         return results.source_content(files.load(Path(target.canvas))[1], target)
 
+    def wait(self, task_id: str, timeout: float | None = None) -> Task:
+        """A delivery that was waiting is tried once more, because what held it up may just have gone."""
+        if (task := self.task(task_id)).awaits_delivery and task.settled:
+            self.ask(requests.Recheck(self.session, task_id), type(None))
+        return super().wait(task_id, timeout)
+
     def apply(self, task_id: str, target: Target | None = None, timeout: float | None = None) -> Task:
         """Places a result, by default where it was meant to go. Returns once that has gone as far as it can."""
         task = self.task(task_id)
@@ -62,7 +68,7 @@ class DeliveringClient(CanvasClient):
             shown = self.task(chore.id).shown
             assert shown is not None
         self.ask(requests.Apply(self.session, task_id, target, shown), type(None))
-        return self.wait(task_id, timeout)
+        return super().wait(task_id, timeout)
 
     def retarget(self, task: Task, **changes: object) -> Target:
         """A task's own target as it stands now, without a source or layer that has gone, and with these changes."""

@@ -91,7 +91,7 @@ def require_no_draft(canvas: Path) -> None:
         for count in range(100):
             draft = canvas.with_name(f"{prefix}{canvas.name}{f'_{count}' if count else ''}.dtmp")
             with suppress(OSError):
-                if draft.stat().st_mtime_ns > canvas.stat().st_mtime_ns:
+                if draft.stat().st_mtime_ns >= canvas.stat().st_mtime_ns:  # file clocks are coarse: in doubt, wait
                     raise InkreelError(
                         "canvas_has_draft",
                         f"draw.io has unsaved edits to {canvas.name}: its draft {draft.name} is newer.",

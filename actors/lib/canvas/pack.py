@@ -65,7 +65,7 @@ def pack(canvas: Path, out: BinaryIO, progress: Progress) -> None:
 def unpack(packed: Path, folder: Path, progress: Progress, *, resuming: bool = False) -> list[Path]:
     """Returns the canvas and then its media. Only when `resuming` may the canvas be there already, and equal."""
     try:
-        with files.explained(packed), zipfile.ZipFile(packed) as archive:
+        with zipfile.ZipFile(packed) as archive:
             canvas, data, entries = _contents(archive, folder)
             present = os.path.lexists(canvas)
             if present and not (resuming and canvas.read_bytes() == data):

@@ -42,7 +42,7 @@ def test_a_discarded_result_stays_away_when_the_draft_goes(host, canvas, image):
     gone, kept = (client.wait(client.trace(image, target=client.target(canvas)).id).id for _ in range(2))
     client.discard(gone)
     draft.unlink()
-    delivered(client, kept)
+    assert client.wait(kept).delivery == "applied"
     assert (nodes_of(canvas, gone), client.task(gone).delivery) == ([], "discarded")
 
 
