@@ -25,7 +25,7 @@ def trace(work: Work, job: Trace) -> Traced:
 
 
 def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
-    with Source(work.store.path(job.source)) as source:
+    with Source(work.store.path(job.source), work.check) as source:
         media = source.info
         clip = media.kind == "clip"
         # Asked before the plan, which reads through a clip's packets.

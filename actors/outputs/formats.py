@@ -60,7 +60,7 @@ def _video(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
 def _sound_file(source: OpenReel, kind: Literal["mp3", "m4a"]) -> Iterator[IO[bytes] | None]:
     with source.sound() as sound, TemporaryFile(dir=source.work.workspace.temporary) as file:
         if sound:
-            sound.write(file, kind, source.work.check)
+            sound.write(file, kind)
             file.seek(0)
         yield file if sound else None
 

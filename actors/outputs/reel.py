@@ -38,7 +38,9 @@ class OpenReel:
         times = [Fraction(cel.t) for cel in self.reel.cels]
         ends = [*times[1:], times[-1] + Fraction(self.reel.cels[-1].duration)]
         return Clip(
-            [Showing(cel.drawing, *span) for cel, *span in zip(self.reel.cels, times, ends, strict=True)], self._load
+            [Showing(cel.drawing, *span) for cel, *span in zip(self.reel.cels, times, ends, strict=True)],
+            self._load,
+            self.work.check,
         )
 
     @contextmanager
@@ -50,9 +52,9 @@ class OpenReel:
 
         with self.work.store.verified(self.reel.trace.source).open("rb") as file:
             if self.reel.media.format == BUNDLE:
-                yield Sound(file, Fraction(0), self.clip.duration)
+                yield Sound(file, Fraction(0), self.clip.duration, self.work.check)
             else:
-                yield Sound.of_clip(file, self.start, self.clip.duration)
+                yield Sound.of_clip(file, self.start, self.clip.duration, self.work.check)
 
     def _load(self, digest: str) -> Drawing:
         self.work.check()

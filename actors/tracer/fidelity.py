@@ -57,7 +57,7 @@ def _moment(work: Work, reel: Reel, index: int, panel: int | None) -> Moment:
 
     cel, taken = reel.cels[index], reel.trace.sampling
     sampling = Sampling(at=(str(Fraction(reel.source_t) + Fraction(cel.t)),), crop=taken.crop, max_size=taken.max_size)
-    with Source(work.store.verified(reel.trace.source)) as source:
+    with Source(work.store.verified(reel.trace.source), work.check) as source:
         pixels = next(source.frames(sampling, work.check)).pixels
     drawing = unpack(work.store.read(cel.drawing))
     figures, errors = measure(pixels, drawing, work.check)

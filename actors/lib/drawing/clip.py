@@ -23,7 +23,8 @@ class Showing(NamedTuple):
 @dataclass(frozen=True)
 class Clip:
     frames: Sequence[Showing]  # one for each frame, from time 0 and without gaps
-    load: Callable[[str], Drawing]  # called all through a write, so it can raise to cancel
+    load: Callable[[str], Drawing]
+    check: Callable[[], object] = lambda: None  # raises to cancel; called in the long stretches between loads
 
     @cached_property
     def poster(self) -> Drawing:

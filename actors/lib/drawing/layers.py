@@ -14,7 +14,7 @@ import numpy as np
 from inkreel.actors.lib.drawing.clip import Clip
 from inkreel.actors.lib.drawing.curves import read_curves
 from inkreel.actors.lib.drawing.lifetimes import Element, Lifetimes
-from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.drawing.model import Shape
 from inkreel.schemas import limits
 
 LAYER_BYTES, SPAN_BYTES, SHAPE_BYTES = 130, 24, 26  # what the markup of each costs in SVG
@@ -39,7 +39,7 @@ def layers(clip: Clip, may_return: bool) -> Iterator[Layer]:
         times.append(hold.end)
         # Starting afresh keeps memory flat, at the price of storing what is on screen once more.
         if lifetimes.size_bytes > limits.ANIMATION_WINDOW_BYTES or hold.end == clip.duration:
-            yield from _layers(_appearances(lifetimes.in_paint_order(), may_return), times, clip.poster)
+            yield from _layers(_appearances(lifetimes.in_paint_order(), may_return), times, clip)
             lifetimes, times = Lifetimes(), [hold.end]
 
 
@@ -59,10 +59,10 @@ def _appearances(elements: list[Element], may_return: bool) -> list[tuple[Shape,
     return appearances
 
 
-def _layers(appearances: list[tuple[Shape, Changes]], times: list[Fraction], page: Drawing) -> Iterator[Layer]:
+def _layers(appearances: list[tuple[Shape, Changes]], times: list[Fraction], clip: Clip) -> Iterator[Layer]:
     if not appearances:
         return
-    shapes = [shape for shape, _ in appearances]
+    page, shapes = clip.poster, [shape for shape, _ in appearances]
     batches = (shapes[at : at + CURVES_AT_ONCE] for at in range(0, len(shapes), CURVES_AT_ONCE))
     boxes = np.concatenate([read_curves(batch).bounds for batch in batches]) / page.scale
     # Half a pixel more on each side, because shapes that share a pixel blend in an order.
@@ -70,12 +70,14 @@ def _layers(appearances: list[tuple[Shape, Changes]], times: list[Fraction], pag
     stride = -(-len(times) // TIME_SLOTS)
 
     def places(changes: Changes, area: tuple[slice, slice]) -> list[tuple[slice, ...]]:
+        clip.check()
         spans = zip(changes[::2], changes[1::2], strict=True)
         return [(slice(start // stride, (end - 1) // stride + 1), *area) for start, end in spans]
 
     areas = _areas(boxes, COARSE_CELLS)
     items = ((changes, places(changes, area)) for (_, changes), area in zip(appearances, areas, strict=True))
     for changes, members in _gather(items, (len(times) // stride + 1, COARSE_CELLS, COARSE_CELLS), False):
+        clip.check()
         yield Layer(tuple(times[frame] for frame in changes), _joined([shapes[i] for i in members], boxes[members]))
 
 

@@ -38,7 +38,7 @@ STRIP_PIXELS = 1 << 18  # converted at a time, so that a large picture is never 
 SHORTEST_DELAY_MS, DEFAULT_DELAY_MS = 10, 100  # browsers slow down anything this fast
 
 
-def open_picture(file: BinaryIO, head: bytes) -> "Picture | None":
+def open_picture(file: BinaryIO, head: bytes, check: Check) -> "Picture | None":
     """None for what PyAV reads, or may read: video, animated GIF, and anything unknown."""
     if not (name := _format_of(head)):
         return None
@@ -49,7 +49,7 @@ def open_picture(file: BinaryIO, head: bytes) -> "Picture | None":
     with _reading():
         image = Image.open(file, formats=[name])
         check_size(*image.size)
-        return None if name == "GIF" and getattr(image, "is_animated", False) else Picture(image, head)
+        return None if name == "GIF" and getattr(image, "is_animated", False) else Picture(image, head, check)
 
 
 def _format_of(head: bytes) -> str | None:
@@ -62,14 +62,14 @@ def _format_of(head: bytes) -> str | None:
 
 
 class Picture:
-    def __init__(self, image: Image.Image, head: bytes) -> None:
+    def __init__(self, image: Image.Image, head: bytes, check: Check) -> None:
         self._image, self._head = image, head
         self._orientation = _orientation(image)
         # An APNG may open with a picture that is only for viewers without animation.
         self._first = int(image.info.get("default_image", False))
         count = getattr(image, "n_frames", 1) - self._first if image.format in ANIMATED else 1
         check_count(count)
-        self._times = self._read_times(count) if count > 1 else [Fraction(0)] * 2
+        self._times = self._read_times(count, check) if count > 1 else [Fraction(0)] * 2
         width, height = self._orientation.turn(image.size)
         self.info = MediaInfo(
             kind="clip" if count > 1 else "still",
@@ -102,10 +102,11 @@ class Picture:
     def close(self) -> None:
         self._image.close()
 
-    def _read_times(self, count: int) -> list[Fraction]:
+    def _read_times(self, count: int, check: Check) -> list[Fraction]:
         """When each frame starts, and when the last one ends."""
         times = [Fraction(0)]
         for index in range(count):
+            check()
             self._image.seek(self._first + index)
             self._image.load()
             delay = Fraction(self._image.info.get("duration", 0)).limit_denominator(0xFFFF)

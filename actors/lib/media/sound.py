@@ -33,12 +33,13 @@ class Sound:
     file: BinaryIO
     start: Fraction  # on the container's clock
     duration: Fraction
+    check: Check = lambda: None
 
     @classmethod
-    def of_clip(cls, file: BinaryIO, start: Fraction, duration: Fraction) -> "Sound":
+    def of_clip(cls, file: BinaryIO, start: Fraction, duration: Fraction, check: Check = lambda: None) -> "Sound":
         """`start` counts from the clip's first frame."""
-        with closing(Video(file)) as video:
-            return cls(file, video.timeline.origin_s + start, duration)
+        with closing(Video(file, check)) as video:
+            return cls(file, video.timeline.origin_s + start, duration, check)
 
     def add_to(self, output: OutputContainer, codec: str) -> "Iterator[Packet[Any]]":
         """Adds a stream at once, and gives its packets as they are asked for."""
@@ -48,12 +49,12 @@ class Sound:
         stream.bit_rate = BITS_A_CHANNEL * stream.channels
         return (packet for frame in chain(self._frames(layout), [None]) for packet in stream.encode(frame))
 
-    def write(self, target: IO[bytes], kind: Literal["mp3", "m4a"], check: Check) -> None:
+    def write(self, target: IO[bytes], kind: Literal["mp3", "m4a"]) -> None:
         """`target` must be able to seek."""
         container, codec = ("mp3", "libmp3lame") if kind == "mp3" else ("mp4", "aac")
         with av.open(target, "w", format=container) as output:
             for packet in self.add_to(output, codec):
-                check()
+                self.check()
                 output.mux(packet)
 
     def _frames(self, layout: str) -> Iterator[AudioFrame]:
@@ -89,6 +90,7 @@ class Sound:
     def _decoded(self, container: InputContainer) -> Iterator[AudioFrame]:
         stream = sound_stream(container)
         for packet in container.demux(stream):
+            self.check()
             if packet.pts is None or (packet.pts + (packet.duration or 0)) * packet.time_base > self.start - LEAD_IN_S:
                 try:
                     yield from stream.decode(packet)

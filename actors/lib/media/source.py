@@ -31,9 +31,10 @@ class Frame:
 class Source:
     """A media file, recognised by its content. Errors don't name the file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, check: Check = lambda: None) -> None:
+        """Opening reads through a clip once, and calls `check` as it goes."""
         with ExitStack() as stack:
-            self._reader = stack.enter_context(closing(_open(stack.enter_context(path.open("rb")))))
+            self._reader = stack.enter_context(closing(_open(stack.enter_context(path.open("rb")), check)))
             self._opened = stack.pop_all()
         self.info = self._reader.info
 
@@ -68,15 +69,15 @@ class Source:
         return Window.of((self.info.width, self.info.height), sampling)
 
 
-def _open(file: BinaryIO) -> Reader:
+def _open(file: BinaryIO, check: Check) -> Reader:
     head = file.read(HEAD_BYTES)
     if not head:
         raise InkreelError("media_empty", "The file is empty.", READABLE)
     if head.startswith(b"%PDF") or (head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<svg" in head):
         raise unsupported("The file is a PDF or an SVG, and not made of pixels.", "Export it as PNG first.")
     check_whole(file)
-    if picture := open_picture(file, head):
+    if picture := open_picture(file, head, check):
         return picture
     from inkreel.actors.lib.media.video import Video  # PyAV is slow to import, and stills don't need it
 
-    return Video(file)
+    return Video(file, check)

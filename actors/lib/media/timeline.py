@@ -10,6 +10,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from inkreel.actors.lib.media.errors import damaged, truncated
+from inkreel.actors.lib.media.reader import Check
 
 DEFAULT_RATE = Fraction(25)  # for a stream that gives no usable times or rate, as in FFmpeg
 HIGHEST_RATE = 480  # a "rate" above this is the container's clock
@@ -20,7 +21,7 @@ LONGEST_BROADCAST_GAP_S = 10
 class Timeline:
     """Stamps are in ticks of the stream's clock; times are seconds from the first frame."""
 
-    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
+    def __init__(self, container: InputContainer, stream: VideoStream, check: Check) -> None:
         self._tick = Fraction(stream.time_base or 1)
         rates = (stream.guessed_rate, stream.average_rate)
         self._period = 1 / next((Fraction(rate) for rate in rates if rate and rate <= HIGHEST_RATE), DEFAULT_RATE)
@@ -28,15 +29,16 @@ class Timeline:
         self._keys: list[tuple[int, int]] = []  # each keyframe's stamp, and the stamp to seek to for it
         self._origin = self._end = self.count = 0
         self.is_stamped = True  # otherwise frames are counted off at the nominal rate
-        self._scan(container, stream)
+        self._scan(container, stream, check)
         # Matroska rounds to milliseconds. Undoing that keeps `--fps 30` from doubling and dropping frames at 30 fps.
         self._is_rounded = Fraction(1, 1000) <= self._tick < self._period / 8
 
-    def _scan(self, container: InputContainer, stream: VideoStream) -> None:
+    def _scan(self, container: InputContainer, stream: VideoStream, check: Check) -> None:
         is_broadcast = container.format.name in BROADCAST
         longest_gap = LONGEST_BROADCAST_GAP_S / self._tick if is_broadcast else math.inf
         last, previous, is_cut = (-math.inf, 0), None, False
         for packet in container.demux(stream):
+            check()
             if not packet.size or packet.is_discard:
                 continue
             self.count += 1

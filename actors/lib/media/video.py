@@ -27,17 +27,17 @@ Timed = tuple[Fraction, VideoFrame]
 
 
 class Video:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, check: Check) -> None:
         self._file, self._opened, self._convert = file, ExitStack(), Converter()
         with decoding(), open_container(file) as container:
             stream = picture_stream(container)
             check_size(stream.codec_context.width, stream.codec_context.height)
-            self.timeline = Timeline(container, stream)
+            self.timeline = Timeline(container, stream, check)
             names = container.format.name.split(",")[0].replace("mov", "mp4"), stream.codec_context.codec.canonical_name
             self._pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
             has_audio = any(sound.codec_context is not None for sound in container.streams.audio)
         # Only a decoded frame tells the first time, the rotation and the alpha. The first `decode` carries on from it.
-        frames = self._decode_from(None, lambda: None)
+        frames = self._decode_from(None, check)
         if (first := next(frames, None)) is None:
             raise damaged("none of its frames can be decoded")
         self._unread: Iterator[VideoFrame] | None = chain([first], frames)

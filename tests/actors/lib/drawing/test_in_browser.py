@@ -60,7 +60,7 @@ def test_lottie_web_shows_what_the_svg_shows(page):
 
 def open_player(page, tmp_path, title="clip"):
     with numbered_clip(tmp_path / "in.mp4", count=8, beep_at=0).open("rb") as source:
-        Sound.of_clip(source, Fraction(0), CLIP.duration).write(mp3 := io.BytesIO(), "mp3", lambda: None)
+        Sound.of_clip(source, Fraction(0), CLIP.duration).write(mp3 := io.BytesIO(), "mp3")
     (tmp_path / "a.html").write_bytes(b"".join(player(CLIP, title, io.BytesIO(mp3.getvalue()))))
     page.set_viewport_size({"width": 640, "height": 300})
     page.goto((tmp_path / "a.html").as_uri())

@@ -76,7 +76,7 @@ def test_sound_begins_at_the_start_and_fills_the_range(tmp_path, kind, name, fir
     with numbered_clip(tmp_path / name, count=20, beep_at=1.5, first=first).open("rb") as source:
         sound = Sound.of_clip(source, Fraction(5, 4), Fraction(1))  # runs past the source's end
         if kind in ("m4a", "mp3"):
-            sound.write(file := io.BytesIO(), kind, lambda: None)
+            sound.write(file := io.BytesIO(), kind)
             file.seek(0)
         else:
             file = write(tmp_path / f"a.{kind}", shown([Fraction(1, 25)] * 25), sound=sound)

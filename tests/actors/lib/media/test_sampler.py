@@ -96,6 +96,12 @@ def test_a_check_cancels_between_samples(clip):
         list(source.frames(Sampling(scenes=True), lambda: [0, 0][next(calls)]))
 
 
+def test_a_check_cancels_the_opening(clip):
+    calls = iter(range(3))
+    with pytest.raises(IndexError):
+        Source(clip, lambda: [0, 0][next(calls)])
+
+
 def test_scenes_begin_at_cuts_but_not_in_a_pan_or_a_fade(tmp_path):
     stripes = np.repeat(numbered(0b01100101), 2, axis=1)
     pan = [np.roll(stripes, 3 * step, axis=1) for step in range(12)]
