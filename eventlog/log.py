@@ -137,6 +137,13 @@ class Log:
         except lmdb.Error as error:
             raise self._explain(error) from None
 
+    def close(self) -> None:
+        """Only for a repair. Otherwise the handle is shared, and closes with its last user."""
+        with self._opening:
+            for key in [key for key, log in self._opened.items() if log is self]:
+                del self._opened[key]
+        self._env.close()
+
     def release_dead_readers(self) -> None:
         self._env.reader_check()
 

@@ -8,7 +8,7 @@ import lmdb
 
 from inkreel.schemas import limits
 
-DATA = "data.mdb"
+DATA, LOCKS = "data.mdb", "lock.mdb"
 
 
 def open_pages(folder: Path) -> lmdb.Environment:

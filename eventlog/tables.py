@@ -28,6 +28,11 @@ class MemorySnapshot:
     def rows(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
         return iter(sorted(item for item in self.bodies.items() if item[0].startswith(prefix)))
 
+    def copy(self) -> "MemorySnapshot":
+        twin = MemorySnapshot()
+        twin.bodies = self.bodies.copy()
+        return twin
+
     def apply(self, changes: list[RowChange]) -> None:
         for key, body in changes:
             if body is None:
@@ -58,6 +63,11 @@ class Table(Generic[Row]):
                 raise damaged(f"The snapshot's row {self._prefix.decode()}{key} is missing")
             self.live[key] = row
             self._indexed.add(key)
+
+    def scan_live(self) -> Iterator[Row]:
+        """For readers, under whom a row may end or go at any moment."""
+        keys = (marker[len(self._live_prefix) :].decode() for marker, _ in self._snapshot.rows(self._live_prefix))
+        return (row for row in map(self.get, keys) if row is not None)
 
     def has_live(self) -> bool:
         return any(self._snapshot.rows(self._live_prefix))

@@ -5,7 +5,7 @@ from msgspec import Struct
 from inkreel.schemas.commits import Write
 from inkreel.schemas.delivery import Shown, Target
 from inkreel.schemas.errors import Problem
-from inkreel.schemas.tasks import Delivery, Intent, Order, Product, Progress, Written
+from inkreel.schemas.tasks import Delivery, Intent, Order, Product, Progress, Task, Written
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False, tag=True):
@@ -114,6 +114,12 @@ class Placed(TaskEvent, frozen=True):
     written: tuple[Written, ...]
 
 
+class Restored(TaskEvent, frozen=True):
+    """A repair took the task from the old snapshot, because some of its events were lost."""
+
+    row: Task
+
+
 class Moved(TaskEvent, frozen=True):
     rank: float
 
@@ -192,6 +198,7 @@ AnyEvent = (
     | Returned
     | Requeued
     | Placed
+    | Restored
     | Moved
     | Remarked
     | Routed

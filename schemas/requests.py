@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from inkreel.schemas.commits import Finding, Write
 from inkreel.schemas.delivery import Shown, Target
 from inkreel.schemas.fields import Count, Name, Seconds, TaskId
+from inkreel.schemas.tasks import Task
 
 Action = Literal["cancel", "pause", "resume", "retry", "restart"]
 
@@ -19,7 +20,11 @@ class Control(Request, frozen=True):
     session: Name
     task: TaskId
     action: Action
-    ended_in: Count | None = None  # the generation seen to have ended, so that a repeat does not run the task twice
+    seen: Count | None = None  # the task's sequence when this was asked. A retry or restart since then settles it.
+
+    @classmethod
+    def of(cls, task: Task, action: Action) -> "Control":
+        return cls(task.order.session, task.id, action, task.sequence)
 
 
 class Move(Request, frozen=True):

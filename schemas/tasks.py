@@ -98,6 +98,7 @@ class Task(Struct, omit_defaults=True, gc=False):
     furthest: int = 0
     cpu_s: float = 0.0
     placement: Placement | None = None  # unless the delivery is "none"
+    rerun_asked: int = 0  # its sequence at the latest retry or restart
     requeued_at: tuple[int, ...] = ()  # the log position at which each later generation began
 
     @property

@@ -41,6 +41,9 @@ class Budget:
         self._holders[group] -= 1
         self._bytes[stream] -= claim
 
+    def holders(self) -> set[int]:
+        return set(self._held)
+
     def status(self) -> dict[str, Credit]:
         lanes = {"singles": False, "streams": True}
         return {name: Credit(self._lane_bytes(), self._bytes[stream]) for name, stream in lanes.items()}

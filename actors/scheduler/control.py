@@ -20,7 +20,7 @@ class Control(Machine):
 
     def _control(self, sender: str, ask: Ask, request: requests.Control) -> None:
         task = self._context.task_in(request.session, request.task)
-        if request.action in ("retry", "restart") and request.ended_in not in (None, task.generation):
+        if request.action in ("retry", "restart") and request.seen is not None and request.seen < task.rerun_asked:
             return
         actions = {
             "cancel": self._cancel,

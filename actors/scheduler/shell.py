@@ -103,12 +103,15 @@ class Shell:
             decisions = core.step(now, arrived)
         finally:
             self._recorder.record(now, arrived, decisions)
-        if decisions.events:
-            self._log.append(now, decisions.events, core.context.state.take_changes())
-        self._carry_out(core, decisions)
+        self._commit(core, decisions)
         if time.monotonic() >= self._tidy_at:
             self._tidy(core)
         return not decisions.exit
+
+    def _commit(self, core: Core, decisions: Decisions) -> None:
+        if decisions.events:
+            self._log.append(core.context.now, decisions.events, core.context.state.take_changes())
+        self._carry_out(core, decisions)
 
     def _look_around(self, core: Core) -> None:
         if self._stop_asked and not core.context.stopping:

@@ -2,14 +2,14 @@
 
 import logging
 
-from inkreel.eventlog.fold import delivery, leases, tasks
+from inkreel.eventlog.fold import delivery, leases, repairs, tasks
 from inkreel.eventlog.fold.rules import FOLDS, IllegalEventError
 from inkreel.eventlog.log import Log, damaged
 from inkreel.eventlog.state import SNAPSHOT_VERSION, State
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.events import Event
 
-__all__ = ["IllegalEventError", "delivery", "fold", "leases", "recover", "tasks"]
+__all__ = ["IllegalEventError", "delivery", "fold", "leases", "recover", "repairs", "tasks"]
 
 _REBUILD_BATCH = 20_000
 

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from inkreel.eventlog.fold.rules import IllegalEventError, changes_task, folds
+from inkreel.eventlog.fold.rules import IllegalEventError, changes_task, folds, illegal
 from inkreel.eventlog.state import State, canvas_key
 from inkreel.schemas import events
 from inkreel.schemas.cleaning import MediaFile
@@ -33,7 +33,7 @@ def _routed(state: State, task: Task, event: events.Routed) -> None:
 @changes_task(events.Delivered)
 def _delivered(state: State, task: Task, event: events.Delivered) -> None:
     if task.placement is None or task.delivery not in LEGAL[event.delivery]:
-        raise IllegalEventError(f"{event} can't happen to {task}")
+        raise illegal(event, task)
     task.delivery, task.placement = event.delivery, replace(task.placement, problem=event.problem)
     watch_node(state, task, task.delivery == "applied" or task.placement.vanished)
 

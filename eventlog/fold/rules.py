@@ -17,6 +17,11 @@ class IllegalEventError(Exception):
     """A broken invariant. The scheduler stops on it, before the event reaches the log."""
 
 
+def illegal(event: TaskEvent, task: Task | None) -> IllegalEventError:
+    standing = f"is {task.execution} with the delivery {task.delivery}" if task else "is unknown"
+    return IllegalEventError(f"{type(event).__name__} can't happen while task {event.task} {standing}")
+
+
 def folds(kind: type[E]) -> Callable[[Callable[[State, E, float], None]], None]:
     def register(function: Callable[[State, E, float], None]) -> None:
         FOLDS[kind] = function
@@ -32,7 +37,7 @@ def changes_task(kind: type[T], *legal_from: str) -> Callable[[Callable[[State, 
         def _(state: State, event: T, time: float) -> None:
             task = state.tasks.get(event.task)
             if task is None or (legal_from and task.execution not in legal_from):
-                raise IllegalEventError(f"{event} can't happen to {task}")
+                raise illegal(event, task)
             task.sequence += 1
             task.updated_at = time
             change(state, task, event)

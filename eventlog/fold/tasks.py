@@ -27,21 +27,21 @@ def _queue_held(state: State, event: events.QueueHeld, time: float) -> None:
     state.host.held_sessions = (*others, event.session) if event.held else others
 
 
-@folds(events.Lost)
-def _lost(state: State, event: events.Lost, time: float) -> None:
-    pass
-
-
 @folds(events.Submitted)
 def _submitted(state: State, event: events.Submitted, time: float) -> None:
-    order = event.order
-    state.tasks.put(event.task, Task(event.task, order, float(state.host.position), time, time))
+    task = Task(event.task, event.order, float(state.host.position), time, time)
+    state.tasks.put(task.id, task)
+    take_keys(state, task)
+
+
+def take_keys(state: State, task: Task) -> None:
+    order = task.order
     if order.inputs:
         state.reprieve(order.inputs)
     if order.key:
-        state.idempotency_keys.put(session_key(order.session, order.key), event.task)
+        state.idempotency_keys.put(session_key(order.session, order.key), task.id)
     if order.supersede:
-        state.supersede_keys.put(session_key(order.session, order.supersede), event.task)
+        state.supersede_keys.put(session_key(order.session, order.supersede), task.id)
 
 
 @changes_task(events.Inherited, "queued")
@@ -72,6 +72,8 @@ def _progressed(state: State, task: Task, event: events.Progressed) -> None:
 @changes_task(events.Stopping, *ACTIVE)
 def _stopping(state: State, task: Task, event: events.Stopping) -> None:
     task.stopping, task.note = event.intent, event.reason or task.note
+    if event.intent == "restart":
+        task.rerun_asked = task.sequence
 
 
 def _end_attempt(task: Task, event: events.AttemptEnded, execution: Execution) -> None:
@@ -82,15 +84,15 @@ def _end_attempt(task: Task, event: events.AttemptEnded, execution: Execution) -
 def _keep(state: State, task: Task, product: Product) -> None:
     task.products += (product,)
     task.checkpoint, task.repeatable, task.crashes, task.furthest = None, True, 0, 0
-    _own(state, task, product.written)
+    own_files(state, task, product.written)
 
 
 @changes_task(events.Placed, *ACTIVE)
 def _placed(state: State, task: Task, event: events.Placed) -> None:
-    _own(state, task, event.written)
+    own_files(state, task, event.written)
 
 
-def _own(state: State, task: Task, files: tuple[Written, ...]) -> None:
+def own_files(state: State, task: Task, files: tuple[Written, ...]) -> None:
     for written in files:
         state.written.put(digest_of(written.path), replace(written, task=task.id))
 
@@ -139,6 +141,8 @@ def _returned(state: State, task: Task, event: events.Returned) -> None:
 
 @changes_task(events.Requeued, "queued", "paused", "interrupted", "failed", "canceled", "generated")
 def _requeued(state: State, task: Task, event: events.Requeued) -> None:
+    if task.ended or event.from_start:
+        task.rerun_asked = task.sequence
     if task.execution != "interrupted":
         task.crashes, task.note = 0, ""
     task.execution, task.problem, task.repeatable = "queued", None, True

@@ -35,6 +35,9 @@ COMMANDS = {
     "actor": "host",
     "address": "bridge",
     "token": "bridge",
+    "replay": "recovery",
+    "doctor": "recovery",
+    "soak": "recovery",
     "bench": "bench",
 }
 

@@ -153,8 +153,7 @@ class BaseClient:
 
     def control(self, task_id: str, action: requests.Action) -> Task:
         """Returns once the request is durable. A running task stops a moment later."""
-        task = self.task(task_id)
-        self.ask(requests.Control(self.session, task_id, action, task.generation if task.ended else None), type(None))
+        self.ask(requests.Control.of(self.task(task_id), action), type(None))
         return self.task(task_id)
 
     def cancel(self, task_id: str) -> Task:

@@ -1,0 +1,1 @@
+"""Kills the processes of a scratch host at random, and compares its work with an undisturbed host's."""
