@@ -10,7 +10,7 @@ from inkreel.actors.lib.canvas.pictures import SVG, Picture
 from inkreel.actors.lib.canvas.references import folder_of
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
-from inkreel.eventlog.state import State
+from inkreel.eventlog.state import State, canvas_key
 from inkreel.schemas import limits, requests
 from inkreel.schemas.commits import Deliver, Finding
 from inkreel.schemas.delivery import APPLY_ELSEWHERE, Placement, node_of
@@ -94,8 +94,7 @@ def _hindered(task_id: str, placement: Placement, problem: Problem) -> Finding:
 
 
 def _look(work: Work, state: State) -> None:
-    state.canvases.load_live()
-    watched = state.canvases.live
+    watched = {canvas_key(known.path): known for known in state.canvases.scan_live()}
     for key in _looked_at.keys() - watched.keys():
         del _looked_at[key]
     for key, known in watched.items():
