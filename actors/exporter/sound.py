@@ -16,5 +16,5 @@ def sound(work: Work, job: Settings) -> Wrote:
     with OpenReel(work, reel_of(work)).sound() as found, scratch_file(work.workspace.temporary) as (_, file):
         if found is None:
             raise InkreelError("no_sound", "It has no sound.")
-        found.write(file, "mp3", work.check)
+        found.write(file, "mp3")
         return place_file(work, file, None)
