@@ -35,5 +35,10 @@ class Bridge:
         self._task_view = task_view
 
     def view(self, task: Task) -> dict[str, Any]:
-        output = output_of(task)
-        return self._task_view(task) | {"has_drawing": task.reel is not None, "file_name": output and output.name}
+        output, target = output_of(task), task.placement.target if task.placement else task.order.target
+        return self._task_view(task) | {
+            "has_drawing": task.reel is not None,
+            "file_name": output and output.name,
+            "position": target and target.position,
+            "width": target and target.width,
+        }

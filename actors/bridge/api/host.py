@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
 from inkreel.schemas.fields import Name
-from inkreel.schemas.settings import Preset, Settings
+from inkreel.schemas.settings import Settings
 from inkreel.schemas.tasks import Delivery, Execution
 
 routes = Routes()
@@ -27,7 +27,7 @@ class Cleaning(Settings, frozen=True):
 
 @routes.on("GET", "/api/session")
 def session(call: Call) -> dict[str, Any]:
-    return {"session": call.client.session, "folders": call.bridge.folders.roots, "presets": get_args(Preset)}
+    return {"session": call.client.session, "folders": call.bridge.folders.roots}
 
 
 @routes.on("GET", "/api/status")

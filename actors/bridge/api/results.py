@@ -53,6 +53,7 @@ def reel(call: Call, task_id: str) -> dict[str, Any]:
         "width": found.width,
         "height": found.height,
         "duration": float(Fraction(found.cels[-1].t) + Fraction(found.cels[-1].duration)),
+        "source_start": float(_source_start(found)),
         "media": found.media,
         "sampling": found.trace.sampling,
         "tracing": found.trace.tracing,
@@ -72,8 +73,7 @@ async def source_frame(call: Call, task_id: str, index: int) -> Response:
     """The pixels from which that frame was traced."""
     found = _reel(call, task_id, index)
     source, sampling = found.trace.source, found.trace.sampling
-    # Half a millisecond in, so that rounding can't name the frame before.
-    at = Fraction(sampling.start or found.source_t) + Fraction(found.cels[index].t) + Fraction(1, 2000)
+    at = _source_start(found) + Fraction(found.cels[index].t)
     start = str(at.limit_denominator(10**9)) if found.media.kind == "clip" else None
     grab = Grab(source, Sampling(start=start, count=1, crop=sampling.crop, max_size=sampling.max_size))
     wrote = await call.promptly(lambda: call.client.submit("poster", grab, inputs=[source], listed=False))
@@ -105,6 +105,11 @@ def download(path: Path, name: str, media_type: str) -> Response:
     if not path.is_file():
         raise InkreelError("not_found", f"{name} is no longer there.", "Export it again.")
     return FileResponse(path, media_type=media_type, filename=name)
+
+
+def _source_start(reel: Reel) -> Fraction:
+    """Where the reel begins in its source. It is a hair late, so that rounding can't name the frame before."""
+    return Fraction(reel.source_t) + Fraction(1, 10_000)
 
 
 def _reel(call: Call, task_id: str, index: int = 0) -> Reel:

@@ -1,0 +1,195 @@
+// The canvas view. It joins the host's picture of one page with this page's edits.
+
+import { storageKey } from "../host/api.js";
+import { isOpen } from "../tasks/status.js";
+import { button, h, icon, inNextFrame, shortcuts } from "../ui/dom.js";
+import { themeChanges } from "../ui/theme.js";
+import { Viewport } from "../ui/viewport.js";
+import { Chrome } from "./chrome.js";
+import { addShape } from "./commands.js";
+import { Editor } from "./editor.js";
+import { Edits } from "./edits.js";
+import { CanvasFiles } from "./files.js";
+import { Scene } from "./scene.js";
+import { Sheet, around } from "./sheet.js";
+import { Watch } from "./watch.js";
+
+const RESULT_PX = 320; // how wide a result is on screen when it lands
+const BLANK = [0, 0, 640, 400];
+const MAX_COMING = 50;
+const LAST_PLACE = storageKey("canvas");
+
+export class Board {
+  path = "";
+  sheet = new Sheet(null, 0);
+  problem = null;
+  #tasks;
+  #isLoaded = false;
+  #pageId;
+  #watch;
+  #editsOf = new Map(); // edits to a canvas go on after another has been opened
+  #coming = new Set(); // tasks that will land at a known position
+  #awaited = null; // what to do with cells that an edit is creating
+  #scene = new Scene();
+  #spoken = h("div", { class: "spoken", "aria-live": "polite" });
+
+  constructor(page, folders) {
+    this.#tasks = page.tasks;
+    this.invitation = h("div", { class: "invitation", hidden: true }, [
+      icon("canvas"),
+      h("h2", {}, "Drop a picture or a clip here"),
+      h("p", {}, "It is traced in the background and lands where you drop it, even if you close this tab."),
+      button("Choose files", () => page.pickFiles(), { class: "primary" }),
+    ]);
+    const attributes = { class: "stage board", tabindex: 0, role: "application", "aria-label": "Canvas" };
+    this.stage = h("div", attributes, this.#scene.elements, this.invitation, this.#spoken);
+    this.viewport = new Viewport(this.stage, { bounds: () => this.#bounds(), onChange: this.redraw, wheelPans: true, fitScale: 1 });
+    this.stage.append(this.viewport.controls);
+    this.editor = new Editor(this);
+    this.files = new CanvasFiles(this, folders);
+    this.chrome = new Chrome(this, () => page.show("studio"));
+    const { toolbar, banner, pages } = this.chrome;
+    this.element = h("section", { class: "view", "aria-label": "Canvas view" }, h("div", { class: "workbench" }, toolbar, banner, this.stage, pages));
+    themeChanges.addEventListener("change", () => this.#watch?.refresh());
+    page.tasks.addEventListener("task", ({ detail }) => detail.position && isOpen(detail) && this.#coming.add(detail.id));
+    page.tasks.addEventListener("change", () => this.#coming.size && this.redraw());
+  }
+
+  #shortcuts = shortcuts({
+    "Mod+z": () => this.edits.undo(),
+    "Mod+Shift+z": () => this.edits.redo(),
+    "Mod+y": () => this.edits.redo(),
+    "Mod+s": () => this.sheet.view && this.files.saveAs(),
+  });
+
+  keys = (event) => {
+    this.#shortcuts(event);
+    if (event.target.closest(".panel, .popover")) return;
+    this.editor.keys(event);
+    this.viewport.keys(event);
+  };
+
+  async start() {
+    const [path, pageId] = JSON.parse(sessionStorage.getItem(LAST_PLACE) ?? localStorage.getItem(LAST_PLACE)) ?? [];
+    const isOurs = this.files.folders.some((folder) => path?.startsWith(`${folder}/`));
+    this.open(isOurs ? path : await this.files.usual(), pageId);
+  }
+
+  open(path, pageId) {
+    if (path !== this.path) {
+      this.path = path;
+      this.#take({}, 0);
+      if (!this.#editsOf.has(path)) this.#editsOf.set(path, this.#newEdits(path));
+      this.edits = this.#editsOf.get(path);
+      this.#watch?.close();
+      this.#watch = new Watch(path, () => {
+        const [page, { serial }] = [this.#pageId, this.edits];
+        return { page, take: (answer) => page === this.#pageId && this.#take(answer, serial) };
+      });
+    }
+    this.#pageId = pageId;
+    for (const storage of [sessionStorage, localStorage]) storage.setItem(LAST_PLACE, JSON.stringify([path, pageId]));
+    return this.#watch.refresh();
+  }
+
+  async reveal({ canvas, page, node }) {
+    await this.open(canvas, page);
+    if (!this.sheet.bounds.has(node)) return;
+    this.editor.select([node]);
+    this.viewport.reveal(this.sheet.box(node));
+  }
+
+  /** Where a result should land: at a pointer, in the middle of the view, or else in free space. */
+  target({ pointer, inView = false } = {}) {
+    const [left, top, across, down] = this.viewport.visible;
+    const width = Math.round(RESULT_PX / this.viewport.scale) || 1;
+    const middle = inView && across ? [left + (across - width) / 2, top + (down - width) / 2] : undefined;
+    const position = (pointer ? this.viewport.toContent(pointer) : middle)?.map(Math.round);
+    return { canvas: this.path, page: this.sheet.id, position, width };
+  }
+
+  commit(edit, onCreated = (ids) => this.editor.select(ids)) {
+    if (edit.created) this.#awaited = { ids: edit.created, onCreated };
+    this.edits.add(edit);
+  }
+
+  addShape(point) {
+    const [left, top, across, down] = this.viewport.visible;
+    if (this.sheet.view?.writable === false) return;
+    this.commit(addShape(this.sheet, point ?? [left + across / 2, top + down / 2]), ([id]) => {
+      this.editor.select([id]);
+      this.editor.editLabel(id);
+    });
+  }
+
+  announce(text) {
+    this.#spoken.textContent = text;
+  }
+
+  showDropSettings(settings) {
+    const words = Object.entries(settings).map(([name, value]) => `${name.replace("_", " ")} ${value}`).join(", ");
+    this.chrome.dropSettings.hidden = !words;
+    this.chrome.dropSettings.lastChild.textContent = words;
+  }
+
+  redraw = inNextFrame(() => {
+    if (!this.edits) return;
+    const { sheet, editor } = this;
+    this.#lay();
+    editor.selection = editor.selection.filter((id) => sheet.isEditable(id));
+    const coming = this.#comingHere();
+    this.#scene.draw(sheet, this.viewport, { selection: editor.selection, marquee: editor.marquee, coming });
+    this.invitation.hidden = !this.#isLoaded || Boolean(sheet.cells.size || coming.length || this.problem);
+    editor.placeLabel();
+    this.chrome.draw();
+  });
+
+  #newEdits(path) {
+    const edits = new Edits(path);
+    edits.addEventListener("commit", () => edits === this.edits && this.#watch.refresh());
+    edits.addEventListener("change", () => {
+      this.#lay(); // at once, because the next key builds on it
+      this.redraw();
+    });
+    return edits;
+  }
+
+  #lay() {
+    this.sheet.lay([...this.edits.beyond(this.sheet.serial), this.editor.draft].filter(Boolean));
+  }
+
+  /** A canvas that can't be read just now stays on show as it last was. */
+  #take({ problem, ...view }, serial) {
+    // A canvas that a drop has just made stays where the user was looking.
+    const wasAbsent = this.#isLoaded && !this.sheet.view && !this.problem;
+    this.#isLoaded = Boolean(problem || view.page);
+    this.problem = problem?.code === "canvas_missing" && !this.sheet.view ? null : problem;
+    this.redraw();
+    if (problem) return;
+    const isNewPlace = view.page?.id !== this.sheet.id && !wasAbsent;
+    this.sheet = new Sheet(view.page ? view : null, serial);
+    this.#scene.load(view.svg);
+    if (isNewPlace) {
+      this.editor.selection = [];
+      this.viewport.fit();
+    }
+    if (this.#awaited?.ids.every((id) => this.sheet.cells.has(id))) {
+      this.#awaited.onCreated(this.#awaited.ids);
+      this.#awaited = null;
+    }
+  }
+
+  #bounds() {
+    return this.sheet.bounds.size ? around([...this.sheet.bounds.values()]).map((value, index) => (index < 2 ? value : value || 1)) : BLANK;
+  }
+
+  #comingHere() {
+    const here = [];
+    for (const id of this.#coming) {
+      const task = this.#tasks.byId.get(id);
+      if (!task || !isOpen(task)) this.#coming.delete(id);
+      else if (task.placement.canvas === this.path && [undefined, this.sheet.id].includes(task.placement.page)) here.push(task);
+    }
+    return here.slice(0, MAX_COMING);
+  }
+}

@@ -1,0 +1,86 @@
+// Orders whose files are still on their way. They are kept in the browser, so a closed tab goes on when it returns.
+
+import { newKey, patiently, post, storageKey } from "./api.js";
+import { Upload } from "./upload.js";
+
+const opening = Object.assign(indexedDB.open(storageKey("outbox")), {
+  onupgradeneeded: () => opening.result.createObjectStore("orders", { keyPath: "order.key" }),
+});
+const database = new Promise((resolve, reject) => {
+  opening.onsuccess = () => resolve(opening.result);
+  opening.onerror = () => reject(opening.error);
+});
+
+async function transact(action) {
+  const transaction = (await database).transaction("orders", "readwrite");
+  const asked = action(transaction.objectStore("orders"));
+  return new Promise((resolve, reject) => {
+    transaction.oncomplete = () => resolve(asked.result);
+    transaction.onabort = () => reject(transaction.error);
+  });
+}
+
+/** One tab at a time, where the browser has locks. Without them, the order's key still makes it one task. */
+const alone = (key, action) => (navigator.locks ? navigator.locks.request(key, action) : action());
+
+export class Outbox {
+  #tasks;
+  #unsaved = new Set();
+
+  constructor(tasks) {
+    this.#tasks = tasks;
+    addEventListener("beforeunload", (event) => this.#unsaved.size && event.preventDefault());
+  }
+
+  /** Resolves to the task, or to nothing if it was not accepted. */
+  send(upload, wish) {
+    const order = { ...wish, key: newKey() };
+    this.#unsaved.add(order.key);
+    return alone(order.key, () => {
+      // A file that does not fit the browser's storage stays unsaved, so leaving the page asks first.
+      transact((orders) => orders.put({ order, file: upload.file })).then(() => this.#unsaved.delete(order.key), () => {});
+      return this.#deliver(upload, order);
+    });
+  }
+
+  async resume() {
+    for (const key of await transact((orders) => orders.getAllKeys())) {
+      alone(key, async () => {
+        const kept = await transact((orders) => orders.get(key));
+        if (kept) await this.#deliver(new Upload(kept.file, localStorage.getItem(storageKey("upload", key))), kept.order);
+      });
+    }
+  }
+
+  async #deliver(upload, order) {
+    const { key, into } = order;
+    const remove = () => this.#tasks.remove(key);
+    const show = (changes) =>
+      this.#tasks.put({
+        ...{ id: key, kind: order.kind ?? "trace", label: upload.file.name, execution: "uploading", delivery: "none" },
+        ...{ done: upload.offset, total: upload.file.size, rank: -Infinity, submitted_at: Date.now() / 1000 },
+        ...{ placement: into, position: into?.position, width: into?.width, abandon: () => upload.release(), ...changes },
+      });
+    const note = () => {
+      if (upload.id) localStorage.setItem(storageKey("upload", key), upload.id);
+      show();
+    };
+    upload.addEventListener("progress", note);
+    note();
+    try {
+      const id = await upload.done;
+      const task = await patiently(() => post("tasks", { ...order, upload: id }));
+      remove();
+      this.#tasks.put(task);
+      return task;
+    } catch (error) {
+      if (error.name === "AbortError") remove();
+      else show({ execution: "refused", error, abandon: remove });
+    } finally {
+      await transact((orders) => orders.delete(key)).catch(() => {});
+      localStorage.removeItem(storageKey("upload", key));
+      this.#unsaved.delete(key);
+      upload.release();
+    }
+  }
+}

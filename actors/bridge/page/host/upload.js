@@ -1,0 +1,71 @@
+// One file on its way to the host, a piece at a time, from wherever the host says that it has got to.
+
+import { get, patiently, post, request } from "./api.js";
+import { local } from "./workers.js";
+
+const PIECE_BYTES = 8 * 2 ** 20;
+const MAX_MISHAPS = 5;
+const MISHAPS = ["wrong_offset", "bad_digest", "no_such_upload"];
+
+// Two at a time, which leaves the browser connections for everything else.
+const lanes = [Promise.resolve(), Promise.resolve()];
+
+/** Fires "progress". `done` resolves to the upload's id. */
+export class Upload extends EventTarget {
+  offset = 0;
+  #controller = new AbortController();
+
+  constructor(file, id = null) {
+    super();
+    Object.assign(this, { file, id });
+    const lane = file.size > PIECE_BYTES ? 1 : 0; // so that a picture never waits for a film
+    this.done = lanes[lane].then(() => this.#send());
+    lanes[lane] = this.done.catch(() => {});
+  }
+
+  get fraction() {
+    return this.offset / (this.file.size || 1);
+  }
+
+  /** Stops, and frees what the host holds. A task keeps its own hold on its input. */
+  async release() {
+    this.#controller.abort();
+    await this.done.catch(() => {});
+    if (this.id) await request("DELETE", `uploads/${this.id}`).catch(() => {}); // else it expires
+  }
+
+  async #send() {
+    for (let mishaps = 1; ; mishaps++) {
+      try {
+        return await patiently(() => this.#sendRest(), this.#controller.signal);
+      } catch (problem) {
+        if (!MISHAPS.includes(problem.code) || mishaps === MAX_MISHAPS) throw problem;
+        if (problem.code === "no_such_upload") this.id = null;
+      }
+    }
+  }
+
+  async #sendRest() {
+    const { file } = this;
+    const { signal } = this.#controller;
+    let state = await (this.id ? get(`uploads/${this.id}`) : post("uploads", { name: file.name, size: file.size }));
+    for (;;) {
+      Object.assign(this, { id: state.id, offset: state.offset });
+      this.dispatchEvent(new Event("progress"));
+      if (state.digest) return this.id;
+      const body = file.slice(this.offset, this.offset + PIECE_BYTES);
+      const buffer = await body.arrayBuffer().catch(() => Promise.reject(unreadable(file)));
+      // Outside a secure context a browser has no SHA-256, and the piece goes without one.
+      const hashed = await local.start({ job: "hash", buffer }, { transfer: [buffer], signal });
+      const headers = { "Upload-Offset": this.offset };
+      if (hashed.state === "result") headers["Content-Digest"] = `sha-256=:${hashed.value}:`;
+      state = await request("PATCH", `uploads/${this.id}`, { body, headers, signal });
+    }
+  }
+}
+
+const unreadable = (file) => ({
+  code: "unreadable",
+  message: `${file.name} can't be read: it is a folder, or it has been moved or changed.`,
+  remedy: "Add the file again.",
+});

@@ -1,0 +1,148 @@
+// The page: three views beside the task panel, and the ways in which files come in.
+
+import { Board } from "./canvas/board.js";
+import { isCanvasFile } from "./canvas/files.js";
+import { get, patiently } from "./host/api.js";
+import { Outbox } from "./host/outbox.js";
+import { Upload } from "./host/upload.js";
+import { Result } from "./result/result.js";
+import { Studio } from "./studio/studio.js";
+import { taskActions } from "./tasks/actions.js";
+import { Panel } from "./tasks/panel.js";
+import { Tasks } from "./tasks/store.js";
+import { TYPING, button, h, iconButton, shortcuts } from "./ui/dom.js";
+import { showHelp } from "./ui/help.js";
+import { explain, toast, toasts } from "./ui/notices.js";
+import { toggleTheme } from "./ui/theme.js";
+
+const VIEWS = { canvas: "Canvas", studio: "Studio", result: "Result" };
+
+class Page {
+  tasks = new Tasks();
+  outbox = new Outbox(this.tasks);
+  actions = taskActions(this.tasks, this);
+  #shown;
+  #picker = h("input", { type: "file", multiple: true, hidden: true, onchange: () => this.#takePicked() });
+  #offline = h("span", { class: "offline", role: "status", hidden: true }, "Reconnecting…");
+  #tabs = Object.entries(VIEWS).map(([value, label]) => button(label, () => this.show(value), { value }));
+
+  constructor({ folders }) {
+    this.board = new Board(this, folders);
+    this.studio = new Studio(this);
+    this.result = new Result(this);
+    this.panel = new Panel(this.tasks, this.actions);
+    this.views = { canvas: this.board, studio: this.studio, result: this.result };
+    const header = h("header", { class: "top" }, [
+      h("h1", {}, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "Inkreel")),
+      h("nav", { class: "segments", "aria-label": "Views" }, this.#tabs),
+      this.#offline,
+      button("Add files", () => this.pickFiles(), { icon: "add", class: "add" }),
+      iconButton("theme", "Light or dark", toggleTheme),
+      iconButton("help", "Keys (?)", showHelp),
+    ]);
+    const main = h("main", {}, Object.values(this.views).map((view) => view.element));
+    document.body.append(header, main, this.panel.element, toasts, this.#picker);
+  }
+
+  async start() {
+    this.#route();
+    this.tasks.addEventListener("connection", () => (this.#offline.hidden = this.tasks.connected));
+    await Promise.all([this.board.start(), this.tasks.load()]);
+    this.#listen();
+    document.body.dataset.ready = "";
+    await this.outbox.resume();
+  }
+
+  pickFiles() {
+    this.#picker.click();
+  }
+
+  show(name, taskId = this.result.taskId) {
+    const hash = name === "result" && taskId ? `#result/${taskId}` : `#${name}`;
+    if (hash !== location.hash) history.pushState(null, "", hash);
+    this.#route();
+  }
+
+  view(task) {
+    this.show("result", task.id);
+  }
+
+  reveal(task) {
+    this.show("canvas");
+    return this.board.reveal(task.placement);
+  }
+
+  #route() {
+    const [name, taskId] = location.hash.slice(1).split("/");
+    this.#shown = Object.hasOwn(VIEWS, name) ? name : "canvas";
+    for (const [other, view] of Object.entries(this.views)) {
+      view.element.hidden = other !== this.#shown;
+      view.setShown?.(other === this.#shown);
+    }
+    for (const tab of this.#tabs) tab.ariaPressed = tab.value === this.#shown;
+    if (taskId) this.result.open(taskId);
+  }
+
+  #listen() {
+    const anywhere = shortcuts({
+      o: () => this.pickFiles(),
+      c: () => this.#focus("canvas"),
+      s: () => this.#focus("studio"),
+      r: () => this.#focus("result"),
+      t: () => this.panel.list.focus(),
+      "/": () => this.panel.search.focus(),
+      "?": showHelp,
+    });
+    addEventListener("keydown", (event) => {
+      anywhere(event);
+      this.views[this.#shown].keys(event);
+    });
+    addEventListener("popstate", () => this.#route());
+    addEventListener("paste", (event) => event.target.closest?.(TYPING) || this.#take([...event.clipboardData.files]));
+    const onFiles = (type, listener) => addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && listener(event));
+    const highlight = (isOver) => document.body.classList.toggle("dropping", isOver);
+    onFiles("dragover", (event) => (event.preventDefault(), highlight(true)));
+    onFiles("dragleave", (event) => highlight(Boolean(event.relatedTarget)));
+    onFiles("drop", (event) => {
+      event.preventDefault();
+      highlight(false);
+      this.#take([...event.dataTransfer.files], this.board.stage.contains(event.target) ? event : undefined);
+    });
+  }
+
+  #focus(name) {
+    this.show(name);
+    this.views[name].element.querySelector(".stage").focus();
+  }
+
+  #takePicked() {
+    this.#take([...this.#picker.files]);
+    this.#picker.value = "";
+  }
+
+  /** On the canvas, files are traced at once. Anywhere else they go to the studio first. */
+  #take(files, pointer) {
+    const media = files.filter((file) => !isCanvasFile(file));
+    if (media.length < files.length) {
+      this.show("canvas");
+      this.board.files.import(files.find(isCanvasFile));
+    } else if (this.#shown === "canvas") {
+      for (const [index, file] of media.entries()) {
+        const into = this.board.target(index ? {} : { pointer, inView: true });
+        this.outbox.send(new Upload(file), { settings: this.studio.form.shared, into });
+      }
+    } else if (media.length) {
+      this.show("studio");
+      this.studio.addFiles(media);
+    }
+  }
+}
+
+// Whatever a click sets going and the host refuses ends here, so that no refusal goes unseen.
+addEventListener("unhandledrejection", (event) => {
+  toast(explain(event.reason), { bad: true });
+  if (event.reason.code) event.preventDefault();
+});
+
+document.body.append(toasts);
+new Page(await patiently(() => get("session"))).start();

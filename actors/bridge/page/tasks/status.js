@@ -1,0 +1,79 @@
+// What a task's two states mean to a person, and what can be done next.
+
+import { baseName, count, number, size } from "../ui/words.js";
+
+// A status: its words, the filter that it falls under, and its actions.
+const STATUSES = {
+  uploading: ["Uploading", "active", ["abandon"]],
+  refused: ["Not accepted", "attention", ["abandon"]],
+  queued: ["Queued", "active", ["first", "pause", "cancel"]],
+  preparing: ["Preparing", "active", ["pause", "cancel"]],
+  running: ["Running", "active", ["pause", "cancel"]],
+  stopping: ["Stopping", "active", []],
+  paused: ["Paused", "active", ["resume", "restart", "cancel"]],
+  interrupted: ["Interrupted", "attention", ["retry", "restart", "cancel"]],
+  failed: ["Failed", "attention", ["retry", "restart"]],
+  canceled: ["Canceled", "done", ["retry", "restart"]],
+  computed: ["Computed", "done", ["apply", "restart", "download", "view"]],
+  pending: ["Placing", "active", ["discard", "view"]],
+  waiting: ["Waiting", "attention", ["applyHere", "discard", "view"]],
+  placed: ["Placed", "done", ["undo", "restart", "view", "reveal"]],
+  conflict: ["Conflict", "attention", ["applyAgain", "applyHere", "discard", "view"]],
+  undone: ["Undone", "done", ["applyAgain", "discard", "view"]],
+  discarded: ["Discarded", "done", ["restart"]],
+};
+const BY_DELIVERY = { none: "computed", applied: "placed" };
+const STEPS = { trace: "Frame", fit: "Frame", frames: "Still", write: "Writing", show: "Preparing for the canvas" };
+const FILM = /\.(mp4|m4v|mov|webm|mkv|avi|gif|ts|mts|mpe?g|ogv|wmv|flv)$/i;
+
+function nameOf(task) {
+  if (task.stopping) return "stopping";
+  if (task.execution !== "generated") return task.execution;
+  if (task.delivery === "pending" && task.placement.reason) return "waiting";
+  return BY_DELIVERY[task.delivery] ?? task.delivery;
+}
+
+function sortOf(task) {
+  if (task.kind === "frames" || task.kind === "poster") return "stills";
+  if (task.file_name && (task.after || task.kind !== "trace")) return "export";
+  if (task.kind !== "trace" && task.kind !== "fit") return task.kind === "write" ? "export" : "other";
+  return (task.sequence > 0 && task.total ? task.total > 1 : FILM.test(task.label)) ? "video" : "image";
+}
+
+export function statusOf(task) {
+  const name = nameOf(task);
+  const [words, group, offered] = STATUSES[name];
+  const needs = { apply: task.has_drawing, view: task.has_drawing, download: task.file_name };
+  const actions = offered.filter((action) => !(action in needs) || needs[action]);
+  const problem = task.error ?? task.placement?.reason ?? (name === "interrupted" ? unknownOutcome(task) : null);
+  const sort = sortOf(task);
+  const title = sort === "export" && task.file_name ? task.file_name : baseName(task.label) || task.kind;
+  return { name, words, group, actions, problem, sort, title };
+}
+
+const unknownOutcome = (task) => ({
+  message: `${task.note} It may or may not have run.`,
+  remedy: "Retry it if that is safe.",
+});
+
+export const isOpen = (task) => task.status.group === "active";
+
+/** From 0 to 1, or null while nobody knows. */
+export function fractionOf(task) {
+  const { done, total } = task.step_progress ?? task;
+  return total ? done / total : null;
+}
+
+export function detailOf(task) {
+  const { name, sort } = task.status;
+  if (name === "uploading") return `${size(task.done)} of ${size(task.total)}`;
+  if (task.execution !== "generated") {
+    const { done, total } = task.step_progress ?? (task.step === task.kind ? task : {});
+    const step = STEPS[task.step] ?? "Step";
+    if (total > 1) return `${step} ${number(done)} of ${number(total)}`;
+    return name === "running" && task.step !== task.kind ? step : (task.note ?? "");
+  }
+  if (task.placement && task.delivery !== "none") return baseName(task.placement.canvas);
+  if (task.outputs.length) return task.outputs[0].path.replace(/\/manifest\.json$/, "/").replace(/^.*\/(?=.)/, "");
+  return sort === "video" ? count(task.total, "frame") : "";
+}

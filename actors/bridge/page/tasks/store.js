@@ -1,0 +1,69 @@
+// The session's tasks: a list from the host, kept current by its events.
+
+import { address, get, patiently } from "../host/api.js";
+import { follow } from "../protocol/index.js";
+import { isOpen, statusOf } from "./status.js";
+
+/** Fires "change", "connection", and "task" with each changed task as its detail. */
+export class Tasks extends EventTarget {
+  byId = new Map();
+  queuePaused = false;
+  connected = false;
+  arrangement = 0; // rises when a list of the tasks would need sorting or filtering again
+
+  /** Resolves once the list is there, and goes on following. */
+  async load() {
+    const { cursor, tasks, queue_paused } = await patiently(() => get("tasks"));
+    const listed = new Set(tasks.map((task) => task.id));
+    for (const task of this.byId.values()) if (!listed.has(task.id) && !task.abandon) this.remove(task.id);
+    this.queuePaused = queue_paused;
+    for (const task of tasks) this.put(task);
+    const onConnection = (isUp) => {
+      this.connected = isUp;
+      this.dispatchEvent(new Event("connection"));
+    };
+    const onEvents = (events) => events.forEach((event) => this.#take(event.payload));
+    follow(address("events"), { cursor, onEvents, onConnection }).catch((problem) => {
+      if (problem.code !== "bad_cursor") throw problem;
+      return this.load();
+    });
+  }
+
+  /** An answer and an event can cross, so only a later state of a task replaces the one that is here. */
+  put(task) {
+    const known = this.byId.get(task.id);
+    if (known?.sequence >= task.sequence) return;
+    task.status = statusOf(task);
+    if (task.status.name !== known?.status.name || task.rank !== known.rank || task.total !== known.total) this.arrangement++;
+    this.byId.set(task.id, task);
+    this.dispatchEvent(new CustomEvent("task", { detail: task }));
+    this.dispatchEvent(new Event("change"));
+  }
+
+  remove(id) {
+    this.byId.delete(id);
+    this.arrangement++;
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** Resolves to the task once it is no longer under way. */
+  ending(id) {
+    return new Promise((resolve) => {
+      const watch = new AbortController();
+      const look = () => {
+        const task = this.byId.get(id);
+        if (task && isOpen(task)) return;
+        watch.abort();
+        resolve(task);
+      };
+      this.addEventListener("change", look, watch);
+      look();
+    });
+  }
+
+  #take({ task, paused }) {
+    if (task) return this.put(task);
+    this.queuePaused = paused ?? this.queuePaused;
+    this.dispatchEvent(new Event("change"));
+  }
+}
