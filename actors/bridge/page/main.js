@@ -128,7 +128,7 @@ class Page {
       this.board.files.import(files.find(isCanvasFile));
     } else if (this.#shown === "canvas") {
       for (const [index, file] of media.entries()) {
-        const into = this.board.target(index ? {} : { pointer, inView: true });
+        const into = this.board.target(index ? undefined : pointer);
         this.outbox.send(new Upload(file), { settings: this.studio.form.shared, into });
       }
     } else if (media.length) {

@@ -11,7 +11,8 @@ import { Editor } from "./editor.js";
 import { Edits } from "./edits.js";
 import { CanvasFiles } from "./files.js";
 import { Scene } from "./scene.js";
-import { Sheet, around } from "./sheet.js";
+import { Sheet } from "./sheet.js";
+import { around, freeSpot } from "./space.js";
 import { Watch } from "./watch.js";
 
 const RESULT_PX = 320; // how wide a result is on screen when it lands
@@ -99,13 +100,16 @@ export class Board {
     this.viewport.reveal(this.sheet.box(node));
   }
 
-  /** Where a result should land: at a pointer, in the middle of the view, or else in free space. */
-  target({ pointer, inView = false } = {}) {
-    const [left, top, across, down] = this.viewport.visible;
+  /** Where a result should land: at a pointer, or else in free space, to which the view then moves. */
+  target(pointer) {
     const width = Math.round(RESULT_PX / this.viewport.scale) || 1;
-    const middle = inView && across ? [left + (across - width) / 2, top + (down - width) / 2] : undefined;
-    const position = (pointer ? this.viewport.toContent(pointer) : middle)?.map(Math.round);
-    return { canvas: this.path, page: this.sheet.id, position, width };
+    const coming = this.#comingHere().map((task) => [...task.position, task.width, task.width]);
+    let position = pointer && this.viewport.toContent(pointer);
+    if (!position && coming.length < MAX_COMING) {
+      position = freeSpot([...this.sheet.bounds.values(), ...coming], this.viewport.visible, width);
+      if (!coming.length) this.viewport.reveal([...position, width, width]);
+    }
+    return { canvas: this.path, page: this.sheet.id, position: position?.map(Math.round), width };
   }
 
   commit(edit, onCreated = (ids) => this.editor.select(ids)) {

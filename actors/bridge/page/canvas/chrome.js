@@ -64,8 +64,8 @@ export class Chrome {
     const pages = sheet.view?.pages ?? [];
     const tab = (page) =>
       button(page.name, () => board.open(board.path, page.id), {
-        ...{ class: "plain", "data-key": page.id, "aria-pressed": String(page.id === sheet.id) },
-        ...{ title: "Double-click to rename", ondblclick: () => this.#rename(page) },
+        class: "plain", "data-key": page.id, "aria-pressed": String(page.id === sheet.id),
+        title: "Double-click to rename", ondblclick: () => this.#rename(page),
       });
     return [...pages.map(tab), sheet.view?.writable && iconButton("add", "Add a page", () => this.#addPage(pages.length + 1))];
   }

@@ -3,7 +3,7 @@
 import { drag, h, shortcuts } from "../ui/dom.js";
 import { place } from "../ui/viewport.js";
 import * as commands from "./commands.js";
-import { around } from "./sheet.js";
+import { around } from "./space.js";
 
 const SLOP_PX = 3;
 const MIN_SIDE = 4;

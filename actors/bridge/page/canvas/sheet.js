@@ -1,15 +1,10 @@
 // One page of a canvas as the host last sent it, with this page's own changes laid over it.
 
+import { holds, passes } from "./space.js";
+
 const EDGE_REACH_PX = 6;
 
 export const boxOf = (node) => [node.x, node.y, node.width, node.height];
-const holds = ([left, top, width, height], [x, y]) => x >= left && x <= left + width && y >= top && y <= top + height;
-
-export function around(boxes) {
-  const [left, top] = [0, 1].map((axis) => boxes.reduce((least, box) => Math.min(least, box[axis]), Infinity));
-  const [right, bottom] = [0, 1].map((axis) => boxes.reduce((most, box) => Math.max(most, box[axis] + box[axis + 2]), -Infinity));
-  return [left, top, right - left, bottom - top];
-}
 
 /** A change is `{ box }`, `{ label }`, `{ removed }` or, for a layer, `{ locked }` or `{ visible }`. */
 export class Sheet {
@@ -98,13 +93,4 @@ export class Sheet {
     const inside = ([x, y, width, height]) => holds(area, [x, y]) && holds(area, [x + width, y + height]);
     return this.outermost([...this.cells.keys()].filter((id) => this.isEditable(id) && inside(this.box(id))));
   }
-}
-
-function passes(route = [], [x, y], reach) {
-  return route.slice(1).some(([x1, y1], index) => {
-    const [x0, y0] = route[index];
-    const [dx, dy] = [x1 - x0, y1 - y0];
-    const along = Math.min(1, Math.max(0, ((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy) || 0));
-    return Math.hypot(x - x0 - along * dx, y - y0 - along * dy) <= reach;
-  });
 }

@@ -36,6 +36,7 @@ export class Outbox {
   send(upload, wish) {
     const order = { ...wish, key: newKey() };
     this.#unsaved.add(order.key);
+    this.#show(upload, order);
     return alone(order.key, () => {
       // A file that does not fit the browser's storage stays unsaved, so leaving the page asks first.
       transact((orders) => orders.put({ order, file: upload.file })).then(() => this.#unsaved.delete(order.key), () => {});
@@ -52,18 +53,22 @@ export class Outbox {
     }
   }
 
+  /** Until it is a task, an order has a stand-in among the tasks. */
+  #show(upload, { key, kind = "trace", into }, changes = {}) {
+    this.#tasks.put({
+      id: key, kind, label: upload.file.name, execution: "uploading", delivery: "none",
+      done: upload.offset, total: upload.file.size, rank: -Infinity, submitted_at: Date.now() / 1000,
+      placement: into, position: into?.position, width: into?.width, abandon: () => upload.release(),
+      ...changes,
+    });
+  }
+
   async #deliver(upload, order) {
-    const { key, into } = order;
+    const { key } = order;
     const remove = () => this.#tasks.remove(key);
-    const show = (changes) =>
-      this.#tasks.put({
-        ...{ id: key, kind: order.kind ?? "trace", label: upload.file.name, execution: "uploading", delivery: "none" },
-        ...{ done: upload.offset, total: upload.file.size, rank: -Infinity, submitted_at: Date.now() / 1000 },
-        ...{ placement: into, position: into?.position, width: into?.width, abandon: () => upload.release(), ...changes },
-      });
     const note = () => {
       if (upload.id) localStorage.setItem(storageKey("upload", key), upload.id);
-      show();
+      this.#show(upload, order);
     };
     upload.addEventListener("progress", note);
     note();
@@ -75,7 +80,7 @@ export class Outbox {
       return task;
     } catch (error) {
       if (error.name === "AbortError") remove();
-      else show({ execution: "refused", error, abandon: remove });
+      else this.#show(upload, order, { execution: "refused", error, abandon: remove });
     } finally {
       await transact((orders) => orders.delete(key)).catch(() => {});
       localStorage.removeItem(storageKey("upload", key));

@@ -146,8 +146,8 @@ export class Studio {
     if (!sources.length || !this.form.element.reportValidity()) return;
     const { shared } = this.form;
     if (toCanvas) this.#page.show("canvas");
-    const sent = sources.map((source, index) => {
-      const into = toCanvas ? this.#page.board.target({ inView: index === 0 }) : undefined;
+    const sent = sources.map((source) => {
+      const into = toCanvas ? this.#page.board.target() : undefined;
       return this.#send(source, { settings: { ...shared, ...source.settings }, into });
     });
     this.#remove(sources);

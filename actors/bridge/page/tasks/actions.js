@@ -10,6 +10,7 @@ export function taskActions(tasks, page) {
   const ask = async (task, action, body) => tasks.put(await post(`tasks/${task.id}/${action}`, body));
   const control = (action) => (task) => ask(task, action);
   const applyHere = async (task) => {
+    page.show("canvas");
     await ask(task, "apply", { into: page.board.target() });
     await page.reveal(tasks.byId.get(task.id));
   };

@@ -43,7 +43,7 @@ export class Row {
     if (shape === this.#shape) return;
     this.#shape = shape;
     this.#badge.textContent = words;
-    this.element.dataset.status = name;
+    Object.assign(this.element.dataset, { status: name, group: task.status.group });
     this.element.draggable = isOpen(task) && !task.abandon;
     this.#thumbnail.replaceChildren(icon(ICON_OF_SORT[sort] ?? sort));
     if (task.has_drawing && sort !== "export" && name !== "discarded") showThumbnail(this.#thumbnail, task);

@@ -35,7 +35,7 @@ export const ICONS = {
   shape: "M4 7h16v10H4z",
   sound: `${SPEAKER}M16 9a4 4 0 0 1 0 6M18 6a8 8 0 0 1 0 12`,
   stills: "M8 8h13v12H8zM4 16V4h13",
-  theme: `${RING}M12 3v18M12 8l5-3M12 13l8-5M12 18l9-5`,
+  theme: "M20 14a8.5 8.5 0 1 1-10-10 7 7 0 0 0 10 10z",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   undo: "M9 5l-5 5 5 5M4 10h11a5 5 0 0 1 0 10h-2",
   unlocked: "M5 11h14v9H5zM8 11V7a4 4 0 0 1 8-1",
