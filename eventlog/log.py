@@ -75,6 +75,29 @@ class Log:
         except lmdb.Error as error:
             raise self._explain(error) from None
 
+    def first(self) -> int:
+        """The position of the oldest event: 1, unless the log has been trimmed."""
+        try:
+            with self._env.begin() as transaction:
+                cursor = transaction.cursor()
+                return int.from_bytes(cursor.key()[1:]) if cursor.set_range(EVENTS) else 1
+        except lmdb.Error as error:
+            raise self._explain(error) from None
+
+    def rebase(self, position: int, time: float, summary: bytes) -> None:
+        """Replaces all events up to `position` by `summary`, an encoded `Rebased`, in one synced commit."""
+        key = event_key(position)
+        try:
+            with self._env.begin(write=True) as transaction:
+                cursor = transaction.cursor()
+                if cursor.set_range(EVENTS) and cursor.key() > key:
+                    return
+                while cursor.set_range(EVENTS) and cursor.key() < key:
+                    cursor.delete()
+                transaction.put(key, seal(key, msgspec.msgpack.encode((time, msgspec.Raw(summary)))))
+        except lmdb.Error as error:
+            raise self._explain(error) from None
+
     def append(self, time: float, events: Sequence["Event"], rows: Iterable[RowChange]) -> None:
         """One synced commit."""
         self.append_timed([(time, event) for event in events], rows)
@@ -101,13 +124,22 @@ class Log:
             self._pad()
 
     def read(self, after: int = 0) -> Iterator[Entry]:
-        for position, (key, record) in enumerate(self.records(EVENTS, event_key(after + 1)), after + 1):
+        """From 0 it begins with whatever stands for the trimmed events. Any other cursor before them is refused."""
+        from inkreel.schemas.events import Rebased  # most commands read only the snapshot
+
+        for key, record in self.records(EVENTS, event_key(after + 1)):
+            position = int.from_bytes(key[1:])
             try:
-                if key != event_key(position):
-                    raise DamagedRecordError("it is missing")
-                yield entry_of(position, record)
+                entry = entry_of(position, record)
             except DamagedRecordError as error:
                 raise damaged(f"The log's event {position} is damaged: {error}") from None
+            if type(entry.event) is Rebased:
+                if after:
+                    raise trimmed(position)
+            elif position != after + 1:
+                raise damaged(f"The log's event {after + 1} is damaged: it is missing")
+            yield entry
+            after = position
 
     def row(self, key: bytes) -> bytes | None:
         try:
@@ -207,6 +239,10 @@ def event_key(position: int) -> bytes:
 
 def damaged(what: str) -> InkreelError:
     return InkreelError("log_damaged", f"{what}.", "Run `ops doctor`.")
+
+
+def trimmed(first: int) -> InkreelError:
+    return InkreelError("bad_cursor", f"The events up to {first} are no longer kept.", "Start from a later position.")
 
 
 def _last_position(transaction: "lmdb.Transaction[bytes]") -> int:

@@ -54,6 +54,12 @@ class Audit(Refold):
             self._attempts[event.task] = self.state.host.epoch
         elif isinstance(event, events.AttemptEnded | events.Restored):
             self._attempts.pop(event.task, None)
+        elif isinstance(event, events.Rebased):
+            self._attempts = dict(event.attempts)
+
+    def summary(self) -> events.Rebased:
+        """One event that stands for all that have been taken."""
+        return events.Rebased(self.snapshot().bodies, self._attempts)
 
     def _objection(self, event: events.Event) -> str:
         if isinstance(event, events.Submitted):

@@ -12,7 +12,8 @@ from inkreel.schemas.cleaning import MediaFile
 from inkreel.schemas.commits import Commit, KnownCanvas, Write
 from inkreel.schemas.tasks import Task, Written
 
-# Raise it when a fold or a row changes its meaning. A snapshot of another version is rebuilt from the events.
+# Raise it when a fold or a row changes its meaning. A snapshot of another version is rebuilt from the events,
+# so the fold of `Rebased` must then convert the older rows.
 SNAPSHOT_VERSION = 1
 
 
@@ -46,6 +47,12 @@ class State:
     def load_live(self) -> None:
         for table in self._tables:
             table.load_live()
+
+    def adopt(self, rows: dict[bytes, bytes]) -> None:
+        """For the fold: an empty state becomes the one that these rows describe."""
+        for table in self._tables:
+            table.adopt(rows)
+        self.host = self.hosts.get("") or Host()
 
     def take_changes(self) -> list[RowChange]:
         """The rows to commit along with the events folded since the last call."""

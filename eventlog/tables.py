@@ -93,6 +93,12 @@ class Table(Generic[Row]):
         for key, body in self._snapshot.rows(self._prefix + start.encode()):
             yield key[len(self._prefix) :].decode(), msgspec.msgpack.decode(body, type=self._row_type)
 
+    def adopt(self, rows: dict[bytes, bytes]) -> None:
+        """Puts this table's share of a snapshot's rows."""
+        for key, body in rows.items():
+            if key.startswith(self._prefix):
+                self.put(key[len(self._prefix) :].decode(), msgspec.msgpack.decode(body, type=self._row_type))
+
     def take_changes(self, into: list[RowChange]) -> None:
         for key, row in self._changed.items():
             name = key.encode()

@@ -18,6 +18,7 @@ class Cleaned(Struct):
     dry_run: bool
     forgotten_tasks: int = 0
     forgotten_commits: int = 0
+    trimmed_events: int = 0
     deleted_files: int = 0
     deleted_bytes: int = 0
     waiting_files: int = 0  # in their grace period

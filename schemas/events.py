@@ -163,6 +163,13 @@ class Forgotten(Event, frozen=True):
     outputs: tuple[str, ...]
 
 
+class Rebased(Event, frozen=True):
+    """The first event of a trimmed log. It stands for all events up to its own position."""
+
+    rows: dict[bytes, bytes]  # the snapshot there
+    attempts: dict[str, int]  # the epoch of each task's open attempt
+
+
 class FileEvent(Event, frozen=True):
     names: tuple[str, ...]  # stored files by digest, and media files by name
 
@@ -207,6 +214,7 @@ AnyEvent = (
     | WriteEnded
     | CleaningBegun
     | Forgotten
+    | Rebased
     | Condemned
     | Reprieved
     | Freed

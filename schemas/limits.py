@@ -105,6 +105,9 @@ HALF_WRITTEN_PATIENCE_S = 15.0  # a canvas that stays cut short for longer is ta
 # Cleaning
 KEEP_S = 30 * 86_400.0  # finished tasks, and commits for undo
 KEEP_BYTES = 20 * GIB  # past this the oldest finished tasks go early
+KEEP_EVENTS = 1_000  # the newest stay whatever their age, for watchers that are a little behind
+TRIM_EVENTS = 10_000  # the log is trimmed once this many have expired
+MAX_TRIM_EVENTS = 100_000  # in one transaction
 KEEP_REVISIONS_S = 86_400.0
 GRACE_S = 3_600.0  # between finding a file unneeded and deleting it
 FRESH_S = 300.0  # a file touched this recently may be about to be named by an event

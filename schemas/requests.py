@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from inkreel.schemas.commits import Finding, Write
 from inkreel.schemas.delivery import Shown, Target
-from inkreel.schemas.fields import Count, Name, Seconds, TaskId
+from inkreel.schemas.fields import Count, Digest, Name, Seconds, TaskId
 from inkreel.schemas.tasks import Task
 
 Action = Literal["cancel", "pause", "resume", "retry", "restart"]
@@ -114,6 +114,11 @@ class Free(Request, frozen=True):
     grace_s: Seconds
 
 
+class Trim(Request, frozen=True):
+    position: Count
+    summary: Digest  # the stored `Rebased` event that replaces all events up to there
+
+
 AnyRequest = (
     Control
     | Move
@@ -130,4 +135,5 @@ AnyRequest = (
     | Forget
     | Sentence
     | Free
+    | Trim
 )

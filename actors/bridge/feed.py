@@ -11,7 +11,7 @@ from typing import Any
 
 from inkreel.actors.bridge.client import Client
 from inkreel.actors.bridge.replies import encode
-from inkreel.eventlog.log import Entry, Log
+from inkreel.eventlog.log import Entry, Log, trimmed
 from inkreel.eventlog.state import State
 from inkreel.schemas import events, limits
 from inkreel.schemas.envelopes import PROTOCOL
@@ -63,6 +63,8 @@ class Feed:
             raise InkreelError(
                 "bad_cursor", "That is no cursor into this log.", "List the tasks, and use their cursor."
             )
+        if (first := self._log.first()) > 1 and int(text) < first:
+            raise trimmed(first)
         return int(text)
 
     async def past(self, cursor: int) -> int:

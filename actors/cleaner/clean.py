@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from inkreel.actors.cleaner import media, orphans
+from inkreel.actors.cleaner import history, media, orphans
 from inkreel.actors.cleaner.retention import Census, take_census
 from inkreel.actors.lib.canvas.revisions import Revisions
 from inkreel.actors.worker.handlers import built_in
@@ -59,6 +59,7 @@ class Round:
         for name in due.keys() & found.unreferenced.keys():
             self._delete_media(name, due[name])
         self._sweep()
+        self._report.trimmed_events = history.trim(work, self._log, self._now - rule.keep_s, rule.dry_run)
         return self._report
 
     def _forget(self, census: Census) -> bool:

@@ -51,4 +51,5 @@ class Decisions:
     sends: dict[str, list[Envelope]] = field(default_factory=dict)
     kills: list[str] = field(default_factory=list)
     freed: list[int] = field(default_factory=list)  # the generations whose buffers nobody will read
+    trims: list[tuple[int, str]] = field(default_factory=list)  # a position, and the stored summary up to it
     exit: bool = False

@@ -20,7 +20,12 @@ class Leases(Machine):
         self._context, self._dispatch, self._writes = context, dispatch, writes
 
     def answerers(self) -> dict[type, Answerer]:
-        return {requests.Forget: self._forget, requests.Sentence: self._sentence, requests.Free: self._free}
+        return {
+            requests.Forget: self._forget,
+            requests.Sentence: self._sentence,
+            requests.Free: self._free,
+            requests.Trim: self._trim,
+        }
 
     def tick(self) -> None:
         context = self._context
@@ -81,3 +86,7 @@ class Leases(Machine):
         if freed:
             context.emit(events.Freed(freed))
         return freed
+
+    def _trim(self, sender: str, ask: Ask, request: requests.Trim) -> None:
+        if ask.task_id and request.position < self._context.state.host.position:
+            self._context.decisions.trims.append((request.position, request.summary))

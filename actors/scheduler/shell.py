@@ -15,6 +15,7 @@ from inkreel.broker.link import Link, Message
 from inkreel.eventlog.files import disk_full
 from inkreel.eventlog.fold import recover
 from inkreel.eventlog.log import Log, UnusableLogError
+from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
 from inkreel.schemas.envelopes import EPOCH_SHIFT, SCHEDULER, Refused, Start
@@ -111,7 +112,17 @@ class Shell:
     def _commit(self, core: Core, decisions: Decisions) -> None:
         if decisions.events:
             self._log.append(core.context.now, decisions.events, core.context.state.take_changes())
+        for position, summary in decisions.trims:
+            self._trim(position, summary)
         self._carry_out(core, decisions)
+
+    def _trim(self, position: int, summary: str) -> None:
+        try:
+            event = Store(self._workspace).read(summary)
+        except InkreelError as error:
+            _logger.warning("The log was not trimmed. %s", error)
+        else:
+            self._log.rebase(position, time.time(), event)
 
     def _look_around(self, core: Core) -> None:
         if self._stop_asked and not core.context.stopping:

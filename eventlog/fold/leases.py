@@ -25,6 +25,13 @@ def _forgotten(state: State, event: events.Forgotten, time: float) -> None:
         state.written.put(key, None)
 
 
+@folds(events.Rebased)
+def _rebased(state: State, event: events.Rebased, time: float) -> None:
+    if state.host.position != 1:
+        raise IllegalEventError("a summary of earlier events is not the first event")
+    state.adopt(event.rows)
+
+
 @folds(events.Condemned)
 def _condemned(state: State, event: events.Condemned, time: float) -> None:
     for name in event.names:

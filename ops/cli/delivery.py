@@ -81,7 +81,7 @@ def clean(call: Call, dry_run: bool, keep: float, grace: float) -> None:
     done = call.client.clean(dry_run=dry_run, keep_s=keep * _DAY_S, grace_s=grace)
     forgot, deleted = ("Would forget", "Would delete") if dry_run else ("Forgot", "Deleted")
     lines = [
-        f"{forgot} {done.forgotten_tasks} tasks and {done.forgotten_commits} commits.",
+        f"{forgot} {done.forgotten_tasks} tasks, {done.forgotten_commits} commits and {done.trimmed_events} events.",
         f"{deleted} {done.deleted_files} files, {human_size(done.deleted_bytes)}.",
         *(f"  {path}" for path in done.deleted if dry_run),
         f"{done.waiting_files} unneeded files, {human_size(done.waiting_bytes)}, are in their grace period.",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from inkreel.eventlog.log import Log
+from inkreel.eventlog.log import Log, trimmed
 from inkreel.eventlog.refold import Refold
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.cli.common import Call, command
@@ -44,6 +44,8 @@ def replay(
     log = open_sound_log(workspace) if checking else Log.of(workspace)
     if at is not None and at > log.position():
         raise InkreelError("invalid", f"The log ends at position {log.position()}.")
+    if at and at < log.first():
+        raise trimmed(log.first())
     position = log.position() if at is None else at
     lines = story(log, call.session, task, position) if task else []
     if checking:

@@ -51,7 +51,10 @@ def repair(workspace: Workspace) -> Repair | None:
     folder = workspace.root / "log.new"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(mode=0o700)
-    log, entries = Log(folder), _mended(records, State(rows), done)
+    log, entries = Log(folder), _mended(records, first := _first_position(records), State(rows), done)
+    if first > 1:
+        _, when, summary = next(entries)
+        log.rebase(first, when, msgspec.msgpack.encode(summary))
     while batch := [(entry.time, entry.event) for entry in islice(entries, _BATCH)]:
         log.append_timed(batch, ())
     log.append(time.time(), (), recover(log).take_changes())
@@ -84,9 +87,15 @@ def _read_what_is_left(workspace: Workspace, rows: MemorySnapshot, done: Repair)
     return salvage(workspace.log / DATA) | records if len(records) < done.events else records
 
 
-def _mended(records: dict[int, bytes], old: State, done: Repair) -> Iterator[Entry]:
+def _first_position(records: dict[int, bytes]) -> int:
+    """Of a trimmed log, that of its newest summary. Freed pages may still hold events from before it."""
+    newest_first = sorted(records, reverse=True)
+    return next((at for at in newest_first if isinstance(entry_of(at, records[at]).event, events.Rebased)), 1)
+
+
+def _mended(records: dict[int, bytes], first: int, old: State, done: Repair) -> Iterator[Entry]:
     audit, when = Audit(), 0.0
-    for position in range(1, done.events + 1):
+    for position in range(first, done.events + 1):
         if position in records:
             entry = entry_of(position, records[position])
             when = entry.time

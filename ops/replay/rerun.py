@@ -31,6 +31,8 @@ def rerun(log: Log, folder: Path, on_step: OnStep = lambda *_: None) -> Iterator
             if (segment := recording.read_segment(path)) is None:
                 continue
             opening, steps = segment
+            if (first := log.first()) > 1 and opening.position < first:
+                continue  # the events that it rests on have been trimmed
             outcome.position = opening.position
             refold.advance(log, opening.position)
             if refold.state.host.position != opening.position:

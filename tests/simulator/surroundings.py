@@ -106,6 +106,9 @@ class Disk(MemorySnapshot):
         self.full_until = 0.0
         self.kill = None  # "before" or "after" the next append
 
+    def first(self):
+        return 1
+
     def position(self):
         return len(self.entries)
 

@@ -3,9 +3,13 @@ import shutil
 
 import pytest
 
-from inkreel.schemas import requests
+from inkreel.eventlog.fold import recover
+from inkreel.eventlog.log import Log
+from inkreel.ops.replay.check import check
+from inkreel.ops.replay.rerun import rerun
+from inkreel.schemas import limits, requests
 from tests.canvases import SAMPLE, op, picture, refusal
-from tests.hosts import Host
+from tests.hosts import Host, until
 
 
 @pytest.fixture(scope="module")
@@ -131,3 +135,32 @@ def test_orphaned_temporary_files_go(lone, canvas, media, tmp_path):
     age(*old, spared[1])
     assert set(map(str, old)) <= set(lone.json("clean")["deleted"])
     assert [path.exists() for path in old + spared] == [False] * 3 + [True] * 2
+
+
+def test_a_trimmed_log_still_adds_up_and_can_be_rebuilt_and_repaired(own_host, canvas, tmp_path):
+    client = own_host.start().client
+    commit = client.edit_canvas(canvas, [op("remove", "b")]).commit
+    straddling = client.submit("gate", str(gate := tmp_path / "gate"))
+    until(gate.with_suffix(".runs").exists)
+    for _ in range((limits.TRIM_EVENTS + limits.KEEP_EVENTS) // 1000):
+        moves = [client.connection.ask(requests.Move(client.session, straddling.id, "last")) for _ in range(1000)]
+        assert all(move.result() for move in moves)
+    assert (client.clean().trimmed_events, client.log.first()) == (0, 1)
+    assert client.clean(keep_s=0, dry_run=True).trimmed_events > client.log.first() == 1
+    trimmed = client.clean(keep_s=0).trimmed_events
+    assert trimmed >= limits.TRIM_EVENTS and client.log.first() == trimmed + 1
+    assert refusal(list, client.events(after=5)) == "bad_cursor"
+    assert refusal(client.undo, commit) == "no_such_commit"
+    gate.touch()
+    assert straddling.result() == "through"
+    own_host.close()
+    assert not check(client.log).faults and not any(run.fault for run in rerun(client.log, client.workspace.recordings))
+    whole = client.log.whole_snapshot()
+    client.log.drop_snapshot()
+    client.log.append(0, (), recover(client.log).take_changes())
+    assert client.log.whole_snapshot() == whole
+    client.log.append(0, (), [(f"task/{straddling.id}".encode(), None)])
+    client.log.close()
+    own_host.ops("doctor", "--repair")
+    mended = Log.of(client.workspace)
+    assert (mended.first(), mended.whole_snapshot()) == (trimmed + 1, whole)
