@@ -1,4 +1,4 @@
-"""Every bound on size, count and time. docs/limits.md lists those that users can meet."""
+"""Every bound on size, count and time. The docs give those that users can meet, each with its subject."""
 
 KIB = 1024
 MIB = 1024 * KIB

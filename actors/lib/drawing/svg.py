@@ -16,7 +16,8 @@ def write_svg(drawing: Drawing, width: str | None = None) -> bytes:
     ids = gradient_ids(drawing.shapes)
     parts = [opening_tag(drawing, width), definitions(ids)]
     times_named: dict[str, int] = {}
-    for name, shapes in groupby(drawing.shapes, attrgetter("group")):
+    for name, run in groupby(drawing.shapes, attrgetter("group")):
+        shapes = list(run)
         crowded = not name and len(drawing.shapes) > _MOST_SEPARATE_SHAPES
         elements = _joined(shapes, ids) if crowded else "".join([shape_element(shape, ids) for shape in shapes])
         if name:
