@@ -138,7 +138,7 @@ def _smooth_joints(points: Array, closed: bool, samples: Array, pieces: Array) -
 def best_start(points: Array, vertices: Array) -> int:
     """Where a loop's path should begin: at a corner, or with its longest line."""
     for i in range(len(points) - 1):
-        if points[i, ROLE] == CORNER:
+        if points[i, ROLE] >= CORNER:
             return i
     start, longest = 0, 0
     if len(points) > 24:
@@ -161,7 +161,7 @@ def fit_points(
     for k in range(len(polygon)):
         straight[k] = False
     if fine:
-        find_lines(points, polygon, straight)
+        find_lines(points, closed, polygon, straight)
     count = _cover_polygon(points, polygon, straight, samples, pieces)
     if fine:
         _smooth_joints(points, closed, samples, pieces[:count])

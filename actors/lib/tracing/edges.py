@@ -2,7 +2,7 @@
 
 import math
 
-from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, dot, minus
+from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, dot, minus, tone_at
 from inkreel.actors.lib.tracing.compiled import Array, f64, helper, i64, inlined, u64
 from inkreel.actors.lib.tracing.loops import COLUMN, HEADING, NEIGHBOUR, ROW, middle_of, step_of, way_of
 from inkreel.actors.lib.tracing.points import EDGE, MARK, Point, clamp, moved, put_point
@@ -36,14 +36,30 @@ def _cover(pixels: Array, x: int, y: int, gauge: Gauge) -> float:
 
 
 @inlined
-def _offset(pixels: Array, labels: Array, x: int, y: int, heading: int, gauge: Gauge) -> tuple[float, float]:
+def _cover_of(paints: Array, label: int, gauge: Gauge) -> float:
+    red, green, blue, opacity = tone_at(paints, u64(label))
+    alpha = opacity * (1 / ALPHA_WEIGHT)
+    return (
+        (red + alpha / 2) * gauge[0]
+        + (green + alpha / 2) * gauge[1]
+        + (blue + alpha / 2) * gauge[2]
+        + alpha * gauge[3]
+        + gauge[4]
+    )
+
+
+@inlined
+def _offset(picture: Picture, x: int, y: int, heading: int, gauge: Gauge) -> tuple[float, float]:
     """How far outward of a pixel's side the edge lies, and the step in cover there."""
+    pixels, labels, paints, _ = picture
     dx, dy = step_of(heading)
     behind, label = labels[u64(y + dx + 1), u64(x - dy + 1)], labels[u64(y + 1), u64(x + 1)]
     beyond, neighbour = labels[u64(y - 2 * dx + 1), u64(x + 2 * dy + 1)], labels[u64(y - dx + 1), u64(x + dy + 1)]
     inside, spill = _cover(pixels, x, y, gauge), _cover(pixels, x + dy, y - dx, gauge)
     back, on = i64(behind != 0), 1 + i64(beyond != 0)
-    far_spill = _cover(pixels, x - dy * back, y + dx * back, gauge)
+    ground = clamp(_cover_of(paints, behind, gauge), 0.0, 0.9) * (behind != label)
+    far_spill = clamp((_cover(pixels, x - dy * back, y + dx * back, gauge) - ground) / (1 - ground), 0.0, 1.0)
+    far_spill = far_spill if ground < 0.7 else 1.0
     far_lack = 1 - _cover(pixels, x + dy * on, y - dx * on, gauge)
     # A region one pixel thick has two edges in that pixel, and leans to the side where more of it spills over.
     thin, thin_beyond, lack = f64(behind != label), f64(beyond != neighbour), 1 - inside
@@ -59,7 +75,7 @@ def place_edge(
     picture: Picture, sides: Array, first: int, last: int, tolerance: Tolerance, points: Array, made: int
 ) -> int:
     """Adds the points of sides `first` up to `last`, which have one neighbour. Returns the new count."""
-    pixels, labels, paints, ramps = picture
+    _, labels, paints, ramps = picture
     x, y, neighbour = i64(sides[first, COLUMN]), i64(sides[first, ROW]), sides[first, NEIGHBOUR]
     label, length = labels[u64(y + 1), u64(x + 1)], last - first
     gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y)
@@ -74,7 +90,7 @@ def place_edge(
         x, y, heading = i64(sides[i, COLUMN]), i64(sides[i, ROW]), i64(sides[i, HEADING])
         if graded:
             gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y)
-        offset, step = _offset(pixels, labels, x, y, heading, gauge)
+        offset, step = _offset(picture, x, y, heading, gauge)
         dx, dy = way_of(heading)
         place = x + 0.5 + dy * (0.5 + offset), y + 0.5 - dx * (0.5 + offset)
         put_point(points, made + k, place, clamp(contrast * per_miss, loosest, tightest), EDGE)
@@ -101,7 +117,7 @@ def place_on_frame(
 @helper
 def junction(picture: Picture, sides: Array, i: int, forward: int) -> Point:
     """The start (0) or end (1) of side i, moved to suit the edges that meet there. The same from any of them."""
-    pixels, labels, paints, ramps = picture
+    _, labels, paints, ramps = picture
     vertex = moved(middle_of(sides, i), way_of(sides[i, HEADING]), forward - 0.5)
     shift_x = shift_y = 0.0
     weight_x = weight_y = 1e-9
@@ -111,7 +127,7 @@ def junction(picture: Picture, sides: Array, i: int, forward: int) -> Point:
         label, neighbour = labels[y + 1, x + 1], labels[y - dx + 1, x + dy + 1]
         if label != neighbour and min(label, neighbour) > 0:
             gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y)
-            offset = _offset(pixels, labels, x, y, heading, gauge)[0]
+            offset = _offset(picture, x, y, heading, gauge)[0]
             shift_x, weight_x = shift_x + dy * offset * contrast, weight_x + abs(dy) * contrast
             shift_y, weight_y = shift_y - dx * offset * contrast, weight_y + abs(dx) * contrast
     return vertex[0] + clamp(shift_x / weight_x, -0.45, 0.45), vertex[1] + clamp(shift_y / weight_y, -0.45, 0.45)

@@ -4,8 +4,8 @@ from inkreel.actors.lib.tracing.compiled import Array, helper, i64, inlined, u64
 from inkreel.actors.lib.tracing.edges import DENSE, Picture, Tolerance, junction, place_edge, place_on_frame
 from inkreel.actors.lib.tracing.loops import HEADING, NEIGHBOUR, Layer, middle_of, way_of
 from inkreel.actors.lib.tracing.points import (
-    CORNER,
     EDGE,
+    FIXED,
     HIDDEN,
     MARK,
     ROLE,
@@ -92,7 +92,7 @@ def _add_frame_corner(
         vertex = inside(labels, moved(vertex, way_of(heading), way * (1.5 if roomy else 0.6)))
     elif neighbour:
         weight = _PENDING if way < 0 else -1.0
-    return _add(points, made, vertex, weight, CORNER, heading)
+    return _add(points, made, vertex, weight, FIXED, heading)
 
 
 @helper
@@ -134,10 +134,10 @@ def _continue_edge(labels: Array, layer: Layer, points: Array, i: int) -> None:
         back = earlier if points[earlier, ROLE] == EDGE else back
     end, vertex, heading = at(points, shown), at(points, i), way_of(int(points[i, MARK]))
     onward = between(at(points, back), end)
-    if points[i, ROLE] == CORNER:
+    if points[i, ROLE] == FIXED:
         crossing = meeting(vertex, heading, end, onward) if abs(cross(heading, unit(onward))) > 0.25 else end
         place = moved(vertex, heading, inner(between(vertex, crossing), heading))
-        put_point(points, i, inside(labels, place), _FRAME_WEIGHT, CORNER)
+        put_point(points, i, inside(labels, place), _FRAME_WEIGHT, FIXED)
     else:
         onward = unit(moved(onward, heading, 0.05 * way))
         reach = max(inner(between(end, vertex), onward), 0.2)
@@ -152,7 +152,7 @@ def gather_points(
     """How many there are, and how many are DENSE. An open row of sides begins and ends at a junction."""
     labels, made, dense, first = picture[1], 0, 0, 0
     if not closed:
-        made = _add(points, made, junction(picture, sides, 0, 0), 1.0, CORNER, 0)
+        made = _add(points, made, junction(picture, sides, 0, 0), 1.0, FIXED, 0)
     while first < len(sides):
         neighbour, last = min(sides[first, NEIGHBOUR], layer[1]), first + 1
         while last < len(sides) and min(sides[u64(last), NEIGHBOUR], layer[1]) == neighbour:
@@ -166,7 +166,7 @@ def gather_points(
             dense += (last - first) * (int(points[made - 1, MARK]) & DENSE != 0)
         first = last
     if not closed:
-        made = _add(points, made, junction(picture, sides, len(sides) - 1, 1), 1.0, CORNER, 0)
+        made = _add(points, made, junction(picture, sides, len(sides) - 1, 1), 1.0, FIXED, 0)
     for i in range(made):
         if points[i, WEIGHT] <= _PENDING:
             _continue_edge(labels, layer, points[:made], i)

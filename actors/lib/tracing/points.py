@@ -8,7 +8,8 @@ Point = tuple[float, float]
 
 # Columns of a point. WEIGHT is one over the distance by which the path may miss it; MARK is for `edges`.
 X, Y, WEIGHT, ROLE, MARK = 0, 1, 2, 3, 4
-EDGE, CORNER, HIDDEN = 0.0, 1.0, 2.0  # a HIDDEN point lies beneath a region that is painted later
+# A HIDDEN point lies beneath a region that is painted later. A FIXED one is a corner that may not be moved.
+EDGE, HIDDEN, CORNER, FIXED = 0.0, 1.0, 2.0, 3.0
 
 # Columns of a piece, after the X and Y of its end. LAST is the index of the point there.
 KIND, LAST, X1, Y1, X2, Y2 = 2, 3, 4, 5, 6, 7

@@ -4,6 +4,7 @@ from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, u64
 from inkreel.actors.lib.tracing.points import (
     CORNER,
     EDGE,
+    FIXED,
     ROLE,
     WEIGHT,
     Point,
@@ -14,11 +15,15 @@ from inkreel.actors.lib.tracing.points import (
     clamp,
     cross,
     inner,
+    meeting,
     moved,
     norm,
     unit,
 )
 
+Line = tuple[Point, Point]  # a point on it, and its direction
+
+_NO_LINE = ((0.0, 0.0), (0.0, 0.0))
 _BALANCED_FROM = 1024  # longer spans are split near their middle, which keeps the time near linear
 _SHORTEST_LINE = 7  # points
 
@@ -49,7 +54,7 @@ def find_vertices(points: Array, vertices: Array) -> int:
     vertices[0] = 0
     for i in range(last, 0, -1):
         vertices[top - 1] = i
-        top -= (points[i, ROLE] == CORNER) | (i == last)
+        top -= (points[i, ROLE] >= CORNER) | (i == last)
     while top < len(vertices):
         miss, split = worst_miss(points, vertices[count - 1], vertices[top])
         if miss > 1:
@@ -69,7 +74,7 @@ def _is_spare(points: Array, before: int, vertex: int, after: int) -> bool:
     """Splitting at the worst miss can leave a vertex in the middle of a line."""
     chord = between(at(points, before), at(points, after))
     aside = cross(chord, between(at(points, before), at(points, vertex))) * points[vertex, WEIGHT]
-    if points[vertex, ROLE] == CORNER or aside * aside > inner(chord, chord):
+    if points[vertex, ROLE] >= CORNER or aside * aside > inner(chord, chord):
         return False
     return worst_miss(points, before, after)[0] <= 1
 
@@ -92,38 +97,69 @@ def _bends(points: Array, vertices: Array, k: int, way: Point, length: float, si
     return turn * length * points[vertices[k], WEIGHT] > 9  # type: ignore[no-any-return]
 
 
-@inlined
-def _settle(points: Array, vertex: int, limit: int, side: int, centre: Point, way: Point) -> int:
-    """Draws a line's end back to where the outline leaves the line, and puts it exactly on it."""
-    if points[vertex, ROLE] == CORNER or vertex == 0 or vertex == len(points) - 1:
+@helper
+def _settle(points: Array, vertex: int, limit: int, side: int, line: Line, other: Line) -> int:
+    """Puts a line's end on it: where it crosses the `other` line, or else where the outline leaves it."""
+    centre, way = line
+    if points[vertex, ROLE] == FIXED:
         return vertex
-    while vertex != limit and abs(cross(way, between(centre, at(points, vertex)))) * points[vertex, WEIGHT] > 0.4:
-        if points[vertex, ROLE] != EDGE:
-            break
+    if abs(cross(way, other[1])) > 0.02:
+        crossing = meeting(centre, way, other[0], other[1])
+        if norm(between(crossing, at(points, vertex))) < 0.8 + 0.2 / abs(cross(way, other[1])):
+            points[vertex, X], points[vertex, Y] = crossing
+            return vertex
+    while (
+        vertex != limit
+        and points[vertex, ROLE] == EDGE
+        and abs(cross(way, between(centre, at(points, vertex)))) * points[vertex, WEIGHT] > 0.4
+    ):
         vertex -= side
     points[vertex, X], points[vertex, Y] = moved(centre, way, inner(way, between(centre, at(points, vertex))))
     return vertex
 
 
 @helper
-def find_lines(points: Array, vertices: Array, straight: Array) -> None:
-    """Marks the sides of the polygon that are straight in the picture, so that no curve replaces them."""
-    for k in range(len(vertices) - 1):
-        first, last = vertices[k], vertices[k + 1]
-        if last - first < _SHORTEST_LINE or points[(first + last) // 2, ROLE] != EDGE:
-            continue
-        trim = (last - first) // 8 + 1
-        third = (last - first + 1 - 2 * trim) // 3
-        head, tail = (
-            _mean(points, first + trim, first + trim + third),
-            _mean(points, last + 1 - trim - third, last + 1 - trim),
-        )
-        centre, way = _mean(points, first + trim, last + 1 - trim), unit(between(head, tail))
-        length = norm(between(at(points, first), at(points, last)))
-        if abs(cross(way, between(head, centre))) * points[(first + last) // 2, WEIGHT] > 0.05:
-            continue
-        if _bends(points, vertices, k, way, length, -1) and _bends(points, vertices, k + 1, way, length, 1):
-            straight[k] = True
-            if k == 0 or not straight[k - 1]:
-                vertices[k] = _settle(points, first, first + trim, -1, centre, way)
-            vertices[k + 1] = _settle(points, last, last - trim, 1, centre, way)
+def _line_of(points: Array, vertices: Array, k: int) -> Line:
+    """Of the polygon's side k, or _NO_LINE if the picture curves there."""
+    first, last = vertices[k], vertices[k + 1]
+    if last - first < _SHORTEST_LINE or points[(first + last) // 2, ROLE] != EDGE:
+        return _NO_LINE
+    trim = (last - first) // 8 + 1
+    third = (last - first + 1 - 2 * trim) // 3
+    head, tail = (
+        _mean(points, first + trim, first + trim + third),
+        _mean(points, last + 1 - trim - third, last + 1 - trim),
+    )
+    centre, way = _mean(points, first + trim, last + 1 - trim), unit(between(head, tail))
+    length, weight = norm(between(at(points, first), at(points, last))), points[(first + last) // 2, WEIGHT]
+    if abs(cross(way, between(head, centre))) * weight > 0.06:
+        return _NO_LINE
+    if not (_bends(points, vertices, k, way, length, -1) and _bends(points, vertices, k + 1, way, length, 1)):
+        return _NO_LINE
+    if min(abs(way[0]), abs(way[1])) * length * weight < 0.7:  # level or upright, as far as the pixels can tell
+        way = (1.0, 0.0) if abs(way[0]) > abs(way[1]) else (0.0, 1.0)
+    return centre, way
+
+
+@helper
+def find_lines(points: Array, closed: bool, vertices: Array, straight: Array) -> None:
+    """Marks the polygon's sides that are straight in the picture, so that no curve replaces them, and trues them."""
+    end = len(vertices) - 1
+    opening = line = _line_of(points, vertices, 0)
+    if closed and line != _NO_LINE:
+        _settle(points, 0, 0, -1, line, _NO_LINE)
+        points[-1, X], points[-1, Y] = at(points, 0)
+    for k in range(1, end + closed):
+        following = _line_of(points, vertices, k) if k < end else opening
+        straight[k - 1] = line != _NO_LINE
+        if straight[k - 1]:
+            trim = (vertices[k] - vertices[k - 1]) // 8 + 1 if k < end else 0
+            vertices[k] = _settle(points, vertices[k], vertices[k] - trim, 1, line, following)
+        elif following != _NO_LINE and k < end:
+            trim = (vertices[k + 1] - vertices[k]) // 8 + 1
+            vertices[k] = _settle(points, vertices[k], vertices[k] + trim, -1, following, _NO_LINE)
+        line = following
+    if closed:
+        points[0, X], points[0, Y] = at(points, len(points) - 1)
+    else:
+        straight[end - 1] = line != _NO_LINE

@@ -14,7 +14,7 @@ from inkreel.actors.lib.tracing.ramps import no_ramps
 from inkreel.actors.lib.tracing.runs import Runs, renamed, runs_of_links
 from inkreel.actors.lib.tracing.stops import fit_ramps
 from inkreel.actors.lib.tracing.style import Style
-from inkreel.actors.lib.tracing.surfaces import TONES, surface_sums
+from inkreel.actors.lib.tracing.surfaces import inner_tones, made_opaque, surfaces_of
 
 _ROUNDED_AREAS = (1 / 8, 1.0)  # times the price
 _LEAST_BAND_INSIDE = 12  # calm pixels
@@ -25,20 +25,23 @@ def segment(pixels: Array, style: Style, check: Check) -> Parts:
     """`pixels` are premultiplied."""
     runs, graph = _merged(pixels, style, check)
     areas, tones = graph.parts[:, AREA].copy(), graph.parts[:, :4].copy()
-    ramp_rows, ramps = np.zeros(len(areas), np.int64), no_ramps()
-    if style.photographic:
-        if style.gradients:
-            sums = surface_sums(pixels, runs, areas, areas >= _LEAST_PHOTO_BAND_AREA)
-            ramp_rows, ramps = _gradients(pixels, runs, graph, sums, style.price, check)
-        return Parts(runs, areas, tones, _rounded_colors(tones, areas, style.price), ramp_rows, ramps)
-    sums = surface_sums(pixels, runs, areas, np.ones(len(areas), bool))
-    insides = sums[:, 0].copy()
-    solid = (insides >= 2) & (insides * 12 >= areas)
-    tones[solid] = sums[solid, TONES : TONES + 4] / sums[solid, :1]
-    if style.gradients:
-        ramp_rows, ramps = _gradients(pixels, runs, graph, sums, style.price, check)
+    sampled = areas >= (0 if not style.photographic else _LEAST_PHOTO_BAND_AREA if style.gradients else np.inf)
+    insides, ramp_rows, ramps = np.zeros(len(areas)), np.zeros(len(areas), np.int64), no_ramps()
+    if sampled.any():
+        surfaces = surfaces_of(pixels, runs, areas, sampled)
+        insides[sampled] = surfaces.sums[:, 0]
+        if not style.photographic:
+            solid = (insides >= 2) & (insides * 12 >= areas)
+            tones[solid] = inner_tones(surfaces)[solid]
+        smooth = (insides >= np.maximum(areas / 3, _LEAST_BAND_INSIDE)) & (tones[:, 3] > 1)
+        if style.gradients and smooth.any():
+            check()
+            ramp_rows, ramps = _gradients(pixels, runs, graph, surfaces.sums[smooth[sampled]], smooth, style.price)
     check()
-    tones = inked(graph, tones, insides, ramp_rows == 0, style.masking, style.ink_reach)
+    tones = made_opaque(pixels, runs, areas, tones)
+    if style.photographic:
+        return Parts(runs, areas, tones, _rounded_colors(tones, areas, style.price), ramp_rows, ramps)
+    tones = inked(graph, tones, insides, ramp_rows, style)
     return Parts(runs, areas, tones, colors_of(tones), ramp_rows, ramps)
 
 
@@ -53,15 +56,14 @@ def _merged(pixels: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
     return renamed(runs, names), graph
 
 
-def _gradients(pixels: Array, runs: Runs, graph: Graph, sums: Array, price: float, check: Check) -> tuple[Array, Array]:
-    """Each part's ramp, or zero, and the ramps."""
-    check()
-    areas, ramp_rows = graph.parts[:, AREA].copy(), np.zeros(len(sums), np.int64)
-    smooth = (sums[:, 0] >= np.maximum(areas / 3, _LEAST_BAND_INSIDE)) & (graph.parts[:, 3] > 1)
-    groups, models = join_bands(graph, sums[smooth], np.where(smooth, np.cumsum(smooth) - 1, -1), price)
+def _gradients(
+    pixels: Array, runs: Runs, graph: Graph, sums: Array, smooth: Array, price: float
+) -> tuple[Array, Array]:
+    """Each part's ramp, or zero, and the ramps. `sums` has a row for each `smooth` part."""
+    areas, ramp_rows = graph.parts[:, AREA].copy(), np.zeros(len(smooth), np.int64)
+    groups, models = join_bands(graph, sums, np.where(smooth, np.cumsum(smooth) - 1, -1), price)
     graded = (models[:, 0] != FLAT) & (groups == np.arange(len(groups)))
     ramp_rows[smooth] = (np.cumsum(graded) * graded)[groups]
-    check()
     return ramp_rows, fit_ramps(pixels, runs, areas, ramp_rows, models[graded], price) if graded.any() else no_ramps()
 
 

@@ -1,8 +1,10 @@
 """What the inside of each part looks like, away from its edges: its exact tone, and sums for fitting a gradient."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from inkreel.actors.lib.tracing.color import dot, minus, squared_distance, tone_of
+from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, colors_of, dot, minus, squared_distance, tone_of, tones_of
 from inkreel.actors.lib.tracing.compiled import Array, f32, inlined, kernel, u64
 from inkreel.actors.lib.tracing.runs import Runs
 
@@ -29,26 +31,66 @@ def is_calm(pixels: Array, x: int, y: int) -> bool:
     return level & (max(dot(west, west), dot(north, north)) < _STEEPEST)
 
 
-def surface_sums(pixels: Array, runs: Runs, areas: Array, wanted: Array) -> Array:
-    """A row for each part, over its calm pixels. Places count from the picture's centre."""
-    sums = np.zeros((len(areas), SUM_COUNT))
-    _add_up(pixels, *runs, areas, wanted, sums)
-    return sums
+class Surfaces(NamedTuple):
+    sums: Array  # over calm pixels; places count from the picture's centre
+    votes: Array  # a calm pixel that is in the majority, if any is, and its lead in area
+
+
+def surfaces_of(pixels: Array, runs: Runs, areas: Array, wanted: Array) -> Surfaces:
+    """A row for each wanted part."""
+    count = np.count_nonzero(wanted)
+    surfaces = Surfaces(np.zeros((count, SUM_COUNT)), np.zeros((count, 2), np.int64))
+    _add_up(pixels, *runs, areas, np.where(wanted, np.cumsum(wanted) - 1, -1), *surfaces)
+    return surfaces
+
+
+def inner_tones(surfaces: Surfaces) -> Array:
+    """The tone that most of each inside has, or else its mean."""
+    sums, votes = surfaces
+    channels = votes[:, :1].astype(np.uint32).view(np.uint8).astype(np.float32)
+    commonest = np.hstack([channels[:, :3] - channels[:, 3:] / 2, channels[:, 3:] * ALPHA_WEIGHT])
+    means = sums[:, TONES : TONES + 4] / (sums[:, :1] + 1e-9)
+    clear_lead = (votes[:, 1] * 5 > sums[:, 0]) & (np.square(commonest - means).sum(axis=1) < 16)
+    return np.where(clear_lead[:, None], commonest, means)
+
+
+def made_opaque(pixels: Array, runs: Runs, areas: Array, tones: Array) -> Array:
+    """A part with many opaque pixels is opaque; the others are where its edge meets transparency."""
+    doubtful = (tones[:, 3] < 254.5 * ALPHA_WEIGHT) & (tones[:, 3] > 100 * ALPHA_WEIGHT)
+    if not doubtful.any():
+        return tones
+    counts = np.zeros(len(areas), np.int64)
+    _count_opaque(pixels, *runs, doubtful, counts)
+    return np.where((counts * 6 > areas)[:, None], tones_of(colors_of(tones) | 255), tones)
 
 
 @kernel
-def _add_up(pixels: Array, rows: Array, ends: Array, owners: Array, areas: Array, wanted: Array, sums: Array) -> None:
+def _count_opaque(pixels: Array, rows: Array, ends: Array, owners: Array, wanted: Array, counts: Array) -> None:
+    for y in range(len(pixels)):
+        for run in range(rows[y], rows[y + 1]):
+            if wanted[owners[run]]:
+                for x in range(ends[run - 1] * (run > rows[y]), ends[run]):
+                    counts[owners[run]] += pixels[y, x] >> 24 == 255
+
+
+@kernel
+def _add_up(
+    pixels: Array, rows: Array, ends: Array, owners: Array, areas: Array, targets: Array, sums: Array, votes: Array
+) -> None:
     height, width = pixels.shape
     for row in range(height):
         y = row + 0.5 - height / 2
         for run in range(rows[row], rows[row + 1]):
-            stride = stride_for(areas[owners[run]])
-            if (not wanted[owners[run]]) | (row & (stride - 1) != 0):
+            target, stride = targets[owners[run]], stride_for(areas[owners[run]])
+            if (target < 0) | (row & (stride - 1) != 0):
                 continue
-            total, weight = sums[owners[run]], float(stride * stride)
+            total, weight = sums[target], float(stride * stride)
             start = ends[run - 1] * (run > rows[row])
             for column in range((start + stride) & -stride, ends[run] - 1, stride):
                 if is_calm(pixels, column, row):
+                    if votes[target, 1] == 0:
+                        votes[target, 0] = pixels[row, column]
+                    votes[target, 1] += stride * stride * (1 if votes[target, 0] == pixels[row, column] else -1)
                     x, tone = column + 0.5 - width / 2, tone_of(pixels[u64(row), u64(column)])
                     terms, at = (1.0, x, y, x * x + y * y), GRAM
                     for i in range(4):

@@ -55,6 +55,7 @@ def warm_up() -> None:
         sample[4:44, 4:44] = 255
         sample[4:44, 4:44, 0] = np.arange(40) * 6
         sample[8:16, 8:16, 1] = 0
+        sample[:, :2] = 160
         steadier = Steadier(Tracing(colors=2))
         for frame in (sample, sample[::-1].copy()):
             pixels, palette = steadier.step(frame)
