@@ -105,9 +105,10 @@ def _cubic_miss(points: Array, first: int, last: int, lead: Point, tail: Point, 
     """Walks the curve and the points together. Stops early once the miss is above `enough`."""
     start = at(points, first)
     chord = between(start, at(points, last))
-    t, worst, reached = 0.5 / (last - first), 0.0, 0.0
+    t, worst, reached = 1 / (last - first), 0.0, 0.0
     place, velocity = _place(chord, lead, tail, t)
-    for i in range(first + 1, last + 1):
+    stride = 1 + (last - first > 40) + (last - first > 120)
+    for i in range(first + stride, last + 1, stride):
         target = between(start, at(points, i))
         for _ in range(3):
             step = inner(between(place, target), velocity) / (inner(velocity, velocity) + 1e-9)

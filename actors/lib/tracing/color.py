@@ -36,16 +36,17 @@ def premultiplied(pixels: Array) -> Array:
 @kernel
 def _premultiply(straight: Array, out: Array) -> None:
     for y in range(len(straight)):
-        row, target, suspects = straight[y], out[y], False
-        for x in range(len(row)):
-            alpha = row[x] >> 24
-            red_blue, green = u32((row[x] & 0xFF00FF) * alpha + 0x800080), u32((row[x] >> 8 & 255) * alpha + 128)
-            red_blue = u32(red_blue + (red_blue >> 8 & 0xFF00FF)) >> 8 & 0xFF00FF
-            target[x] = red_blue | (green + (green >> 8)) & 0xFF00 | alpha << 24
-            suspects |= (alpha >= _SEAM_ALPHA) & (alpha < 255)
-        for x in range(len(row) if suspects else 0):
-            if u32(row[x] - (_SEAM_ALPHA << 24)) < (255 - _SEAM_ALPHA) << 24 and _is_seam(straight, x, y):
-                target[x] = row[x] | 0xFF000000
+        for left in range(0, straight.shape[1], 128):
+            row, target, suspects = straight[y][left : left + 128], out[y][left:], False
+            for x in range(len(row)):
+                alpha = row[x] >> 24
+                red_blue, green = u32((row[x] & 0xFF00FF) * alpha + 0x800080), u32((row[x] >> 8 & 255) * alpha + 128)
+                red_blue = u32(red_blue + (red_blue >> 8 & 0xFF00FF)) >> 8 & 0xFF00FF
+                target[x] = red_blue | (green + (green >> 8)) & 0xFF00 | alpha << 24
+                suspects |= (alpha >= _SEAM_ALPHA) & (alpha < 255)
+            for x in range(len(row) if suspects else 0):
+                if _SEAM_ALPHA <= row[x] >> 24 < 255 and _is_seam(straight, left + x, y):
+                    target[x] = row[x] | 0xFF000000
 
 
 @inlined
@@ -112,6 +113,13 @@ def plus_scaled(a: Tone, b: Tone, factor: float) -> Tone:
 @inlined
 def dot(a: Tone, b: Tone) -> float:
     return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+
+
+@inlined
+def light_and_hue(difference: Tone) -> tuple[float, Tone]:
+    """Its luma, which lossy formats keep sharp, and the rest, which they blur."""
+    light = 0.3 * difference[0] + 0.59 * difference[1] + 0.11 * difference[2]
+    return light, (difference[0] - light, difference[1] - light, difference[2] - light, 2.0 * difference[3])
 
 
 @inlined

@@ -1,5 +1,7 @@
 """Rebuilds the corners that pixels round off, each as the meeting point of its two arms, and calms the rest."""
 
+import math
+
 from inkreel.actors.lib.tracing.compiled import Array, helper, inlined
 from inkreel.actors.lib.tracing.edges import DENSE
 from inkreel.actors.lib.tracing.points import (
@@ -29,6 +31,7 @@ _LEAST_TURN = 0.45  # the distance between the arms' unit vectors: about 26°
 _ARM_BEND = 0.45  # how much the arms may turn, as a share of the turn between them
 _WINDOW = 4
 _LONGEST_ARM = 32
+_LEAST_NOISE_SAMPLES, _WILDEST_WAVER, _MISS_PER_WAVER = 32, 0.1, 3.5
 
 
 @inlined
@@ -120,6 +123,27 @@ def sharpen(points: Array, closed: bool, scores: Array) -> None:
                 )
             if best:
                 _rebuild(points, closed, i)
+
+
+@inlined
+def _bulge(points: Array, i: int) -> float:
+    before, after = at(points, i - 2), at(points, i + 2)
+    return cross(between(before, after), between(before, at(points, i))) * 0.28  # over the usual chord
+
+
+@helper
+def allow_for_noise(points: Array) -> None:
+    """Loosens the fit of an edge that wavers. A real curve bulges the same way from point to point; noise doesn't."""
+    wavering, count, clear = 0.0, 0, 0
+    for i in range(len(points)):
+        clear = clear + 1 if points[i, ROLE] == EDGE and int(points[i, MARK]) & DENSE else 0
+        if clear > 6:
+            wavering += min(max(-_bulge(points, i - 4) * _bulge(points, i - 2), 0.0), _WILDEST_WAVER)
+            count += 1
+    if count >= _LEAST_NOISE_SAMPLES:
+        most = 1 / (_MISS_PER_WAVER * math.sqrt(wavering / count) + 1e-9)
+        for i in range(len(points)):
+            points[i, WEIGHT] = min(points[i, WEIGHT], most) if points[i, ROLE] == EDGE else points[i, WEIGHT]
 
 
 @helper

@@ -55,9 +55,11 @@ def _is_hidden(points: Array, first: int, last: int) -> bool:
 
 
 @helper
-def _try_curve(points: Array, first: int, last: int, samples: Array, pieces: Array, row: int) -> bool:
-    miss, _, control = fit_quadratic(points, first, last)
-    roomy = last - first >= _SHORTEST_CUBIC
+def _try_curve(points: Array, first: int, last: int, fine: bool, samples: Array, pieces: Array, row: int) -> bool:
+    miss, control = 2.0, FREE
+    if pieces[row, KIND] != CUBIC:  # else a quadratic has failed on less
+        miss, _, control = fit_quadratic(points, first, last)
+    roomy = fine and last - first >= _SHORTEST_CUBIC
     if miss <= 1:
         _put(pieces, row, QUADRATIC, points, last, control, control)
     elif roomy and (miss < 3 or points[(first + last) // 2, WEIGHT] >= _CRISP_WEIGHT):
@@ -80,7 +82,7 @@ def _reach(points: Array, vertices: Array, straight: Array, k: int) -> int:
 
 
 @helper
-def _cover_polygon(points: Array, vertices: Array, straight: Array, samples: Array, pieces: Array) -> int:
+def _cover_polygon(points: Array, fine: bool, vertices: Array, straight: Array, samples: Array, pieces: Array) -> int:
     _put(pieces, 0, MOVE, points, vertices[0], FREE, FREE)
     count, k, limit = 1, 0, 0
     while k < len(vertices) - 1:
@@ -93,7 +95,7 @@ def _cover_polygon(points: Array, vertices: Array, straight: Array, samples: Arr
             fails, stride = limit + 1, 1
             while fails - fits > 1:  # gallops until a curve fails, then halves
                 trial = min(fits + stride, limit) if fails > limit else (fits + fails) // 2
-                if _try_curve(points, first, vertices[trial], samples, pieces, count):
+                if _try_curve(points, first, vertices[trial], fine, samples, pieces, count):
                     fits, stride = trial, 2 * stride
                 else:
                     fails = trial
@@ -154,7 +156,7 @@ def fit_points(
 ) -> int:
     """Writes a MOVE and the pieces, and returns how many rows. A closed row ends with its first point again.
 
-    Only a `fine` fit seeks straight lines and smooths joints.
+    Only a `fine` fit seeks straight lines, uses cubics and smooths joints.
     The rest is room to work in: `vertices` for twice the points, `straight` for them once, and SAMPLES×4 `samples`.
     """
     polygon = vertices[: find_vertices(points, vertices)]
@@ -162,7 +164,7 @@ def fit_points(
         straight[k] = False
     if fine:
         find_lines(points, closed, polygon, straight)
-    count = _cover_polygon(points, polygon, straight, samples, pieces)
+    count = _cover_polygon(points, fine, polygon, straight, samples, pieces)
     if fine:
         _smooth_joints(points, closed, samples, pieces[:count])
     return count

@@ -16,6 +16,8 @@ Gauge = tuple[float, float, float, float, float]  # a pixel's cover is its chann
 # A point's MARK is its side's heading, with these. Only an edge with a point on each side is DENSE.
 DENSE, UNMIXED, ON_GRID = 4, 8, 16
 
+_WIDEST_SPACING = 5  # sides to a point, on the faintest edges
+
 
 @inlined
 def _gauge(paints: Array, ramps: Array, label: int, neighbour: int, x: int, y: int) -> tuple[Gauge, float]:
@@ -80,9 +82,8 @@ def place_edge(
     label, length = labels[u64(y + 1), u64(x + 1)], last - first
     gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y)
     graded = paints[u64(label), RAMP] + paints[u64(neighbour), RAMP] > 0
-    count = (
-        length if contrast >= tolerance[3] else (length + 1) >> 1 if 3 * contrast >= tolerance[3] else (length + 2) // 3
-    )
+    count = int(length * min(max(math.sqrt(contrast / tolerance[3]), 1 / _WIDEST_SPACING), 1.0) + 0.8)
+    count = max(count, 1)
     spacing, dense, per_miss = length / count, DENSE * (contrast >= tolerance[3]), 1 / tolerance[0]
     loosest, tightest = 1 / tolerance[2], 1 / tolerance[1]
     for k in range(count):

@@ -23,7 +23,6 @@ from inkreel.actors.lib.tracing.points import (
 )
 from inkreel.actors.lib.tracing.underlap import inside, is_free
 
-_HIDDEN_SPACING = 3  # sides to a point
 _PENDING = 0.0  # the weight of a point that awaits its neighbours
 _FRAME_WEIGHT = 4.0
 
@@ -55,16 +54,30 @@ def _beneath(labels: Array, layer: Layer, sides: Array, closed: bool, i: int) ->
 
 @helper
 def _add_hidden(
-    labels: Array, layer: Layer, sides: Array, closed: bool, first: int, last: int, points: Array, made: int
+    labels: Array,
+    layer: Layer,
+    sides: Array,
+    closed: bool,
+    first: int,
+    last: int,
+    spacing: int,
+    points: Array,
+    made: int,
 ) -> int:
     before, after, length = around(first - 1, len(sides), closed), around(last, len(sides), closed), last - first
     if length > 1 and _shows(layer, sides, before):
         start = moved(middle_of(sides, first), way_of(sides[first, HEADING]), -0.5)
         made = _add(points, made, start, _PENDING, HIDDEN, sides[before, HEADING])
-    count = (length + 1) // _HIDDEN_SPACING if length > 2 and len(sides) > 12 else 0 if length == 2 else length
-    for k in range(count):
-        place, weight = _beneath(labels, layer, sides, closed, first + int((k + 0.5) * length / count))
-        made = _add(points, made, place, weight, HIDDEN, 0)
+    # A point goes on each tip, found as two right turns in a row, and otherwise at even steps.
+    due, turned_at = first + (spacing - 1) // 2 if length > 2 else first, first - 1
+    bend = (sides[first, HEADING] - sides[before, HEADING]) & 3
+    for i in range(first, last):
+        turn = (sides[u64(around(i + 1, len(sides), closed)), HEADING] - sides[u64(i), HEADING]) & 3
+        tip = (turn == 1) & (bend == 1) & (i - turned_at <= spacing)
+        if tip | (i >= due):
+            place, weight = _beneath(labels, layer, sides, closed, i)
+            made, due = _add(points, made, place, weight, HIDDEN, 0), i + spacing
+        bend, turned_at = (turn, i) if turn else (bend, turned_at)
     if length > 1 and _shows(layer, sides, after):
         end = moved(middle_of(sides, last - 1), way_of(sides[last - 1, HEADING]), 0.5)
         made = _add(points, made, end, -1.0, HIDDEN, sides[after, HEADING])
@@ -151,6 +164,7 @@ def gather_points(
 ) -> tuple[int, int]:
     """How many there are, and how many are DENSE. An open row of sides begins and ends at a junction."""
     labels, made, dense, first = picture[1], 0, 0, 0
+    spacing = min(2 + int(tolerance[3]) // 64, 4, 1 + len(sides) // 8)  # between hidden points
     if not closed:
         made = _add(points, made, junction(picture, sides, 0, 0), 1.0, FIXED, 0)
     while first < len(sides):
@@ -158,7 +172,7 @@ def gather_points(
         while last < len(sides) and min(sides[u64(last), NEIGHBOUR], layer[1]) == neighbour:
             last += 1
         if neighbour == layer[1]:
-            made = _add_hidden(labels, layer, sides, closed, first, last, points, made)
+            made = _add_hidden(labels, layer, sides, closed, first, last, spacing, points, made)
         elif neighbour == 0:
             made = _add_frame(picture, layer, sides, closed, first, last, tolerance, points, made)
         else:

@@ -35,6 +35,13 @@ def borders_of(runs: Runs, parts: Array) -> Array:
     return borders[: _find_borders(*runs, parts, np.zeros(len(parts), np.uint32), borders)]
 
 
+def widths_of(graph: Graph) -> Array:
+    """Roughly, in pixels. Counted along pixel sides, a slanting border is longer than it looks."""
+    count, (first, second, length) = len(graph.parts), graph.borders[1:, : LENGTH + 1].T
+    perimeters = np.bincount(first, length, count) + np.bincount(second, length, count)
+    return 2.4 * graph.parts[:, AREA] / (perimeters + 1e-9)
+
+
 def contracted(graph: Graph, names: Array, parts: Array) -> Graph:
     """The graph of `parts`, into which part i went as `names[i]`. Uses up `graph`."""
     return Graph(parts, graph.borders[: _contract(graph.borders, names, np.zeros(len(parts), np.uint32))])
@@ -96,7 +103,8 @@ def _find_borders(rows: Array, ends: Array, owners: Array, parts: Array, heads: 
             upper, lower, end_above, end = owners[above], owners[run], ends[above], ends[run]
             if upper != lower:
                 count = _add_border(borders, heads, count, upper, lower, min(end, end_above) - start)
-                if end == end_above and run + 1 < rows[y + 1]:
+                contrast = squared_distance(tone_at(parts, upper), tone_at(parts, lower))
+                if (contrast > _LINE_CONTRAST) & (end == end_above) & (run + 1 < rows[y + 1]):
                     next_upper, next_lower = owners[above + 1], owners[run + 1]
                     if _is_line(parts, upper, next_lower, lower, next_upper):
                         count = _add_border(borders, heads, count, upper, next_lower, 1)

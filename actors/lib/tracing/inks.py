@@ -6,14 +6,23 @@ and its ground, so it takes a known ink that explains the blend, and is drawn as
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, Tone, dot, minus, plus_scaled, put_tone, tone_at
+from inkreel.actors.lib.tracing.color import (
+    ALPHA_WEIGHT,
+    Tone,
+    dot,
+    light_and_hue,
+    minus,
+    plus_scaled,
+    put_tone,
+    tone_at,
+)
 from inkreel.actors.lib.tracing.compiled import Array, inlined, kernel
-from inkreel.actors.lib.tracing.graph import AREA, LENGTH, Graph
+from inkreel.actors.lib.tracing.graph import AREA, Graph, widths_of
 from inkreel.actors.lib.tracing.merging import rank_neighbours
 from inkreel.actors.lib.tracing.points import clamp
 from inkreel.actors.lib.tracing.style import Style
 
-_MOST_INKS = 256
+_MOST_INKS = 64
 _SOLID_AREA = 6  # calm pixels
 _THIN_PX = 2.6
 _OPAQUE = 248 * ALPHA_WEIGHT
@@ -22,34 +31,27 @@ _LEAST_COVER, _MOST_COVER = 0.4, 1.2
 _FEW_INKS, _MANY_INKS, _INKS_PER_GRADIENT = 16, 36, 3
 
 
-def inked(graph: Graph, tones: Array, insides: Array, ramp_rows: Array, style: Style) -> Array:
-    """New tones for the parts without a gradient. `insides` are the parts' calm areas."""
+def inked(graph: Graph, tones: Array, insides: Array, ramp_rows: Array, style: Style) -> tuple[Array, Array]:
+    """New tones for the parts without a gradient, and which parts have an ink. `insides` are the parts' calm areas."""
     count, areas = len(tones), graph.parts[:, AREA]
     longest = np.zeros((count, 2), np.int64)
     rank_neighbours(graph.borders, graph.parts, longest, np.zeros(count, np.float32))
-    grounds, (first, second, length) = longest[:, 0] & 0xFFFFFFFF, graph.borders[1:, : LENGTH + 1].T
-    widths = 2.4 * areas / (np.bincount(first, length, count) + np.bincount(second, length, count) + 1e-9)
+    grounds, widths = longest[:, 0] & 0xFFFFFFFF, widths_of(graph)
     widths[insides >= np.maximum(_SOLID_AREA, areas / 12)] = np.inf
     # The largest insides found the inks. Of thin parts the boldest do, since the rest may be fainter strokes of theirs.
     boldness = np.square(tones - tones[grounds]).sum(axis=1) * np.minimum(areas, 8)
     order = np.argsort(-np.where(widths > _THIN_PX, (insides + 1) * 1e9 + areas, boldness), kind="stable")
-    tones, inks, shading = (
-        tones.copy(),
-        np.empty((_MOST_INKS, 4), np.float32),
-        _INKS_PER_GRADIENT * int(ramp_rows.max()),
-    )
-    _assign(
-        order[ramp_rows[order] == 0], grounds, insides, widths, style.masking, style.ink_reach, shading, inks, tones
-    )
-    return tones
+    tones, inks = tones.copy(), np.empty((_MOST_INKS, 4), np.float32)
+    shading = _INKS_PER_GRADIENT * int(ramp_rows.max())
+    order, matched = order[ramp_rows[order] == 0], np.zeros(count, bool)
+    _assign(order, grounds, insides, widths, style.masking, style.ink_reach, shading, inks, tones, matched)
+    return tones, matched
 
 
 @inlined
 def _misfit(offset: Tone, chroma_weight: float) -> float:
-    light = 0.3 * offset[0] + 0.59 * offset[1] + 0.11 * offset[2]
-    lit = 3 * light * light + offset[3] * offset[3]
-    hue = (offset[0] - light) ** 2 + (offset[1] - light) ** 2 + (offset[2] - light) ** 2
-    return lit + chroma_weight * hue
+    light, hue = light_and_hue(offset)
+    return 3 * light * light + chroma_weight * dot(hue, hue)
 
 
 @kernel
@@ -63,6 +65,7 @@ def _assign(
     shading: int,
     inks: Array,
     tones: Array,
+    matched: Array,
 ) -> None:
     count, blur = 0, max(1 - 9 / (reach * reach), 0.0)  # lossy formats keep colour at a lower resolution than light
     for part in order:
@@ -82,6 +85,7 @@ def _assign(
             # Taking a translucent ink would open a hole in an opaque area.
             if error < allowed and cost < least and (inks[ink, 3] >= _OPAQUE or tones[part, 3] < _OPAQUE):
                 chosen, least = ink, cost
+        matched[part] = chosen >= 0 or count < _MOST_INKS
         if chosen >= 0:
             put_tone(tones, part, tone_at(inks, chosen))
         elif count < _MOST_INKS:

@@ -17,6 +17,7 @@ _LEFT, _RIGHT, _UP, _DOWN, _BETWEEN = 1, 2, 4, 8, 16
 _TO_LEFT, _TO_ABOVE = 1, 2
 _RING = 8  # rows kept of each intermediate plane
 _PAD = 2
+_TILE, _HALO = 64, 4  # no link depends on a pixel further away than the halo
 _FAR = f32(1e4)  # the distance to a pixel outside the picture
 _ZERO, _HALF, _QUARTER = f32(0), f32(0.5), f32(0.25)
 _THIRD = f32(1 / 3)
@@ -32,36 +33,80 @@ def link_pixels(pixels: Array, step: float, reach: float) -> Array:
     """
     height, width = pixels.shape
     links = np.zeros((height, -(-width // 8) * 8), np.uint8)
-    distances = np.full((4, _RING, width + 2 * _PAD), _FAR, np.float32)
-    codes = np.full((3, _RING, width + 2 * _PAD), -1, np.int32)
-    codes[1:] = 0
-    _link(pixels, f32(1 / step), f32(reach), distances, codes, links)
+    room = np.empty((4, _RING, width + 2 * _PAD), np.float32), np.empty((3, _RING, width + 2 * _PAD), np.int32)
+    _link(pixels, f32(1 / step), f32(reach), *room, links)
     return links
+
+
+@helper
+def _is_plain(pixels: Array, top: int, left: int) -> bool:
+    """Whether a tile and its surroundings are of exactly one colour."""
+    color, plain = pixels[top, left], True
+    for y in range(max(top - _HALO, 0), min(top + _TILE + _HALO, len(pixels))):
+        row = pixels[y][max(left - _HALO, 0) : left + _TILE + _HALO]
+        for x in range(len(row)):
+            plain &= row[x] == color
+        if not plain:
+            break
+    return plain
 
 
 @kernel
 def _link(pixels: Array, per_step: float, reach: float, distances: Array, codes: Array, links: Array) -> None:
+    """Plain tiles are left with no bits set, which continues whatever run reaches them."""
     height, width = pixels.shape
+    for y in range(height):
+        links[y, 0] = STARTS | STARTS_ABOVE | JOINS * (y > 0)
+    for top in range(0, height, _TILE):
+        left = 0
+        for right in range(0, width + _TILE, _TILE):
+            if right >= width or _is_plain(pixels, top, right):
+                if left < right:
+                    box = left, top, min(right, width), min(top + _TILE, height)
+                    _link_box(pixels, box, per_step, reach, distances, codes, links)
+                left = right + _TILE
+
+
+@helper
+def _link_box(
+    pixels: Array,
+    box: tuple[int, int, int, int],
+    per_step: float,
+    reach: float,
+    distances: Array,
+    codes: Array,
+    links: Array,
+) -> None:
+    left, top = max(box[0] - _HALO, 0), max(box[1] - _HALO, 0)
+    width, height = min(box[2] + _HALO, pixels.shape[1]) - left, min(box[3] + _HALO, len(pixels)) - top
     right, across, down, over = distances[0], distances[1], distances[2], distances[3]
     cells, pulls, bonds = codes[0], codes[1], codes[2]
+    for slot in range(_RING):
+        for x in range(width + 2 * _PAD):
+            right[slot, x] = across[slot, x] = down[slot, x] = over[slot, x] = _FAR
+        for x in range(width + 2 * _PAD):
+            cells[slot, x], pulls[slot, x], bonds[slot, x] = -1, 0, 0
     for ahead in range(height + 2):
         slot, last, y = ahead % _RING, (ahead - 1) % _RING, ahead - 2
         if ahead < height:
-            row = pixels[ahead]
+            row = pixels[top + ahead][left : left + width]
             _measure(row, row[1:], right[slot][_PAD:])
             _measure(row, row[2:], across[slot][_PAD + 1 :])
             _find_cells(row, per_step, cells[slot][_PAD:])
             if ahead >= 1:
-                _measure(pixels[ahead - 1], row, down[last][_PAD:])
+                _measure(pixels[top + ahead - 1][left:], row, down[last][_PAD:])
             if ahead >= 2:
-                _measure(pixels[ahead - 2], row, over[last][_PAD:])
+                _measure(pixels[top + ahead - 2][left:], row, over[last][_PAD:])
         else:
             for x in range(width + 2 * _PAD):
                 down[last, x], over[last, x], cells[slot, x] = _FAR, _FAR, -1
         if y >= 0:
-            _pull(y, width, right[y % _RING], across[y % _RING], down, over, cells, reach, pulls[y % _RING])
-            _bond(y, width, cells, pulls, bonds[y % _RING])
-            _mark(width, bonds[y % _RING], bonds[(y - 1) % _RING], pulls[y % _RING], links[y])
+            here, skip = y % _RING, box[0] - left
+            _pull(y, width, right[here], across[here], down, over, cells, reach, pulls[here])
+            _bond(y, width, cells, pulls, bonds[here])
+            if box[1] <= top + y < box[3]:
+                above, out = bonds[(y - 1) % _RING], links[top + y][box[0] :]
+                _mark(box[2] - box[0], bonds[here][skip:], above[skip:], pulls[here][skip:], out)
 
 
 @helper

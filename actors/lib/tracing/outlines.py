@@ -10,7 +10,7 @@ import numpy as np
 
 from inkreel.actors.lib.tracing.bezier import SAMPLES
 from inkreel.actors.lib.tracing.compiled import Array, Check, helper, i64, inlined, kernel, u64
-from inkreel.actors.lib.tracing.corners import calm, sharpen
+from inkreel.actors.lib.tracing.corners import allow_for_noise, calm, sharpen
 from inkreel.actors.lib.tracing.curves import best_start, fit_points
 from inkreel.actors.lib.tracing.edges import Picture, Tolerance
 from inkreel.actors.lib.tracing.gathering import gather_points
@@ -27,11 +27,12 @@ from inkreel.actors.lib.tracing.loops import (
 )
 from inkreel.actors.lib.tracing.points import EDGE, KIND, MOVE, ROLE, X1, X2, Y1, Y2, X, Y, copy_point
 from inkreel.actors.lib.tracing.regions import Regions
+from inkreel.actors.lib.tracing.runs import stable_order
 from inkreel.actors.lib.tracing.stairs import settle_stairs
 from inkreel.actors.lib.tracing.underlap import straighten_hidden
 
-_SIDES_PER_BATCH = 150_000
-_FIRST_ROOM = 1 << 14  # sides; doubled when a loop has more
+_SIDES_PER_BATCH = 100_000
+_FIRST_ROOM = 1 << 12  # sides; grown when a loop has more
 
 Room = tuple[Array, Array, Array, Array, Array, Array, Array]
 
@@ -54,15 +55,15 @@ def outline(pixels: Array, regions: Regions, tolerance: Tolerance, stacked: bool
     room = _room(longest)
     while run < len(runs.ends):
         check()
-        if len(pieces) < (needed := used + 3 * (_SIDES_PER_BATCH + longest)):
-            pieces, filled = np.empty((2 * needed, 8), np.float32), pieces[:used]
+        if len(pieces) < (needed := used + 16 * longest):
+            pieces, filled = np.empty((max(2 * needed, len(runs.ends) // 2), 8), np.float32), pieces[:used]
             pieces[:used] = filled
         run, found, used, cramped = _draw(
             picture, search, first_opaque, tolerance, room, loops, pieces, run, found, used
         )
         if cramped:
-            room = _room(longest := 2 * longest)
-    return Outlines(pieces[:used], loops[np.argsort(loops[:found, 0], kind="stable")])
+            room = _room(longest := 4 * longest)
+    return Outlines(pieces[:used], loops[stable_order(loops[:found, 0])])
 
 
 def _room(longest: int) -> Room:
@@ -88,6 +89,7 @@ def _fit_sides(picture: Picture, layer: Layer, sides: Array, closed: bool, toler
     fine = 3 * dense > len(sides) or dense > 16
     if fine:
         settle_stairs(points[1 : count + 1], closed)
+        allow_for_noise(points[1 : count + 1])
         sharpen(points[1 : count + 1], closed, scores)
     if closed:
         copy_point(points, count, points, 0)
@@ -177,7 +179,7 @@ def _draw(
     rows, ends, owners, labels, colors, see_through, seen = search
     sides = room[0][0][: room[0].shape[1] // 4]
     stride, y, walked = ends[-1] + 2, 0, 0
-    while run < len(ends) and walked < _SIDES_PER_BATCH:
+    while run < len(ends) and walked < _SIDES_PER_BATCH and used + 4 * len(sides) <= len(pieces):
         while rows[y + 1] <= run:
             y += 1
         x, label = i64(ends[run - 1]) * (run > rows[y]), i64(owners[run]) + 1

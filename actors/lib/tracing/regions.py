@@ -7,7 +7,7 @@ import numpy as np
 from inkreel.actors.lib.tracing.compiled import Array
 from inkreel.actors.lib.tracing.parts import Parts, by_paint
 from inkreel.actors.lib.tracing.ramps import RAMP
-from inkreel.actors.lib.tracing.runs import Runs, connected, extents, label_map
+from inkreel.actors.lib.tracing.runs import Runs, connected, extents, label_map, stable_order
 
 _SMALL_BOX_AREA = 4096
 
@@ -32,7 +32,7 @@ def arrange(parts: Parts) -> Regions:
     box_areas, opaque = (right - left) * (bottom - top), parts.colors[origins] & 255 == 255
     # Small regions that enclose nothing may come in any order, so those of one colour come together.
     places = np.where(holed | (box_areas > _SMALL_BOX_AREA), -box_areas, origins)
-    order = np.argsort((opaque.astype(np.int64) << 40) + places, kind="stable")
+    order = stable_order((opaque.astype(np.int64) << 30) + places)
     ranks = np.empty(len(order), np.uint32)
     ranks[order] = np.arange(len(order))
     runs, origins = runs._replace(owners=ranks.take(runs.owners)), origins[order]

@@ -21,7 +21,7 @@ def runs_of_links(links: Array, width: int) -> tuple[Runs, int]:
     height = len(links)
     runs = Runs(np.zeros(height + 1, np.int64), *(np.empty(height * width + 1, kind) for kind in (np.int32, np.uint32)))
     count = _gather(links, links.view(np.uint64), width, np.empty(links.shape[1] + 1, np.uint32), *runs)
-    return _trimmed(runs), count
+    return trimmed(runs), count
 
 
 def runs_of_labels(labels: Array) -> Runs:
@@ -35,7 +35,7 @@ def runs_of_labels(labels: Array) -> Runs:
 def renamed(runs: Runs, names: Array) -> Runs:
     """Part i becomes part `names[i]`, and runs that then continue each other become one. Uses up `runs`."""
     _rename(*runs, names.astype(np.uint32, copy=False))
-    return _trimmed(runs)
+    return trimmed(runs)
 
 
 def connected(runs: Runs, areas: Array) -> tuple[Runs, Array, Array]:
@@ -66,7 +66,12 @@ def label_map(runs: Runs) -> Array:
     return labels
 
 
-def _trimmed(runs: Runs) -> Runs:
+def stable_order(keys: Array) -> Array:
+    """Of integers that fit 32 bits. Sorting values is several times as fast as a stable `argsort`."""
+    return np.sort(keys.astype(np.int64) << 31 | np.arange(len(keys))) & (1 << 31) - 1
+
+
+def trimmed(runs: Runs) -> Runs:
     return Runs(runs.rows, runs.ends[: runs.rows[-1]], runs.owners[: runs.rows[-1]])
 
 

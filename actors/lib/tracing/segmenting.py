@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from inkreel.actors.lib.tracing.bleed import without_bleed
 from inkreel.actors.lib.tracing.color import colors_of
 from inkreel.actors.lib.tracing.compiled import Array, Check
 from inkreel.actors.lib.tracing.gradients import FLAT, join_bands
-from inkreel.actors.lib.tracing.graph import AREA, Graph, graph_of
+from inkreel.actors.lib.tracing.graph import AREA, Graph, graph_of, widths_of
 from inkreel.actors.lib.tracing.inks import inked
 from inkreel.actors.lib.tracing.links import link_pixels
 from inkreel.actors.lib.tracing.merging import SHAPE_LENGTH, merge
@@ -17,6 +18,9 @@ from inkreel.actors.lib.tracing.style import Style
 from inkreel.actors.lib.tracing.surfaces import inner_tones, made_opaque, surfaces_of
 
 _ROUNDED_AREAS = (1 / 8, 1.0)  # times the price
+_MOST_EXACT_PARTS = 2000
+_SOLID_BAND_PX = 4  # in a lossy picture, narrower bands are bleed
+_MOST_FLAT_GRADIENTS = 3  # a picture with more is shaded, and its narrow bands are real
 _LEAST_BAND_INSIDE = 12  # calm pixels
 _LEAST_PHOTO_BAND_AREA = 1500
 
@@ -24,25 +28,43 @@ _LEAST_PHOTO_BAND_AREA = 1500
 def segment(pixels: Array, style: Style, check: Check) -> Parts:
     """`pixels` are premultiplied."""
     runs, graph = _merged(pixels, style, check)
-    areas, tones = graph.parts[:, AREA].copy(), graph.parts[:, :4].copy()
-    sampled = areas >= (0 if not style.photographic else _LEAST_PHOTO_BAND_AREA if style.gradients else np.inf)
-    insides, ramp_rows, ramps = np.zeros(len(areas)), np.zeros(len(areas), np.int64), no_ramps()
-    if sampled.any():
-        surfaces = surfaces_of(pixels, runs, areas, sampled)
-        insides[sampled] = surfaces.sums[:, 0]
-        if not style.photographic:
-            solid = (insides >= 2) & (insides * 12 >= areas)
-            tones[solid] = inner_tones(surfaces)[solid]
-        smooth = (insides >= np.maximum(areas / 3, _LEAST_BAND_INSIDE)) & (tones[:, 3] > 1)
-        if style.gradients and smooth.any():
-            check()
-            ramp_rows, ramps = _gradients(pixels, runs, graph, surfaces.sums[smooth[sampled]], smooth, style.price)
     check()
+    return (_painted_as_photo if style.photographic else _painted_as_art)(pixels, runs, graph, style, check)
+
+
+def _painted_as_photo(pixels: Array, runs: Runs, graph: Graph, style: Style, check: Check) -> Parts:
+    areas = graph.parts[:, AREA].copy()
+    ramp_rows, ramps = np.zeros(len(areas), np.int64), no_ramps()
+    if style.gradients:
+        large = areas >= _LEAST_PHOTO_BAND_AREA
+        sums = surfaces_of(pixels, runs, areas, large).sums
+        check()
+        ramp_rows, ramps = _gradients(pixels, runs, graph, sums, large, style.price)
+    tones = made_opaque(pixels, runs, areas, graph.parts[:, :4].copy())
+    return Parts(runs, areas, tones, _rounded_colors(tones, areas, style.price), ramp_rows, ramps)
+
+
+def _painted_as_art(pixels: Array, runs: Runs, graph: Graph, style: Style, check: Check) -> Parts:
+    areas, present = graph.parts[:, AREA].copy(), np.ones(len(graph.parts), bool)
+    surfaces = surfaces_of(pixels, runs, areas, present)
+    insides = surfaces.sums[:, 0].copy()
+    solid = (insides >= 2) & (insides * 12 >= areas)
+    tones = np.where(solid[:, None], inner_tones(surfaces), graph.parts[:, :4]).astype(np.float32)
     tones = made_opaque(pixels, runs, areas, tones)
-    if style.photographic:
-        return Parts(runs, areas, tones, _rounded_colors(tones, areas, style.price), ramp_rows, ramps)
-    tones = inked(graph, tones, insides, ramp_rows, style)
-    return Parts(runs, areas, tones, colors_of(tones), ramp_rows, ramps)
+    check()
+    ramp_rows, ramps = np.zeros(len(areas), np.int64), no_ramps()
+    if style.gradients:
+        wide = widths_of(graph) > _SOLID_BAND_PX if style.lossy else present
+        ramp_rows, ramps = _gradients(pixels, runs, graph, surfaces.sums[wide], wide, style.price)
+    check()
+    if style.lossy and len(ramps) <= _MOST_FLAT_GRADIENTS + 1:
+        runs, gone = without_bleed(pixels, runs, graph, tones, np.where(ramp_rows > 0, areas, insides))
+        areas[gone], insides[gone] = 1e-3, 0
+    tones, matched = inked(graph, tones, insides, ramp_rows, style)
+    colors = colors_of(tones)
+    if len(areas) > _MOST_EXACT_PARTS:
+        colors[~matched] = _rounded_colors(tones[~matched], areas[~matched], style.price)
+    return Parts(runs, areas, tones, colors, ramp_rows, ramps)
 
 
 def _merged(pixels: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
@@ -57,11 +79,12 @@ def _merged(pixels: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
 
 
 def _gradients(
-    pixels: Array, runs: Runs, graph: Graph, sums: Array, smooth: Array, price: float
+    pixels: Array, runs: Runs, graph: Graph, sums: Array, sampled: Array, price: float
 ) -> tuple[Array, Array]:
-    """Each part's ramp, or zero, and the ramps. `sums` has a row for each `smooth` part."""
-    areas, ramp_rows = graph.parts[:, AREA].copy(), np.zeros(len(smooth), np.int64)
-    groups, models = join_bands(graph, sums, np.where(smooth, np.cumsum(smooth) - 1, -1), price)
+    """Each part's ramp, or zero, and the ramps. `sums` has a row for each `sampled` part."""
+    areas, ramp_rows, smooth = graph.parts[:, AREA].copy(), np.zeros(len(sampled), np.int64), sampled.copy()
+    smooth[sampled] = (sums[:, 0] >= np.maximum(areas[sampled] / 3, _LEAST_BAND_INSIDE)) & (graph.parts[sampled, 3] > 1)
+    groups, models = join_bands(graph, sums[smooth[sampled]], np.where(smooth, np.cumsum(smooth) - 1, -1), price)
     graded = (models[:, 0] != FLAT) & (groups == np.arange(len(groups)))
     ramp_rows[smooth] = (np.cumsum(graded) * graded)[groups]
     return ramp_rows, fit_ramps(pixels, runs, areas, ramp_rows, models[graded], price) if graded.any() else no_ramps()

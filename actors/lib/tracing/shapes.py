@@ -15,7 +15,8 @@ from inkreel.actors.lib.tracing.stops import gradients_of
 from inkreel.actors.lib.tracing.style import Style
 
 _LOOPS_PER_BATCH = 50_000
-_MOST_UNBACKED_REGIONS = 300
+_MOST_UNBACKED_REGIONS = 120
+_TILE_PX = 48
 _BACKING_INSET_PX = 2
 _BACKING_TOLERANCE = (1.0, 0.7, 0.7, 0.0)
 
@@ -28,12 +29,17 @@ def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, chec
     for batch in np.split(loops, firsts[_LOOPS_PER_BATCH::_LOOPS_PER_BATCH]):
         check()
         paths += write_paths(pieces, batch, style.scale)
-    if stacked and not regions.first_opaque:
+    underpainted = (
+        stacked and style.photographic and not regions.first_opaque and len(regions.colors) > _MOST_UNBACKED_REGIONS
+    )
+    if stacked and not regions.first_opaque and not underpainted:
         height, width = (side * style.scale for side in pixels.shape)
         paths[0] = f"M0 0h{width}v{height}h-{width}z"
     shapes = tuple(map(Shape, filter(None, paths), compress(_paints(regions, loops[firsts, 0], style.scale), paths)))
     if not stacked:
         return _grouped(shapes)
+    if underpainted:
+        return _underpainting(regions, style.scale) + shapes
     if regions.first_opaque and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS:
         return _backing(regions, style.scale, check) + shapes
     return shapes
@@ -55,6 +61,27 @@ def _grouped(shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
         name = f"color-{shape.paint:08x}"
         groups.setdefault(shape.paint, []).append(Shape(shape.path, shape.paint, group=name.removesuffix("ff")))
     return tuple(shape for group in groups.values() for shape in group)
+
+
+def _underpainting(regions: Regions, scale: int) -> tuple[Shape, ...]:
+    """Tiles in colours of the regions above them, so that a pinhole among a photograph's regions can't be seen."""
+    height, width = (side - 2 for side in regions.labels.shape)
+    rows, columns = (
+        np.minimum(np.arange(-(-side // _TILE_PX) * 3) * (_TILE_PX // 3) + _TILE_PX // 6, side - 1)
+        for side in (height, width)
+    )
+    labels = (
+        regions.labels[rows[:, None] + 1, columns + 1].reshape(len(rows) // 3, 3, -1, 3).swapaxes(1, 2).reshape(-1, 9)
+    )
+    middle = np.argsort(regions.paints[labels, :3].sum(axis=2), axis=1, kind="stable")[:, 4]
+    colors = regions.colors[labels[np.arange(len(labels)), middle] - 1].tolist()
+    # Each tile reaches a little under the next, which leaves no seam.
+    spans = [
+        [(start * scale, (min(start + _TILE_PX + 2, side) - start) * scale) for start in range(0, side, _TILE_PX)]
+        for side in (height, width)
+    ]
+    paths = [f"M{x} {y}h{across}v{down}h-{across}z" for y, down in spans[0] for x, across in spans[1]]
+    return tuple(map(Shape, paths, colors))
 
 
 def _backing(regions: Regions, scale: int, check: Check) -> tuple[Shape, ...]:

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
 
 from inkreel.actors.lib.tracing.color import squared_distance, tone_of
@@ -11,6 +12,7 @@ from inkreel.schemas.settings import Tracing
 
 _SAMPLED_ROWS, _SAMPLES_PER_ROW = 40, 320
 _SPAN_PX = 12
+_FEW_COLORS = 15
 
 
 class Look(Struct, frozen=True, array_like=True):
@@ -28,18 +30,21 @@ class Style(NamedTuple):
     masking: float = 0.0  # how far a small part's colour may be off, as a share of the contrast beside it
     ink_reach: float = 0.0  # the tone distance within which large flat regions are of one ink
     settled_area: float = math.inf  # see `merging.merge`
+    lossy: bool = False  # whether to clean up after compression
 
 
 def look_of(pixels: Array, before: Look | None = None) -> Look:
     """From a sample of premultiplied pixels. A clip keeps the look that it had `before` until that is clearly wrong."""
-    visible, edges, wiggles, shades, changes = _survey(pixels)
+    cells = np.zeros(1 << 15, np.int32)
+    visible, edges, wiggles, shades, changes = _survey(pixels, cells)
     photo_bar, noise_bar = (
-        (1.0, 1.0) if before is None else (0.7 if kept else 1.4 for kept in (before.photographic, before.noisy))
+        (1.0, 1.0) if before is None else (0.75 if kept else 1.3 for kept in (before.photographic, before.noisy))
     )
-    photographic = shades > photo_bar * max(0.2 * visible, 1.2 * changes) and wiggles > photo_bar * max(
-        0.02 * visible, 1.5 * edges
-    )
-    return Look(photographic, wiggles > noise_bar * 0.5 * edges)
+    # Flat artwork has few colours however badly it is compressed. The commonest is left out: it may be a backdrop.
+    counts = np.sort(cells[cells > 0])[-2::-1]
+    varied = int(counts[_FEW_COLORS:].sum()) > photo_bar * 0.36 * int(counts.sum())
+    shaded = shades > photo_bar * (max(0.2 * visible, 0.6 * changes) if varied else max(0.42 * visible, 2.5 * changes))
+    return Look(shaded and wiggles > photo_bar * max(0.02 * visible, 0.5 * edges), wiggles > noise_bar * 0.5 * edges)
 
 
 def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Style:
@@ -53,14 +58,20 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
         tolerance = (20 * slack, 0.3 * slack, 1.2 * slack, 150.0)
         # Large regions and gradients carry a change in one place far away, which in a clip shows as shimmer.
         return Style(
-            True, gradients and not clip, scale, 130 * slack**3, tolerance, step, settled_area=100 if clip else math.inf
+            True,
+            gradients and not clip,
+            scale,
+            (130 if clip else 170) * slack**3,
+            tolerance,
+            step,
+            settled_area=100 if clip else math.inf,
         )
     miss = 0.22 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.1
     price, masking, ink_reach = (150.0, 0.16, 8.0) if look.noisy else (60.0, 0.1, 2.5)
     if settings.preset == "logo":
         price, masking, ink_reach = 2 * price, 1.4 * masking, 1.5 * ink_reach
     tolerance = (20 * slack, miss, 4 * miss, 20.0)
-    return Style(False, gradients, scale, price * slack**3, tolerance, step, masking, ink_reach)
+    return Style(False, gradients, scale, price * slack**3, tolerance, step, masking, ink_reach, lossy=look.noisy)
 
 
 @inlined
@@ -69,8 +80,11 @@ def _apart(row: Array, a: int, b: int) -> float:
 
 
 @kernel
-def _survey(pixels: Array) -> tuple[int, int, int, int, int]:
-    """Counts samples that are visible, on an edge, or a ripple; then those a shade or a colour from one further on."""
+def _survey(pixels: Array, cells: Array) -> tuple[int, int, int, int, int]:
+    """Counts samples that are visible, on an edge, or a ripple; then those a shade or a colour from one further on.
+
+    Those in flat areas are also counted by colour, in `cells`.
+    """
     height, width = pixels.shape
     visible = edges = wiggles = shades = changes = 0
     for y in range(height // (2 * _SAMPLED_ROWS), height, height // _SAMPLED_ROWS + 1):
@@ -80,7 +94,9 @@ def _survey(pixels: Array) -> tuple[int, int, int, int, int]:
             rise, fall = green - (row[x - 1] >> 8 & 255), green - (row[x + 1] >> 8 & 255)
             far = _apart(row, x, x + _SPAN_PX)
             visible += row[x] > 0
-            edges += _apart(row, x - 1, x + 1) > 70**2
+            near = _apart(row, x - 1, x + 1)
+            edges += near > 70**2
+            cells[row[x] >> 3 & 31 | row[x] >> 6 & 0x3E0 | row[x] >> 9 & 0x7C00] += near < 10**2
             wiggles += (rise * fall > 0) & (max(abs(rise), abs(fall)) < 24) & (abs(rise + fall) > 2)
             shades, changes = shades + ((far > 6**2) & (far <= 70**2)), changes + (far > 70**2)
     return visible, edges, wiggles, shades, changes

@@ -61,7 +61,7 @@ def made_opaque(pixels: Array, runs: Runs, areas: Array, tones: Array) -> Array:
         return tones
     counts = np.zeros(len(areas), np.int64)
     _count_opaque(pixels, *runs, doubtful, counts)
-    return np.where((counts * 6 > areas)[:, None], tones_of(colors_of(tones) | 255), tones)
+    return np.where((counts * 12 > areas)[:, None], tones_of(colors_of(tones) | 255), tones)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import fcntl
 
+import msgspec
 import numpy as np
 
 from inkreel.actors.lib.drawing.model import Drawing
@@ -14,7 +15,7 @@ from inkreel.actors.lib.tracing.regions import arrange
 from inkreel.actors.lib.tracing.segmenting import segment
 from inkreel.actors.lib.tracing.shapes import shapes_of
 from inkreel.actors.lib.tracing.steady import Palette, Steadier
-from inkreel.actors.lib.tracing.style import look_of, style_of
+from inkreel.actors.lib.tracing.style import Look, look_of, style_of
 from inkreel.schemas.settings import Tracing
 
 
@@ -60,4 +61,5 @@ def warm_up() -> None:
         for frame in (sample, sample[::-1].copy()):
             pixels, palette = steadier.step(frame)
             trace(pixels, Tracing(), palette)
+        trace(sample, Tracing(), msgspec.msgpack.encode(Palette(Look(photographic=False, noisy=True))))
         version.compiled_mark().touch()
