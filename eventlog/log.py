@@ -98,15 +98,32 @@ class Log:
         except lmdb.Error as error:
             raise self._explain(error) from None
 
-    def append(self, time: float, events: Sequence["Event"], rows: Iterable[RowChange]) -> None:
-        """One synced commit."""
-        self.append_timed([(time, event) for event in events], rows)
+    def take_over(self) -> None:
+        """A writer calls it before it reads.
 
-    def append_timed(self, events: Iterable[tuple[float, "Event"]], rows: Iterable[RowChange]) -> None:
+        A writer that was killed just after its commit reached the disk has not yet shown that commit to readers.
+        LMDB does so when the next one takes the write lock.
+        """
+        try:
+            self._env.begin(write=True).abort()
+        except lmdb.Error as error:
+            raise self._explain(error) from None
+
+    def append(
+        self, time: float, events: Sequence["Event"], rows: Iterable[RowChange], after: int | None = None
+    ) -> None:
+        """One synced commit. It is refused if the log does not end at `after`, where the writer believes it does."""
+        self.append_timed([(time, event) for event in events], rows, after)
+
+    def append_timed(
+        self, events: Iterable[tuple[float, "Event"]], rows: Iterable[RowChange], after: int | None = None
+    ) -> None:
         encode = msgspec.msgpack.encode
         try:
             with self._env.begin(write=True) as transaction:
                 last = _last_position(transaction)
+                if after not in (None, last):
+                    raise UnusableLogError("log_unusable", f"The log ends at event {last}, and not at {after}.")
                 for position, timed in enumerate(events, last + 1):
                     key = event_key(position)
                     if not transaction.put(key, seal(key, encode(timed)), append=True):

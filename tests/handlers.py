@@ -5,6 +5,8 @@ import signal
 import time
 from pathlib import Path
 
+from inkreel.actors.buffers import Buffer
+from inkreel.actors.worker.work import Part
 from inkreel.ops import handler
 
 
@@ -24,6 +26,7 @@ def _wait_at_gate(work, gate):
 
 gate = handler("gate", idempotent=True)(_wait_at_gate)
 gate_once = handler("gate-once")(_wait_at_gate)
+gate_watched = handler("gate-watched", stall_s=3.5)(_wait_at_gate)
 
 
 @handler("echo", idempotent=True)
@@ -58,6 +61,29 @@ def stall(work, args):
 def crash(work, runs):
     _count_run(runs)
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+@handler("crash-on", idempotent=True)
+def crash_on(work, runs):
+    if runs:
+        crash(work, runs)
+
+
+@handler("take-buffer")
+def take_buffer(work, buffer: Buffer):
+    content = bytes(work.buffers.read(buffer))
+    work.buffers.release(buffer)
+    return content
+
+
+@handler("keep")
+def keep(work, digest):
+    work.keep(digest)
+
+
+@handler("delegate")
+def delegate(work, args):
+    return list(work.map([Part("echo", args)], object))
 
 
 @handler("raise")

@@ -69,17 +69,18 @@ class Shell:
                     self._refuse(header.address, self._trouble)
             return not self._stop_asked
         try:
-            return self._step(self.core or self._begin_epoch())
+            return self._go_on(self.core) if self.core else self._begin_epoch()
         except UnusableLogError as error:
             self._drop_core(error.problem)
             return not self._stop_asked
 
-    def _begin_epoch(self) -> Core:
+    def _begin_epoch(self) -> bool:
+        """The first step logs the recovery. It takes no message, so a full disk is known before work is accepted."""
         state, now = recover(self._log), time.time()
         self._recorder.begin_epoch(state.host.position, now)
         self.core, self._trouble = Core(state, now), None
         self._pending, self._tidy_at = [], 0.0
-        return self.core
+        return self._step(self.core, now)
 
     def _drop_core(self, problem: Problem) -> None:
         """It is ahead of the log now. Nothing of its last step was sent, so nobody knows."""
@@ -91,15 +92,15 @@ class Shell:
         self._recorder.close()
         reserve.release(self._workspace)
 
-    def _step(self, core: Core) -> bool:
+    def _go_on(self, core: Core) -> bool:
         watchful = core.workers.outstanding() or core.context.stopping
-        # An epoch's first step takes no message, so that a full disk is known before any work is accepted.
-        if self._tidy_at:
-            for message in self._link.receive(0 if self._pending else TICK_S if watchful else limits.HEARTBEAT_S):
-                self._receive(message)
+        for message in self._link.receive(0 if self._pending else TICK_S if watchful else limits.HEARTBEAT_S):
+            self._receive(message)
         self._look_around(core)
-        arrived, self._pending = self._pending, []
-        now, decisions = time.time(), None
+        return self._step(core, time.time())
+
+    def _step(self, core: Core, now: float) -> bool:
+        arrived, self._pending, decisions = self._pending, [], None
         try:
             decisions = core.step(now, arrived)
         finally:
@@ -111,7 +112,9 @@ class Shell:
 
     def _commit(self, core: Core, decisions: Decisions) -> None:
         if decisions.events:
-            self._log.append(core.context.now, decisions.events, core.context.state.take_changes())
+            state = core.context.state
+            after = state.host.position - len(decisions.events)
+            self._log.append(core.context.now, decisions.events, state.take_changes(), after)
         for position, summary in decisions.trims:
             self._trim(position, summary)
         self._carry_out(core, decisions)

@@ -21,6 +21,7 @@ def fold(state: State, event: Event, time: float) -> None:
 
 def recover(log: Log) -> State:
     """The writer's state at the end of the log. A snapshot that can't be used is rebuilt from the events."""
+    log.take_over()
     try:
         state = _load(log)
         fault = "" if state.host.snapshot_version == SNAPSHOT_VERSION else "It is of another version."
@@ -35,7 +36,10 @@ def recover(log: Log) -> State:
     if state.host.position > log.position():
         raise damaged(f"The log's events {log.position() + 1} to {state.host.position} are missing")
     for position, time, event in log.read(after=state.host.position):
-        fold(state, event, time)
+        try:
+            fold(state, event, time)
+        except IllegalEventError as error:
+            raise damaged(f"The log's event {position} does not fit the state before it: {error}") from None
         if position % _REBUILD_BATCH == 0:
             log.append(time, (), state.take_changes())
     return state

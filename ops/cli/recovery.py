@@ -149,7 +149,7 @@ def soak(call: Call, kills: int, seed: int) -> None:
     lines = [
         f"{kills} kills: {', '.join(f'{count} {victim}' for victim, count in report.kills.most_common())}.",
         f"{report.tasks} tasks with {report.frames} frames, {report.interruptions} interruptions, "
-        f"{report.resumed} resumes from a checkpoint and {report.retried} retries.",
+        f"{report.resumed} resumes from a checkpoint and {report.retried.total()} retries.",
         *(report.faults or ["Nothing was lost or doubled, and every output equals an undisturbed run's."]),
         *([f"The evidence is in {report.kept}."] if report.kept else []),
     ]

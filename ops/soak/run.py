@@ -38,7 +38,7 @@ class Report:
     compared: int = 0  # outputs, with an undisturbed run's
     interruptions: int = 0
     resumed: int = 0
-    retried: int = 0
+    retried: Counter[str] = field(default_factory=Counter)  # by the error's code
     rerun_steps: int = 0
     faults: list[str] = field(default_factory=list)
     kept: str | None = None  # the scratch folder, after a fault
@@ -162,9 +162,11 @@ class Soak:
             job.task, error = future.id, future.exception()
             if isinstance(error, InkreelError) and error.code in _ALLOWED:
                 job.retries += 1
-                self.report.retried += 1
+                self.report.retried[error.code] += 1
                 client.retry(job.task)
                 still_open.append((job, client.watch(job.task)))
+            elif isinstance(error, InkreelError) and error.code == "host_failed":
+                raise error
             elif error:
                 self.report.faults.append(f"Task {job.task} was reported as: {error}")
         self._open = still_open

@@ -29,6 +29,7 @@ class Clock:
         return self.now
 
     def time(self):
+        self.skew += 1e-6  # as with a real clock, no two readings are the same
         return self.now + self.skew
 
     def time_ns(self):
@@ -115,7 +116,8 @@ class Disk(MemorySnapshot):
     def read(self, after=0):
         return iter(self.entries[after:])
 
-    def append(self, time, events, rows):
+    def append(self, time, events, rows, after):
+        assert after == len(self.entries)
         kill, self.kill = self.kill, None
         if kill == "before":
             raise Killed
@@ -130,3 +132,5 @@ class Disk(MemorySnapshot):
 
     def release_dead_readers(self):
         pass
+
+    take_over = release_dead_readers
