@@ -64,6 +64,8 @@ MAX_FRAMES = 1_000_000
 
 # Tracing
 MAX_COLORS = 256
+CUT_COLORS = 12  # unless the user gives a number
+MAX_PIXEL_ART_RUNS = 2_500_000  # changes of colour along the rows
 MAX_PALETTE_BYTES = 256 * KIB
 
 

@@ -59,3 +59,4 @@ class Drawing(Struct, frozen=True, array_like=True):
     height: Extent
     scale: Annotated[int, Meta(ge=1, le=1000)]
     shapes: tuple[Shape, ...]
+    crisp: bool = False  # pixel art: anti-aliasing would show seams between its squares

@@ -48,7 +48,8 @@ def opening_tag(drawing: Drawing, width: str | None = None) -> str:
         height = f"{number * drawing.height / drawing.width:.6f}".rstrip("0").rstrip(".")
         size = f'width="{width}" height="{height}{unit}"'
     box = f"0 0 {drawing.width * drawing.scale} {drawing.height * drawing.scale}"
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="{box}">'
+    crisp = ' shape-rendering="crispEdges"' if drawing.crisp else ""
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="{box}"{crisp}>'
 
 
 def gradient_ids(shapes: Iterable[Shape]) -> dict[Gradient, str]:

@@ -37,7 +37,7 @@ def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, chec
         paths[0] = f"M0 0h{width}v{height}h-{width}z"
     shapes = tuple(map(Shape, filter(None, paths), compress(_paints(regions, loops[firsts, 0], style.scale), paths)))
     if not stacked:
-        return _grouped(shapes)
+        return grouped(shapes)
     if underpainted:
         return _underpainting(regions, style.scale) + shapes
     if regions.first_opaque and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS:
@@ -55,11 +55,13 @@ def _paints(regions: Regions, drawn: Array, scale: int) -> list[Paint]:
     return paints
 
 
-def _grouped(shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
+def grouped(shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
     groups: dict[Paint, list[Shape]] = {}
     for shape in shapes:
         name = f"color-{shape.paint:08x}"
-        groups.setdefault(shape.paint, []).append(Shape(shape.path, shape.paint, group=name.removesuffix("ff")))
+        groups.setdefault(shape.paint, []).append(
+            Shape(shape.path, shape.paint, shape.stroke_width, name.removesuffix("ff"))
+        )
     return tuple(shape for group in groups.values() for shape in group)
 
 

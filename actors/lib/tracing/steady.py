@@ -8,6 +8,7 @@ from inkreel.actors.lib.tracing.color import packed_view, tones_of
 from inkreel.actors.lib.tracing.compiled import Array, helper, kernel, u32
 from inkreel.actors.lib.tracing.palette import choose_colors, nearest
 from inkreel.actors.lib.tracing.style import Look, look_of
+from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
 
 # No channel of a steadied pixel is ever further than this from the current source frame.
@@ -18,6 +19,7 @@ _BLOCK_PX = 16
 _BLOCK_DRIFT, _ART_BLOCK_DRIFT, _FRAME_DRIFT = 3.0, 1.5, 1.0  # how far a mean may lag, in levels
 _CUT_SHARE = 0.9  # of the blocks
 _PALETTE_SAMPLES = 16_000
+_USUAL_COLORS = {"cut": limits.CUT_COLORS}
 
 
 class Palette(msgspec.Struct, frozen=True, array_like=True):
@@ -39,7 +41,7 @@ class Steadier:
 
     def __init__(self, settings: Tracing) -> None:
         self.changed = True
-        self._color_count = None if settings.palette else settings.colors
+        self._color_count = None if settings.palette else settings.colors or _USUAL_COLORS.get(settings.preset)
         self._held: Array = np.empty((0, 0, 4), np.uint8)
         self._palette = Palette(Look(photographic=False, noisy=False))
         self._palette_error = 0.0

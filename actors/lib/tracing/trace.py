@@ -9,13 +9,14 @@ from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.tracing import version
 from inkreel.actors.lib.tracing.color import premultiplied
 from inkreel.actors.lib.tracing.compiled import Array, Check
+from inkreel.actors.lib.tracing.modes import MODES, Subject, trace_in_mode
 from inkreel.actors.lib.tracing.palette import choose_colors, limited, most_used, parse_colors
 from inkreel.actors.lib.tracing.parts import Parts, without_small
 from inkreel.actors.lib.tracing.regions import arrange
 from inkreel.actors.lib.tracing.segmenting import segment
 from inkreel.actors.lib.tracing.shapes import shapes_of
 from inkreel.actors.lib.tracing.steady import Palette, Steadier
-from inkreel.actors.lib.tracing.style import Look, look_of, style_of
+from inkreel.actors.lib.tracing.style import Look, Style, look_of, style_of
 from inkreel.schemas.settings import Tracing
 
 
@@ -24,13 +25,24 @@ def trace(pixels: Array, settings: Tracing, palette: bytes = b"", check: Check =
     height, width = pixels.shape[:2]
     packed = premultiplied(pixels)
     scene = Palette.unpack(palette) if palette else Palette(look_of(packed))
+    if settings.preset in MODES:
+        return trace_in_mode(Subject(pixels, settings, scene, bool(palette), check))
     style = style_of(settings, scene.look, width * height, clip=bool(palette))
-    parts = recolored(segment(packed, style, check), settings, scene)
+    parts = recolored(foreground(packed, style, settings, scene, check), settings, scene)
     if settings.min_feature:
         parts = without_small(parts, settings.min_feature, check)
     check()
     shapes = shapes_of(packed, arrange(parts), style, settings.layering == "stacked", check)
     return Drawing(width, height, style.scale, shapes)
+
+
+def foreground(pixels: Array, style: Style, settings: Tracing, scene: Palette, check: Check) -> Parts:
+    parts = segment(pixels, style, check)
+    if settings.remove_background == "none":
+        return parts
+    from inkreel.actors.lib.tracing.modes.background import without_background  # loads SciPy
+
+    return without_background(parts, pixels, settings.remove_background == "all", scene.look.noisy, check)
 
 
 def recolored(parts: Parts, settings: Tracing, scene: Palette) -> Parts:

@@ -1,0 +1,138 @@
+"""Clears the background.
+
+Parts lose their paint but keep their tone. Edges are therefore still placed by the blend of subject and
+background in each pixel, and none of that blend is left as a halo.
+"""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, tones_of
+from inkreel.actors.lib.tracing.compiled import Array, Check
+from inkreel.actors.lib.tracing.graph import LENGTH, borders_of
+from inkreel.actors.lib.tracing.palette import nearest
+from inkreel.actors.lib.tracing.parts import Parts
+from inkreel.actors.lib.tracing.runs import Runs, label_map
+
+# Distances between tones
+_SAME, _SAME_IF_NOISY = 8.0, 20.0
+_WIDEST_BAND = 36.0  # between neighbouring bands of one smooth background
+_WIDEST_DRIFT = 60.0
+_FAINT = 70.0
+
+_DEEPEST_SHADOW = 0.25  # of the light
+_CANDIDATES = 64
+_SHORTEST_SEAM = 4  # pixels; a background must not leak into the subject through less
+_RIPPLE_STEPS, _LARGEST_RIPPLE = 2.2, 200
+_WIDEST_FRINGE, _LARGEST_SPECK = 1.25, 40
+
+
+def without_background(parts: Parts, pixels: Array, enclosed: bool, noisy: bool, check: Check) -> Parts:
+    """`pixels` are premultiplied. A picture whose border is mostly clear already is left as it is."""
+    same = _SAME_IF_NOISY if noisy else _SAME
+    framed = frame_lengths(parts.runs, len(parts.areas))
+    candidates = np.argsort(-framed, kind="stable")[: min(_CANDIDATES, np.count_nonzero(framed))]
+    ground = max(candidates, key=lambda part: framed[_distances(parts.tones, parts.tones[part]) < _WIDEST_BAND].sum())
+    if not parts.colors[ground]:
+        return parts
+    away = _distances(parts.tones, parts.tones[ground])
+    first, second, length = borders_of(parts.runs, np.zeros((len(away), 6), np.float32))[1:, : LENGTH + 1].T
+    check()
+    steps = _steps(pixels, parts.runs, first, second)
+    check()
+    graded = (parts.ramp_rows[first] > 0) | (parts.ramp_rows[second] > 0)
+    apart = _distances(parts.tones[first], parts.tones[second])
+    shadow = _is_shadow(parts.tones, parts.tones[ground])
+    soft = (steps < same * np.where(shadow[first] & shadow[second] & noisy, 1.5, 1)) & (length >= _SHORTEST_SEAM) & (graded | (apart < _WIDEST_BAND))
+    links = np.stack([first, second])[:, soft | ((away[first] < same) & (away[second] < same))]
+    seeds = (away < same) & ((framed > 0) | enclosed)
+    # A soft change leads anywhere in the end, so the background keeps to the tones that it has along the frame.
+    rim = _reached(seeds, links) & (framed > 0)
+    away = np.sqrt(
+        nearest(parts.tones, parts.tones[np.argsort(-framed * rim, kind="stable")[: min(_CANDIDATES, rim.sum())]])[1]
+    )
+    near = (away < _WIDEST_DRIFT) | rim | shadow
+    cleared = _reached(seeds, links[:, near[links].all(axis=0)])
+    cleared |= _ripples(cleared, parts.areas, first, second, length * (steps - _RIPPLE_STEPS * same))
+    parts = parts._replace(colors=np.where(cleared, 0, parts.colors), ramp_rows=np.where(cleared, 0, parts.ramp_rows))
+    for _ in range(1 + noisy):
+        hosts = _fringe_hosts(parts, cleared, away, first, second, length)
+        parts = parts._replace(tones=parts.tones[hosts], colors=parts.colors[hosts], ramp_rows=parts.ramp_rows[hosts])
+        cleared = cleared[hosts]
+    return parts
+
+
+def _reached(seeds: Array, links: Array) -> Array:
+    sets = connected_components(coo_array((np.ones(links.shape[1]), tuple(links)), (len(seeds),) * 2), False)[1]
+    return np.isin(sets, sets[seeds])
+
+
+def _ripples(cleared: Array, areas: Array, first: Array, second: Array, edginess: Array) -> Array:
+    """Small parts that have no real edge against the background, as JPEG leaves them."""
+    facing = cleared[first] != cleared[second]
+    sums = np.bincount(np.where(cleared[first], second, first)[facing], edginess[facing], len(areas))
+    return np.asarray((sums < 0) & (areas < _LARGEST_RIPPLE))
+
+
+def _is_shadow(tones: Array, ground: Array) -> Array:
+    """The ground's colour in less light."""
+    channels, lit = (tone[..., :3] + tone[..., 3:] / (2 * ALPHA_WEIGHT) for tone in (tones, ground))
+    light = channels @ lit / (lit @ lit + 1)
+    return np.asarray(
+        (light > _DEEPEST_SHADOW) & (light < 1) & (_distances(channels, light[:, None] * lit) < _SAME_IF_NOISY)
+    )
+
+
+def frame_lengths(runs: Runs, count: int) -> Array:
+    """How many pixels of the picture's edge each part has."""
+    lengths = np.zeros(count)
+    for row in (slice(*runs.rows[:2]), slice(*runs.rows[-2:])):
+        lengths += np.bincount(runs.owners[row], np.diff(runs.ends[row], prepend=0), count)
+    for column in (runs.rows[:-1], runs.rows[1:] - 1):
+        lengths += np.bincount(runs.owners[column], minlength=count)
+    return lengths
+
+
+def _distances(a: Array, b: Array) -> Array:
+    return np.asarray(np.linalg.norm(a - b, axis=-1))
+
+
+def _steps(pixels: Array, runs: Runs, first: Array, second: Array) -> Array:
+    """How much the pixels really change across each border: little between the bands of a gradient or a shadow."""
+    labels, keys = label_map(runs)[1:-1, 1:-1], first.astype(np.int64) << 32 | second
+    order, sums, counts = np.argsort(keys), np.zeros((len(keys), 4)), np.zeros(len(keys))
+    for owners, values in ((labels, pixels), (labels.T, pixels.T)):
+        y, x = np.nonzero(owners[:, :-1] != owners[:, 1:])
+        a, b = owners[y, x].astype(np.int64) - 1, owners[y, x + 1].astype(np.int64) - 1
+        borders = order[np.searchsorted(keys[order], np.minimum(a, b) << 32 | np.maximum(a, b))]
+        far_before, before, after, far_after = (
+            tones_of(values[y, np.clip(x + offset, 0, values.shape[1] - 1)].byteswap()) for offset in range(-1, 3)
+        )
+        # The near pair sees a thin line, and the far pair an anti-aliased edge. With their signs, noise cancels.
+        near, far = after - before, 0.75 * (far_after - far_before)
+        change = np.where((_distances(after, before) > 0.75 * _distances(far_after, far_before))[:, None], near, far)
+        sums += np.stack([np.bincount(borders, column * np.sign(b - a), len(keys)) for column in change.T], axis=1)
+        counts += np.bincount(borders, minlength=len(keys))
+    return np.asarray(np.linalg.norm(sums, axis=1) / np.maximum(counts, 1))
+
+
+def _fringe_hosts(parts: Parts, cleared: Array, away: Array, first: Array, second: Array, length: Array) -> Array:
+    """The part that each one becomes. Blends along the new edge, and faint specks, go to the nearer side."""
+    count, tones = len(away), parts.tones
+    part, other, length = np.concatenate([first, second]), np.concatenate([second, first]), np.tile(length, 2)
+    outside, inside = np.full((2, count), -1)
+    for side, facing in ((outside, cleared[other]), (inside, ~cleared[other])):
+        by_length = np.flatnonzero(facing)[np.argsort(length[facing], kind="stable")]
+        np.maximum.at(side, part[by_length], np.arange(len(by_length)))
+        side[side >= 0] = other[by_length[side[side >= 0]]]
+    exposed = (outside >= 0) & ~cleared
+    thin = 2 * parts.areas < _WIDEST_FRINGE * np.bincount(part, length, count)
+    edge, offset = tones[inside] - tones[outside], tones - tones[outside]
+    contrast = np.square(edge).sum(axis=1) + 1e-3
+    cover = (edge * offset).sum(axis=1) / contrast
+    on_line = np.square(offset - cover[:, None] * edge).sum(axis=1) < 0.06 * contrast
+    backed = np.bincount(part, length * np.where(cleared[other], -1.0, 2.0), count) > 0  # unlike a free-standing line
+    blend = exposed & (thin | (parts.areas < _LARGEST_SPECK / 2)) & (inside >= 0) & backed & on_line & (cover < 0.9)
+    speck = exposed & (parts.areas < _LARGEST_SPECK) & (away < _FAINT) & (thin | (away < _FAINT / 2))
+    return np.where(speck | (blend & (cover < 0.5)), outside, np.where(blend, inside, np.arange(count)))

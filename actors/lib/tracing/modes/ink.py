@@ -1,0 +1,118 @@
+"""Tells ink from paper, whatever the light, the grain and the pressure on the pen."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
+from scipy import ndimage
+from skimage.filters import threshold_otsu
+
+from inkreel.actors.lib.tracing.compiled import Array
+from inkreel.actors.lib.tracing.modes import Subject
+from inkreel.actors.lib.tracing.modes.cover import cover_of, extremes, inked
+from inkreel.actors.lib.tracing.modes.paper import paper_of, with_washes
+from inkreel.actors.lib.tracing.runs import Runs, connected, extents, renamed, runs_of_labels
+
+_CELLS_ACROSS, _CELLS_TO_A_PAPER_CELL = 700, 4
+_SAMPLES_ACROSS = 200
+_FAINTEST_SHARE = 0.26  # of the usual ink's depth
+_FAINTEST_DEPTH = 0.06  # of the paper's brightness
+_GRAINS_DEEP = 4.0
+_GRAINY = 0.012  # of the paper's brightness
+_SPECKS_ACROSS = 650
+_FAINT_SPECKS = 10  # times the area of a bold one
+
+
+class Ink(NamedTuple):
+    cover: Array  # H×W bytes: how much of each pixel is ink
+    runs: Runs  # 1 for ink and 0 for paper, without specks and pinholes
+    page: Image.Image  # the picture on the ground that shows its ink
+    grainy: bool
+
+
+def ink_of(subject: Subject, pinholes: float = 0.75) -> Ink:
+    """On grainy paper, holes up to `pinholes` times the area of a speck are filled."""
+    page = _page(subject.pixels)
+    gray, longer = _dark_on_light(page.convert("L")), max(subject.size)
+    grainy = _grain(np.asarray(gray)) > _GRAINY
+    if grainy:
+        gray = gray.filter(ImageFilter.BoxBlur(max(longer / 2400, 0.3) * subject.slack))
+    subject.check()
+    plane, cell = np.asarray(gray), 2 * max(round(longer / _CELLS_ACROSS / 2), 1)
+    paper, gain, strengths = _levels(plane, cell, subject.slack)
+    cover = cover_of(plane, cell, paper, gain)
+    subject.check()
+    speck = (max(longer / _SPECKS_ACROSS, 1.6) if grainy else 1.0) * subject.slack
+    least_area = (subject.settings.min_feature or speck) ** 2
+    runs = _without_specks(cover, strengths, cell, least_area, (pinholes if grainy else 0.75) * least_area)
+    return Ink(cover, runs, page, grainy)
+
+
+def _page(pixels: Array) -> Image.Image:
+    """Transparency is white paper, or black if the ink on it is light."""
+    picture, stride = Image.fromarray(pixels), max(pixels.shape) // _SAMPLES_ACROSS + 1
+    if np.ascontiguousarray(pixels).view(np.uint32).min() >> 24 == 255:
+        return picture
+    sample = pixels[::stride, ::stride]
+    visible = sample[sample[..., 3] > 127, :3]
+    light = 0 < len(visible) < 0.9 * sample[..., 3].size and np.percentile(visible @ (0.3, 0.59, 0.11), 1) > 160
+    return Image.alpha_composite(Image.new("RGBA", picture.size, "black" if light else "white"), picture)
+
+
+def _dark_on_light(gray: Image.Image) -> Image.Image:
+    """Chalk on a board is turned over. A dark table around a light sheet is not, nor a dark shape on it."""
+    sample = np.asarray(gray.resize([min(side, _SAMPLES_ACROSS) for side in gray.size], Image.Resampling.NEAREST))
+    height, width = sample.shape
+    rim = np.concatenate([sample[0], sample[-1], sample[:, 0], sample[:, -1]])
+    middle = sample[height // 6 : height - height // 6, width // 6 : width - width // 6]
+    darkest, brightest = np.percentile(sample, (0.05, 99.95))
+    dark = darkest + 0.35 * (brightest - darkest)
+    return ImageOps.invert(gray) if max(np.percentile(rim, 75), np.median(middle)) < min(dark, 128) else gray
+
+
+def _grain(plane: Array) -> float:
+    """The usual difference between nearby pixels, as a share of the paper's brightness."""
+    rows = plane[:: len(plane) // _SAMPLES_ACROSS + 1].astype(np.int16)
+    changes = np.abs(rows[:, 3:] - rows[:, :-3])
+    return float(np.median(changes) / max(np.percentile(rows[:, ::8], 75), 1)) if changes.size else 0.0
+
+
+def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]:
+    """The paper and gain for `cover_of`, and how near each cell comes to the usual ink's depth.
+
+    A stroke's edge lies halfway down to the darkest ink nearby, so that a faint stroke keeps its width.
+    """
+    darkest, brightest = extremes(plane, cell)
+    coarse = paper_of(extremes(brightest, _CELLS_TO_A_PAPER_CELL)[1])
+    paper, sheet = (_refined(grid, darkest.shape) for grid in coarse)
+    # The brightest pixels lie above the paper's mean by its grain.
+    shares = plane[:: 3 * cell, :: 3 * cell] / paper[::3, ::3]
+    low, usual, high = np.percentile(np.append(shares[shares > 0.75], 1), (25, 50, 75)).tolist()
+    paper *= usual
+    depths = (1 - darkest / paper) * (sheet > 0.5)
+    faintest = max(_FAINTEST_DEPTH, _GRAINS_DEEP * min(usual - low, high - usual) / 0.675 * slack**0.5)
+    marked = depths[depths > faintest]
+    if not len(marked):
+        return paper, np.zeros_like(paper), depths
+    # In steps, so that the still parts of a clip come out the same in each frame.
+    usual_ink = math.ceil(np.percentile(marked[marked >= min(threshold_otsu(marked), marked.max())], 75) * 16) / 16
+    faintest = min(max(faintest, _FAINTEST_SHARE * slack**0.75 * usual_ink), usual_ink / 2)
+    paper = with_washes(paper, darkest, brightest, faintest, usual_ink)
+    nearby = ndimage.maximum_filter((1 - darkest / paper) * (sheet > 0.5), 3)
+    full = np.clip(nearby, 2 * faintest, usual_ink)
+    return paper, np.where(nearby > faintest, 255 / (full * paper), 0), nearby / usual_ink
+
+
+def _refined(grid: Array, shape: tuple[int, ...]) -> Array:
+    box = (0, 0, shape[1] / _CELLS_TO_A_PAPER_CELL, shape[0] / _CELLS_TO_A_PAPER_CELL)
+    return np.array(Image.fromarray(grid.astype(np.float32)).resize(shape[::-1], Image.Resampling.BILINEAR, box))
+
+
+def _without_specks(cover: Array, strengths: Array, cell: int, least_area: float, least_hole: float) -> Runs:
+    """A faint mark must be larger than a bold one to count."""
+    runs, origins, _ = connected(runs_of_labels(inked(cover)), np.array([1, 0]))
+    rows, peaks = np.arange(len(cover)).repeat(np.diff(runs.rows)), np.zeros(len(origins), np.float32)
+    np.maximum.at(peaks, runs.owners, strengths[rows // cell, (runs.ends - 1) // cell])
+    needed = np.where(origins, np.interp(peaks, (0.4, 0.7), (_FAINT_SPECKS, 1)) * least_area, least_hole)
+    return renamed(runs, origins ^ ((extents(runs, len(origins))[:, 4] < needed) & (len(origins) > 1)))
