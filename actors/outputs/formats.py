@@ -22,8 +22,14 @@ def write_format(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
 
 
 def _svg(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+    if writing.draw_on and source.clip.is_still:
+        from inkreel.actors.lib.drawing.draw_on import draw_on_svg
+
+        file.write(draw_on_svg(source.clip.poster, writing.width))
+        return []
     file.writelines(animated_svg(source.clip, writing.width))
-    return _if_heavy(source, file.tell())
+    unused = ["--draw-on is for stills, so this clip just plays. Add --at 0 to draw one frame."] * writing.draw_on
+    return unused + _if_heavy(source, file.tell())
 
 
 def _html(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:

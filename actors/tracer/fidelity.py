@@ -51,7 +51,7 @@ def draw_report(work: Work, job: Report) -> Wrote:
 
 def _moment(work: Work, reel: Reel, index: int, panel: int | None) -> Moment:
     from inkreel.actors.lib.drawing.stored import unpack
-    from inkreel.actors.lib.fidelity.measure import measure
+    from inkreel.actors.lib.fidelity.measure import ground_of, measure
     from inkreel.actors.lib.fidelity.sheet import strip
     from inkreel.actors.lib.media.source import Source
 
@@ -60,7 +60,7 @@ def _moment(work: Work, reel: Reel, index: int, panel: int | None) -> Moment:
     with Source(work.store.verified(reel.trace.source), work.check) as source:
         pixels = next(source.frames(sampling, work.check)).pixels
     drawing = unpack(work.store.read(cel.drawing))
-    figures, errors = measure(pixels, drawing, work.check)
+    figures, errors = measure(pixels, drawing, work.check, ground_of(pixels, reel.trace.tracing))
     digest = None
     if panel:
         work.keep(digest := work.store.put(strip(pixels, drawing, errors, panel)))

@@ -20,6 +20,7 @@ CASES = {
     "status": "control",
     "icon": "start_up",
     "long-log": "start_up",
+    "lineart": "ink",
     "memory": "sizes",
     "photo": "sizes",
     "long-clip": "sizes",

@@ -91,6 +91,7 @@ tracing_options = options(
 writing_options = options(
     click.option("--format", type=click.Choice(get_args(Format)), help="[default: from the output's extension]"),
     click.option("--width", metavar="LENGTH", help="The SVG's width, such as 80mm."),
+    click.option("--draw-on", is_flag=True, help="The SVG replays the picture being drawn."),
     click.option(
         "--size", metavar="SIZE", help="A video's longer side, or WxH, 1080p or 4k to fit in.  [default: as traced]"
     ),

@@ -12,29 +12,33 @@ from PIL import Image
 from skimage.metrics import structural_similarity
 
 from inkreel.actors.lib.drawing.curves import OPENS, read_curves
-from inkreel.actors.lib.drawing.model import Drawing
+from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.actors.lib.media.geometry import Pixels, Size
 from inkreel.schemas.fidelity import Figures
+from inkreel.schemas.settings import Tracing
 
 EXACT_PSNR = 100.0  # in place of infinity, which JSON lacks
 _WINDOW = 7  # of SSIM
 _TILE = 1024  # bounds the memory, and the time between cancel checks
 
 
-def measure(source: Pixels, drawing: Drawing, check: Callable[[], None] = lambda: None) -> tuple[Figures, Pixels]:
-    """And each pixel's root-mean-square error in levels."""
+def measure(
+    source: Pixels, drawing: Drawing, check: Callable[[], None] = lambda: None, ground: int = 0
+) -> tuple[Figures, Pixels]:
+    """And each pixel's root-mean-square error in levels. The drawing is laid on a `ground` of 0xRRGGBBAA."""
     height, width = source.shape[:2]
     curves, margin = read_curves(drawing.shapes), _WINDOW // 2
     lows, highs = curves.bounds[:, :2] / drawing.scale, curves.bounds[:, 2:] / drawing.scale
     errors, squared, similar, windows = np.empty((height, width), np.uint8), 0.0, 0.0, 0
+    backdrop = Shape(f"M0 0h{width * drawing.scale}v{height * drawing.scale}h-{width * drawing.scale}z", ground)
     # Tiles overlap by a window's margins, so each window counts once.
     for top in range(0, max(height - 2 * margin, 1), _TILE):
         for left in range(0, max(width - 2 * margin, 1), _TILE):
             check()
             right, bottom = min(left + _TILE + 2 * margin, width), min(top + _TILE + 2 * margin, height)
             seen = np.all((lows <= (right, bottom)) & (highs >= (left, top)), axis=1).tolist()
-            part = replace(drawing, shapes=tuple(compress(drawing.shapes, seen)))
+            part = replace(drawing, shapes=(backdrop, *compress(drawing.shapes, seen)))
             result = rendered(part, (right - left, bottom - top), (left, top, right - left, bottom - top))
             on_white, error = _compared(source[top:bottom, left:right], result)
             errors[top:bottom, left:right] = np.rint(np.sqrt(error))
@@ -45,6 +49,14 @@ def measure(source: Pixels, drawing: Drawing, check: Callable[[], None] = lambda
     nodes = len(curves.marks) + int(np.count_nonzero(curves.marks & OPENS))
     size_bytes = len(write_svg(drawing))
     return Figures(psnr=round(psnr, 2), ssim=round(similar / windows, 4), nodes=nodes, size_bytes=size_bytes), errors
+
+
+def ground_of(source: Pixels, tracing: Tracing) -> int:
+    """The colour of the paper or background that these settings leave out on purpose, which is then no error."""
+    if tracing.remove_background == "none" and tracing.preset not in ("lineart", "centerline"):
+        return 0
+    rim = np.concatenate([source[0], source[-1], source[:, 0], source[:, -1]])
+    return int.from_bytes(np.median(rim, axis=0).astype(np.uint8).tobytes())
 
 
 def rendered(drawing: Drawing, size: Size, view: tuple[int, int, int, int] | None = None) -> Pixels:

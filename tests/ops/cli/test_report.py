@@ -39,3 +39,12 @@ def test_a_report_never_replaces_the_users_file(host, tmp_path):
     host.ops("trace", source, "--report", "--force")
     host.ops("trace", source, "--report")
     assert Image.open(theirs).format == "PNG"
+
+
+def test_remove_background_takes_only_its_own_choices_and_is_no_error(host, tmp_path):
+    flat().save(source := tmp_path / "logo.png")
+    for words in (["--remove-background"], ["--remove-background", "all"], ["--remove-background=all", "--draw-on"]):
+        logo, _ = host.json("trace", "--report", *words, source)
+        svg = (tmp_path / "logo.svg").read_text()
+        assert "#fff" not in svg and ("<animate" in svg) == ("--draw-on" in words)
+        assert logo["result"]["fidelity"]["psnr"] > 40

@@ -19,6 +19,7 @@ from inkreel.actors.lib.tracing.runs import Runs, label_map
 _SAME, _SAME_IF_NOISY = 8.0, 20.0
 _WIDEST_BAND = 36.0  # between neighbouring bands of one smooth background
 _WIDEST_DRIFT = 60.0
+_STEEPEST_SLOPE = 45.0
 _FAINT = 70.0
 
 _DEEPEST_SHADOW = 0.25  # of the light
@@ -44,7 +45,11 @@ def without_background(parts: Parts, pixels: Array, enclosed: bool, noisy: bool,
     graded = (parts.ramp_rows[first] > 0) | (parts.ramp_rows[second] > 0)
     apart = _distances(parts.tones[first], parts.tones[second])
     shadow = _is_shadow(parts.tones, parts.tones[ground])
-    soft = (steps < same * np.where(shadow[first] & shadow[second] & noisy, 1.5, 1)) & (length >= _SHORTEST_SEAM) & (graded | (apart < _WIDEST_BAND))
+    soft = (
+        (steps < same)
+        & (length >= _SHORTEST_SEAM)
+        & (graded | (apart < _WIDEST_BAND) | (shadow[first] & shadow[second]))
+    )
     links = np.stack([first, second])[:, soft | ((away[first] < same) & (away[second] < same))]
     seeds = (away < same) & ((framed > 0) | enclosed)
     # A soft change leads anywhere in the end, so the background keeps to the tones that it has along the frame.
@@ -94,7 +99,7 @@ def frame_lengths(runs: Runs, count: int) -> Array:
     return lengths
 
 
-def _distances(a: Array, b: Array) -> Array:
+def _distances(a: Array, b: Array | float) -> Array:
     return np.asarray(np.linalg.norm(a - b, axis=-1))
 
 
@@ -106,12 +111,13 @@ def _steps(pixels: Array, runs: Runs, first: Array, second: Array) -> Array:
         y, x = np.nonzero(owners[:, :-1] != owners[:, 1:])
         a, b = owners[y, x].astype(np.int64) - 1, owners[y, x + 1].astype(np.int64) - 1
         borders = order[np.searchsorted(keys[order], np.minimum(a, b) << 32 | np.maximum(a, b))]
-        far_before, before, after, far_after = (
-            tones_of(values[y, np.clip(x + offset, 0, values.shape[1] - 1)].byteswap()) for offset in range(-1, 3)
-        )
+        row = [tones_of(values[y, np.clip(x + offset, 0, values.shape[1] - 1)].byteswap()) for offset in range(-2, 4)]
         # The near pair sees a thin line, and the far pair an anti-aliased edge. With their signs, noise cancels.
-        near, far = after - before, 0.75 * (far_after - far_before)
-        change = np.where((_distances(after, before) > 0.75 * _distances(far_after, far_before))[:, None], near, far)
+        near, far = row[3] - row[2], 0.75 * (row[4] - row[1])
+        change = np.where((_distances(near, 0) > _distances(far, 0))[:, None], near, far)
+        kink = far - 1.125 * (row[1] - row[0] + row[5] - row[4])  # nothing on an even slope
+        sloping = (_distances(change, 0) < _STEEPEST_SLOPE) & (_distances(kink, 0) < _distances(change, 0) / 2)
+        change[sloping] = kink[sloping]
         sums += np.stack([np.bincount(borders, column * np.sign(b - a), len(keys)) for column in change.T], axis=1)
         counts += np.bincount(borders, minlength=len(keys))
     return np.asarray(np.linalg.norm(sums, axis=1) / np.maximum(counts, 1))

@@ -7,27 +7,12 @@ from inkreel.actors.lib.tracing.compiled import Array, f32, i32, inlined, kernel
 _FAINTEST_CREST = 75
 
 
-def extremes(plane: Array, cell: int) -> tuple[Array, Array]:
-    """The darkest and the brightest value in each square of `cell` pixels."""
-    return _reduced(np.minimum, plane, cell), _reduced(np.maximum, plane, cell)
-
-
-def _reduced(choose: np.ufunc, plane: Array, cell: int) -> Array:
-    for _ in range(2):
-        chosen = plane[::cell].copy("K")
-        for offset in range(1, cell):
-            rows = plane[offset::cell]
-            choose(chosen[: len(rows)], rows, out=chosen[: len(rows)])
-        plane = chosen.T
-    return plane
-
-
 def cover_of(gray: Array, cell: int, paper: Array, gain: Array) -> Array:
     """Bytes. Each cell gives the paper's level, and the cover that one level less adds: zero where there is no ink."""
-    tables = np.stack([paper, gain], axis=2).astype(np.float32)
+    tables = np.stack([np.pad(table.astype(np.float32, copy=False), 1, mode="edge") for table in (paper, gain)])
     cover, source = np.zeros(gray.shape, np.uint8), np.ascontiguousarray(gray).view()
     source.flags.writeable = False
-    _cover(source, cell, np.pad(tables, ((1, 1), (1, 1), (0, 0)), mode="edge"), cover)
+    _cover(source, cell, tables, cover)
     return cover
 
 
@@ -61,9 +46,9 @@ def _mark(cover: Array, marks: Array) -> None:
 @inlined
 def _blend(tables: Array, row: int, column: int, table: int, down: float, across: float) -> float:
     i, j = u64(row), u64(column)
-    upper = tables[i, j, table] + (tables[i, u64(column + 1), table] - tables[i, j, table]) * across
+    upper = tables[table, i, j] + (tables[table, i, u64(column + 1)] - tables[table, i, j]) * across
     i = u64(row + 1)
-    lower = tables[i, j, table] + (tables[i, u64(column + 1), table] - tables[i, j, table]) * across
+    lower = tables[table, i, j] + (tables[table, i, u64(column + 1)] - tables[table, i, j]) * across
     return upper + (lower - upper) * down  # type: ignore[no-any-return]
 
 

@@ -36,7 +36,7 @@ def _reach(cover: Array, place: Point, way: Point, limit: float) -> float:
     total, before, fading = 0.0, 1.0, 0
     for step in range(int(limit / _STEP) + 1):
         here = _cover_at(cover, moved(place, way, (step + 0.5) * _STEP))
-        if fading and (here > before + 0.02 or fading > 4):
+        if fading and step > 1 and (here > before + 0.02 or fading > 4):
             break
         total, before, fading = total + _STEP * (1.0 if here > 0.85 else here), here, fading + (here < 0.5)
     return total

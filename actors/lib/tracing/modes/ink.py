@@ -4,13 +4,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageFilter, ImageOps
-from scipy import ndimage
+from PIL import Image, ImageOps
 from skimage.filters import threshold_otsu
 
+from inkreel.actors.lib.tracing.color import packed_view
 from inkreel.actors.lib.tracing.compiled import Array
 from inkreel.actors.lib.tracing.modes import Subject
-from inkreel.actors.lib.tracing.modes.cover import cover_of, extremes, inked
+from inkreel.actors.lib.tracing.modes.cover import cover_of, inked
+from inkreel.actors.lib.tracing.modes.grids import blurred, extremes, most_around
 from inkreel.actors.lib.tracing.modes.paper import paper_of, with_washes
 from inkreel.actors.lib.tracing.runs import Runs, connected, extents, renamed, runs_of_labels
 
@@ -34,12 +35,12 @@ class Ink(NamedTuple):
 def ink_of(subject: Subject, pinholes: float = 0.75) -> Ink:
     """On grainy paper, holes up to `pinholes` times the area of a speck are filled."""
     page = _page(subject.pixels)
-    gray, longer = _dark_on_light(page.convert("L")), max(subject.size)
-    grainy = _grain(np.asarray(gray)) > _GRAINY
+    plane, longer = np.asarray(_dark_on_light(page.convert("L"))), max(subject.size)
+    grainy = _grain(plane) > _GRAINY
     if grainy:
-        gray = gray.filter(ImageFilter.BoxBlur(max(longer / 2400, 0.3) * subject.slack))
+        plane = blurred(plane, min(max(longer / 2400, 0.3), 3) * subject.slack)
     subject.check()
-    plane, cell = np.asarray(gray), 2 * max(round(longer / _CELLS_ACROSS / 2), 1)
+    cell = 2 * max(round(longer / _CELLS_ACROSS / 2), 1)
     paper, gain, strengths = _levels(plane, cell, subject.slack)
     cover = cover_of(plane, cell, paper, gain)
     subject.check()
@@ -52,7 +53,7 @@ def ink_of(subject: Subject, pinholes: float = 0.75) -> Ink:
 def _page(pixels: Array) -> Image.Image:
     """Transparency is white paper, or black if the ink on it is light."""
     picture, stride = Image.fromarray(pixels), max(pixels.shape) // _SAMPLES_ACROSS + 1
-    if np.ascontiguousarray(pixels).view(np.uint32).min() >> 24 == 255:
+    if packed_view(pixels).min() >> 24 == 255:
         return picture
     sample = pixels[::stride, ::stride]
     visible = sample[sample[..., 3] > 127, :3]
@@ -99,14 +100,16 @@ def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]
     usual_ink = math.ceil(np.percentile(marked[marked >= min(threshold_otsu(marked), marked.max())], 75) * 16) / 16
     faintest = min(max(faintest, _FAINTEST_SHARE * slack**0.75 * usual_ink), usual_ink / 2)
     paper = with_washes(paper, darkest, brightest, faintest, usual_ink)
-    nearby = ndimage.maximum_filter((1 - darkest / paper) * (sheet > 0.5), 3)
+    nearby = most_around((1 - darkest / paper) * (sheet > 0.5), 3)
     full = np.clip(nearby, 2 * faintest, usual_ink)
     return paper, np.where(nearby > faintest, 255 / (full * paper), 0), nearby / usual_ink
 
 
 def _refined(grid: Array, shape: tuple[int, ...]) -> Array:
     box = (0, 0, shape[1] / _CELLS_TO_A_PAPER_CELL, shape[0] / _CELLS_TO_A_PAPER_CELL)
-    return np.array(Image.fromarray(grid.astype(np.float32)).resize(shape[::-1], Image.Resampling.BILINEAR, box))
+    return np.array(
+        Image.fromarray(grid.astype(np.float32)).resize((shape[1], shape[0]), Image.Resampling.BILINEAR, box)
+    )
 
 
 def _without_specks(cover: Array, strengths: Array, cell: int, least_area: float, least_hole: float) -> Runs:

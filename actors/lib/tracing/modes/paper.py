@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from inkreel.actors.lib.tracing.compiled import Array
+from inkreel.actors.lib.tracing.modes.grids import closed, least_around, most_around
 
 _WIDEST_STROKE = 9  # cells
 _FALL_ACROSS = 4.0  # light may fall by this factor from one side of the picture to the other
@@ -27,38 +28,38 @@ def paper_of(brightest: Array) -> Paper:
     usual = np.percentile(levels, 80, method="nearest")
     if np.mean(np.abs(levels - usual) <= 1) > _EVEN_SHARE:
         return Paper(np.full_like(levels, usual), sheet)
-    inner = slice(_WIDEST_STROKE, -_WIDEST_STROKE)  # padded, so that a narrow band along the edge counts as wide
-    levels = ndimage.grey_closing(np.pad(levels, _WIDEST_STROKE, mode="edge"), _WIDEST_STROKE)[inner, inner]
-    solid = levels < _DEEPEST_SHADOW * _envelope(levels)
+    unclosed, levels = levels, closed(levels, _WIDEST_STROKE)
+    dark = _DEEPEST_SHADOW * _envelope(levels)
+    solid = levels < dark
+    dim, bright = np.percentile(levels[~solid], (10, 90))
+    if dim < _UNEVEN * bright:
+        sheet = ~most_around(_table(unclosed < dark), 5)
     if solid.any():
-        dim, bright = np.percentile(levels[~solid], (10, 90))
-        if dim < _UNEVEN * bright:
-            sheet = ~ndimage.maximum_filter(_table(solid), 5)
-        unsure = ndimage.maximum_filter(solid, 5)
+        unsure = most_around(solid, 5)
         known = ndimage.distance_transform_cdt(solid if unsure.all() else unsure, "taxicab", False, True)
         levels = levels[tuple(known)]
     # A cell on a shadow's edge has its brightest pixel outside the shadow.
-    return Paper(ndimage.uniform_filter(ndimage.minimum_filter(levels, 3), 3), sheet)
+    return Paper(ndimage.uniform_filter(least_around(levels, 3), 3), sheet)
 
 
 def with_washes(paper: Array, darkest: Array, brightest: Array, faintest: float, usual_ink: float) -> Array:
     """A wide pale area that lines enclose is colouring, and serves as paper for them. All on the fine grid."""
-    levels = ndimage.grey_closing(darkest // 2 + brightest // 2, _NARROWEST_WASH)
+    levels = closed(darkest // 2 + brightest // 2, _NARROWEST_WASH)
     washed = (levels > paper * (1 - _DEEPEST_WASH * usual_ink)) & (levels < paper * (1 - faintest / 2))
-    wide = ndimage.minimum_filter(washed, _NARROWEST_WASH)
+    wide = least_around(washed, _NARROWEST_WASH)
     if not wide.any():
         return paper
     areas, count = ndimage.label(washed)
-    rims = washed & ~ndimage.minimum_filter(washed, 3)
-    lined = ndimage.minimum_filter(darkest, 5)[rims] < paper[rims] * (1 - 0.75 * usual_ink)
+    rims = washed & ~least_around(washed, 3)
+    lined = least_around(darkest, 5)[rims] < paper[rims] * (1 - 0.75 * usual_ink)
     enclosed = np.bincount(areas[rims], lined - 0.6, count + 1) > 0
     pale = np.bincount(areas[wide], 1 - levels[wide] / paper[wide] - _DEEPEST_BARE_WASH * usual_ink, count + 1) < 0
     kept = (pale | enclosed) & (np.bincount(areas[wide], minlength=count + 1) > 0)
     levels = np.where(kept[areas], levels, np.uint8(255))
     # Its tips are too narrow to count as wide, but are as dark as the rest of it.
-    reached = ndimage.minimum_filter(levels, 2 * _NARROWEST_WASH + 1)
+    reached = least_around(levels, 2 * _NARROWEST_WASH + 1)
     levels = np.where(np.abs(darkest - reached.astype(np.float32)) < faintest / 2 * paper, reached, levels)
-    return np.asarray(np.minimum(paper, ndimage.minimum_filter(levels, 3)))
+    return np.asarray(np.minimum(paper, least_around(levels, 3)))
 
 
 def _envelope(levels: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import ndimage
 
-from inkreel.actors.lib.tracing.color import tones_of
+from inkreel.actors.lib.tracing.color import colors_of, tones_of
 from inkreel.actors.lib.tracing.compiled import Array, Check
 from inkreel.actors.lib.tracing.modes.colors import leading_colors
 from inkreel.actors.lib.tracing.palette import nearest
@@ -30,8 +30,11 @@ def restored(pixels: Array, slack: float, check: Check) -> Array:
         for rows, columns in _grids(weighted, blended):
             check()
             cells = _means(_means(weighted, rows).swapaxes(0, 1), columns).swapaxes(0, 1)
-            if _fits(weighted, cells, rows, columns):
-                cells = _snapped(_unblended(cells) if blended else cells, _SAME * slack)
+            residue = _residue(weighted, cells, rows, columns)
+            between = sum(np.square(np.diff(cells, axis=axis)).sum() for axis in (0, 1)) / (2 * cells.size)
+            if residue < _MOST_RESIDUE * between:
+                reach = slack * max(_SAME, min(1.5 * residue**0.5, 0.2 * between**0.5))
+                cells = _snapped(_unblended(cells) if blended else cells, reach)
                 return cells.repeat(np.diff(rows), axis=0).repeat(np.diff(columns), axis=1)
     return pixels
 
@@ -93,12 +96,11 @@ def _means(pixels: Array, lines: Array) -> Array:
     return np.asarray(sums / counts[:, None, None].astype(np.float32))
 
 
-def _fits(pixels: Array, cells: Array, rows: Array, columns: Array) -> bool:
+def _residue(pixels: Array, cells: Array, rows: Array, columns: Array) -> float:
     ys, xs = (np.flatnonzero(_middles(lines)) for lines in (rows, columns))
     ys = ys[:: len(ys) // _SAMPLED_LINES + 1]
     expected = cells[np.searchsorted(rows, ys, "right") - 1][:, np.searchsorted(columns, xs, "right") - 1]
-    between = sum(np.square(np.diff(cells, axis=axis)).sum() for axis in (0, 1)) / (2 * cells.size)
-    return bool(np.square(pixels[ys][:, xs] - expected).mean() < _MOST_RESIDUE * between)
+    return float(np.square(pixels[ys][:, xs] - expected).mean())
 
 
 def _unblended(cells: Array) -> Array:
@@ -109,14 +111,22 @@ def _unblended(cells: Array) -> Array:
 def _snapped(cells: Array, reach: float) -> Array:
     colors = np.ascontiguousarray(np.rint(cells), np.uint8).view(">u4").astype(np.uint32).reshape(-1)
     tones = tones_of(colors)
-    leaders = np.append(leading_colors(colors, np.ones(len(colors)), reach, limits.MAX_COLORS), np.uint32(0))
-    leaders = leaders[
-        ~_are_echoes(
-            tones_of(leaders), np.bincount(nearest(tones, tones_of(leaders))[0], minlength=len(leaders)), reach
-        )
-    ]
+    leaders = leading_colors(colors, np.ones(len(colors)), reach, limits.MAX_COLORS)
+    leaders, counts = _recentred(leaders, colors, tones)
+    for _ in range(2):
+        leaders, counts = _recentred(leading_colors(leaders, counts, 1.3 * reach, limits.MAX_COLORS), colors, tones)
+    leaders = leaders[~_are_echoes(tones_of(leaders), counts, reach)]
     names = nearest(tones, tones_of(leaders))[0]
     return leaders[names].astype(">u4").view(np.uint8).reshape(cells.shape)
+
+
+def _recentred(leaders: Array, colors: Array, tones: Array) -> tuple[Array, Array]:
+    """Each at the mean of the cells nearest to it, unless many have exactly its colour; and how many they are."""
+    leaders = np.append(leaders, np.uint32(0))
+    names = nearest(tones, tones_of(leaders))[0]
+    counts, exact = (np.bincount(names, weights, len(leaders)) for weights in (None, colors == leaders[names]))
+    means = np.stack([np.bincount(names, tone, len(leaders)) for tone in tones.T], axis=1) / counts.clip(1)[:, None]
+    return np.where(5 * exact > counts, leaders, colors_of(means))[counts > 0], counts[counts > 0]
 
 
 def _are_echoes(tones: Array, counts: Array, reach: float) -> Array:

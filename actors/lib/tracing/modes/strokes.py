@@ -41,7 +41,7 @@ def strokes_of(nodes: list[Node], cover: Array, check: Check) -> Iterator[Stroke
         check()
         leads.update(here := {arm: _lead(arm) for arm in node.arms})
         if len(here) == 1:
-            node.place = _tip(node, *here.values(), cover)
+            node.place = _tip(node, here[node.arms[0]], cover)
         elif here:
             node.place = node.place if node.pinned else _crossing(node, list(here.values()))
             _pair(here)

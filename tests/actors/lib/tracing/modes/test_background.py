@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from tests.vectors import compressed, drawn, paints, shown, traced
+
+RING = '<circle cx="100" cy="100" r="60" fill="none" stroke="#203080" stroke-width="30"/>'
+SKY = """<linearGradient id="a" x2="1" y2="1"><stop stop-color="#6bf"/><stop offset="1" stop-color="#fcd"/>
+</linearGradient><rect width="200" height="200" fill="url(#a)"/>"""
+SHADOW = """<filter id="b"><feGaussianBlur stdDeviation="5"/></filter>
+<circle cx="106" cy="108" r="70" opacity=".4" filter="url(#b)"/>"""
+
+
+def test_enclosed_areas_go_only_with_all():
+    for how, middle in (("border", 255), ("all", 0)):
+        assert shown(traced(drawn(RING), remove_background=how))[100, [3, 40, 100], 3].tolist() == [0, 255, middle]
+
+
+@pytest.mark.parametrize(
+    "picture", [drawn(RING), compressed(drawn(RING), 70), drawn(SKY + RING), drawn(SHADOW + RING)],
+    ids=["white", "jpeg", "gradient", "shadow"],
+)  # fmt: skip
+def test_no_halo_is_left(picture):
+    result = shown(traced(picture, remove_background=True), 4).astype(int)
+    radii = np.hypot(*np.mgrid[:800, :800] - 399.5) / 4
+    assert not result[radii > 76, 3].any()
+    assert result[(radii > 47) & (radii < 74), 3].min() == 255
+    assert (result[(radii > 60) & (result[..., 3] > 64), :3] - (0x20, 0x30, 0x80)).max() < 24
+
+
+def test_pale_shapes_and_hairlines_stay():
+    picture = drawn(
+        '<path d="M20 20h60v60H20z" fill="#f0f0f0"/><path d="M120 20h60v60h-60z" fill="none" stroke="#000"/>'
+    )
+    assert shown(traced(picture, remove_background=True))[50, [50, 100, 150], 3].tolist() == [255, 0, 255]
+
+
+def test_a_picture_that_is_cut_out_already_is_left_alone():
+    picture = drawn(RING + '<circle cx="100" cy="100" r="20" fill="white"/>', ground=None)
+    assert traced(picture, remove_background="all") == traced(picture)
+
+
+def test_the_background_takes_none_of_the_colours():
+    assert paints(traced(drawn(RING), remove_background="all", colors=1)) == {0x203080FF}
