@@ -81,8 +81,9 @@ MAX_BUNDLE_DRAWINGS = 250_000
 MAX_BUNDLE_LIST_BYTES = 48 * MIB  # the zip's own list of its files
 MAX_BUNDLE_MEMBER_BYTES = 512 * MIB
 MAX_BUNDLE_RATIO = 100  # unpacked size over packed size
-SMOOTH_ANIMATION_BYTES = 20_000_000  # past either of these, the user is warned
+SMOOTH_ANIMATION_BYTES = 20_000_000  # past any of these, the user is warned
 SMOOTH_BYTES_A_SECOND = 2_000_000
+SMOOTH_LAYERS = 5000
 ANIMATION_WINDOW_BYTES = 96 * MIB  # of shapes held while an animated SVG or a Lottie is written
 
 

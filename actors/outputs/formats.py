@@ -1,6 +1,7 @@
 """The table of formats that are one file. A writer fills the file, and returns what the user should be told."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import IO, BinaryIO, Literal
@@ -27,24 +28,22 @@ def _svg(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
 
         file.write(draw_on_svg(source.clip.poster, writing.width))
         return []
-    file.writelines(animated_svg(source.clip, writing.width))
     unused = ["--draw-on is for stills, so this clip just plays. Add --at 0 to draw one frame."] * writing.draw_on
-    return unused + _if_heavy(source, file.tell())
+    return unused + _write_animation(source, animated_svg(source.clip, writing.width), file)
 
 
 def _html(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
     from inkreel.actors.lib.drawing.player import player
 
     with _sound_file(source, "mp3") as mp3:
-        file.writelines(player(source.clip, "Inkreel", mp3))
-        return _if_heavy(source, file.tell() - (mp3.tell() * 4 // 3 if mp3 else 0))
+        sound_bytes = os.fstat(mp3.fileno()).st_size * 4 // 3 if mp3 else 0
+        return _write_animation(source, player(source.clip, "Inkreel", mp3), file, sound_bytes)
 
 
 def _lottie(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
     from inkreel.actors.lib.drawing.lottie import lottie
 
-    file.writelines(lottie(source.clip))
-    return _if_heavy(source, file.tell())
+    return _write_animation(source, lottie(source.clip), file)
 
 
 def _bundle(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
@@ -71,10 +70,12 @@ def _sound_file(source: OpenReel, kind: Literal["mp3", "m4a"]) -> Iterator[IO[by
         yield file if sound else None
 
 
-def _if_heavy(source: OpenReel, size_bytes: int) -> Notes:
+def _write_animation(source: OpenReel, pieces: Iterable[bytes], file: BinaryIO, sound_bytes: int = 0) -> Notes:
+    """The writers give a piece for each layer, and a browser visits every layer at every tick."""
+    sizes = [file.write(piece) for piece in pieces]
     duration_s = max(1.0, float(source.clip.duration))
     smooth_bytes = min(limits.SMOOTH_ANIMATION_BYTES, limits.SMOOTH_BYTES_A_SECOND * duration_s)
-    if source.clip.is_still or size_bytes <= smooth_bytes:
+    if source.clip.is_still or (sum(sizes) - sound_bytes <= smooth_bytes and len(sizes) <= limits.SMOOTH_LAYERS):
         return []
     return ["This is too heavy for a browser to play smoothly. Add --max-bytes 2MB, or write an MP4."]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from tests.clips import number_of, numbered_clip, numbers, read, write_clip
 from tests.drawings import frozen_at, rendered
@@ -33,7 +34,14 @@ def test_a_clip_becomes_an_animated_svg_and_the_user_is_told_of_its_size_and_sou
     done = host.ops("trace", clip, "--end", "0.4")
     svg = clip.with_suffix(".svg").read_bytes()
     assert [number_of(rendered(frozen_at(svg, Fraction(n, 10)))) for n in range(4)] == [0, 1, 2, 3]
-    assert "gzipped" in done.stdout and "sound was dropped" in done.stderr
+    assert "gzipped" in done.stdout and "sound was dropped" in done.stderr and "heavy" not in done.stderr
+
+
+def test_the_user_is_told_of_an_animation_too_heavy_for_a_browser(host, tmp_path):
+    noise = np.random.default_rng(1).integers(0, 255, (8, 60, 60, 3), np.uint8).repeat(4, 1).repeat(4, 2)
+    traced = host.client.trace(write_clip(tmp_path / "a.mp4", list(noise)), format="lottie")
+    assert traced.result()["size_bytes"] > limits.SMOOTH_BYTES_A_SECOND
+    assert "too heavy" in traced.result()["notes"][0]
 
 
 @pytest.mark.parametrize("kind", ["mp4", "webm", "gif"])
