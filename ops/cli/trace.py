@@ -57,8 +57,8 @@ def trace(
     into, placing = take_placing(named)
     if not inputs and not placing["source"]:
         raise click.UsageError("Missing argument 'INPUTS...'.")
-    if report is not None and into and not output:
-        raise click.UsageError("With --into, --report needs an output as well.")
+    if into and not output and (report is not None or named["format"] not in (None, "svg")):
+        raise click.UsageError("With --into, --report and --format need an output as well.")
     single = not inputs or (len(inputs) == 1 and not inputs[0].is_dir())
     if output is None and inputs == (STANDARD,) and not into:
         output = "-"

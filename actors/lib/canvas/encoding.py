@@ -43,6 +43,8 @@ def parse_xml(data: bytes) -> Element:
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
+        if error.code == etree.ErrorTypes.ERR_DOCUMENT_EMPTY:
+            raise InkreelError("canvas_unreadable", "The file is not XML.", "Name a .drawio file.") from None
         raise unreadable(f"is not well-formed XML ({error.msg})") from None
 
 

@@ -76,7 +76,7 @@ def unpack(packed: Path, folder: Path, progress: Progress, *, resuming: bool = F
                 with archive.open(entry) as source:
                     files.put_stream(folder / entry.filename, meter.over(source), Path(entry.filename).stem)
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, msgspec.DecodeError) as error:
-        raise _bad_pack(f"{packed} is damaged or not a canvas pack ({error.args[0]})") from None
+        raise _bad_pack(f"The file is damaged or not a canvas pack ({error.args[0]})") from None
     # The canvas comes last, so one that exists has all of its media.
     if not present:
         staged = files.stage(canvas, data, replacing=False)

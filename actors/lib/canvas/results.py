@@ -1,11 +1,12 @@
 """Puts a task's result on a canvas: the target is frozen at submission and checked again at delivery."""
 
+import base64
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from inkreel.actors.lib.canvas import meaning, pictures, references
-from inkreel.actors.lib.canvas.cells import Box, Cell, Cells, format_style
+from inkreel.actors.lib.canvas.cells import Box, Cell, Cells, box_within, format_style
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.operations import parts
@@ -14,6 +15,8 @@ from inkreel.actors.lib.canvas.placement import beside, fit
 from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas.delivery import Target
 from inkreel.schemas.errors import InkreelError
+
+SVG_SOURCE_PX = 1024
 
 
 def freeze(document: Document, wish: Target) -> Target:
@@ -50,7 +53,8 @@ def source_content(document: Document, target: Target) -> Path | bytes:
     cell = _source(Cells(document.page(target.page)), target)
     if cell is None:
         raise InkreelError("invalid", "The target has no source node.", "Name one.")
-    if reference := references.reference_of(cell):
+    # A zip holds frames that are traced already. Of those, the one on show is taken.
+    if (reference := references.reference_of(cell)) and not reference.endswith(".zip"):
         return references.resolve(Path(target.canvas), reference)
     if (data := pictures.embedded(cell)) is None:
         raise InkreelError(
@@ -58,7 +62,18 @@ def source_content(document: Document, target: Target) -> Path | bytes:
             f"The node {cell.id!r} holds no picture of its own. A linked picture is never fetched.",
             "Name a node whose kind is image or clip in `ops canvas read`.",
         )
-    return data
+    is_svg = (cell.style.get("image") or "").startswith(f"data:image/{pictures.SVG}")
+    return _as_pixels(data, box_within(cell, Box(0, 0, 0, 0))) if is_svg else data
+
+
+def _as_pixels(svg: bytes, box: Box) -> bytes:
+    """An SVG as its cell shows it. It may be a wrapper around a photo, or a drawing to be simplified."""
+    from inkreel.actors.lib.canvas.render.raster import to_png
+
+    width, height = (max(1, round(side)) for side in fit(box.width or 1, box.height or 1, SVG_SOURCE_PX, SVG_SOURCE_PX))
+    size = f'width="{width}" height="{height}"'
+    image = f'<image {size} href="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"/>'
+    return to_png(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>', width, height)
 
 
 def cell_ids(document: Document) -> set[str]:

@@ -1,6 +1,8 @@
 import json
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
 from inkreel.schemas.errors import InkreelError
 from tests.canvases import SAMPLE, delivered, ids_in, nodes_of, op, open_draft, refusal
@@ -21,6 +23,8 @@ def test_trace_a_node(host, canvas, image, tmp_path):
     result = host.client.read_canvas(canvas, "q").pages[0].nodes[-1]
     assert (result.x, result.y, result.width, result.height) == (136, 300, 96, 64)
     assert (tmp_path / "s.svg").read_bytes().startswith(b"<svg")
+    drawn = Image.open(BytesIO(host.client.source_of(host.client.target(canvas, source=result.id))))
+    assert (drawn.size, drawn.getpixel((512, 340))) == ((1024, 683), (255, 0, 0, 255))
     assert "source_not_image" in host.ops("trace", "--into", canvas, "--source", "a", code=1).stderr
 
 

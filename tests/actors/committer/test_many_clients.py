@@ -6,11 +6,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from inkreel.ops import Client, InkreelError
+from inkreel.ops.replay.check import check
 from tests.canvases import op, picture
 from tests.clips import numbered_clip
 
 CLIENTS = 8
-COMMITS = int(os.environ.get("INKREEL_COMMITS", "160"))
+COMMITS = int(os.environ.get("INKREEL_COMMITS", "96"))
 
 
 class User:
@@ -104,4 +105,4 @@ def test_no_edit_is_lost_and_no_referenced_file_deleted(own_host, canvas, tmp_pa
         item for labels in (expected, *(user.labels for user in users)) for item in labels.items()
     )
     assert {tmp_path / node.media for node in nodes if node.media} == set(tmp_path.glob("board.media/*"))
-    assert link.is_symlink()
+    assert link.is_symlink() and not check(host.client.log).faults

@@ -29,8 +29,11 @@ def container(sheet: Sheet, wanted: str | None) -> Cell:
     """The layer or node that a new cell goes into."""
     if wanted is None:
         layers = sheet.layers or [_first_layer(sheet)]
-        unlocked = [layer for layer in layers if not layer.locked]
-        parent = ([layer for layer in unlocked if layer.visible] or unlocked or layers)[-1]
+        shown = [layer for layer in layers if layer.visible] or layers
+        if not (usable := [layer for layer in shown if not layer.locked]):
+            message = f"Every visible layer of the page {sheet.page.name!r} is locked."
+            raise InkreelError("layer_locked", message, "Unlock one, or add a layer.")
+        parent = usable[-1]
     else:
         named = [layer for layer in sheet.layers if layer.label == wanted]
         parent = named[0] if len(named) == 1 and wanted not in sheet.by_id else sheet.cell(wanted)

@@ -103,6 +103,15 @@ def test_pages_and_layers():
         ([op("add_node", page="nope")], "page_missing"),
         ([op("remove_page", page="p"), op("remove_page", page="q")], "last_page"),
         ([op("set_layer", "1", page="p", locked=True), op("move", "inner", dx=1)], "layer_locked"),
+        (
+            [
+                op("add_layer", "L", name="L"),
+                op("set_layer", "L", visible=False),
+                op("set_layer", "1", page="p", locked=True),
+                op("add_node"),
+            ],
+            "layer_locked",
+        ),
         ([op("style", "ab", style="locked=1"), op("remove", "a")], "node_locked"),
         ([op("style", "a", style="movable=0"), op("move", "a", dx=1)], "node_locked"),
     ],
