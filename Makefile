@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Start-up is several times slower without bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint
+.PHONY: demo install test lint gate fixtures
 
 demo: .venv/installed
 	$(BIN)/python docs/examples/demo_inputs.py demo
@@ -14,6 +14,12 @@ install: .venv/installed
 test: lint
 	$(BIN)/python -c "from inkreel.actors.lib.tracing.trace import warm_up; warm_up()"
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+gate: .venv/installed-dev
+	$(BIN)/python -m tests.release.gate $(GATE)
+
+fixtures: .venv/installed-dev
+	$(BIN)/python -m tests.release.write_fixtures
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
