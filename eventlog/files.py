@@ -3,7 +3,7 @@
 import errno
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -18,10 +18,11 @@ def digest_of(data: bytes) -> str:
     return blake3(data).hexdigest()
 
 
-def digest_file(path: Path) -> str:
+def digest_file(path: Path, check: Callable[[], None] = lambda: None) -> str:
     hasher = blake3()
     with path.open("rb", buffering=0) as file:
         while chunk := file.read(limits.MIB):
+            check()
             hasher.update(chunk)
     return hasher.hexdigest()
 

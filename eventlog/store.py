@@ -44,9 +44,9 @@ class Store:
             raise _unreadable(digest, "damaged")
         return data
 
-    def verified(self, digest: str) -> Path:
+    def verified(self, digest: str, check: Callable[[], None] = lambda: None) -> Path:
         """The path of a file too large to `read`."""
-        if not self.lease(digest):
+        if not self.lease(digest, check):
             raise _unreadable(digest, "damaged" if self.path(digest).exists() else "missing")
         return self.path(digest)
 
@@ -112,11 +112,11 @@ class Store:
         with locked(self._workspace.store, shared=True):
             os.utime(self.path(digest))
 
-    def lease(self, digest: str) -> bool:
+    def lease(self, digest: str, check: Callable[[], None] = lambda: None) -> bool:
         """Whether the file is here and whole. If so it is now safe from the cleaner."""
         try:
             self.touch(digest)
-            return digest_file(self.path(digest)) == digest
+            return digest_file(self.path(digest), check) == digest
         except FileNotFoundError:
             return False
 

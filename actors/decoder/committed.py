@@ -36,6 +36,7 @@ class Committed:
             raise StaleCheckpointError("the tracer has changed since its checkpoint")
         if chain[0].source != self._source:
             raise StaleCheckpointError("its checkpoint is of another input")
+        store.verified(self._source, self._work.check)  # it may have lain here for weeks
         self.cels = [cel for checkpoint in reversed(chain) for cel in checkpoint.cels]
         for drawing in {cel.drawing for cel in self.cels}:
             self._work.check()

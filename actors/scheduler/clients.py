@@ -23,7 +23,7 @@ class Clients(Machine):
         self._context = context
         self._clients: dict[str, _Client] = {}
         self._watchers: dict[str, dict[str, None]] = {}
-        self._told = 0
+        self._forgotten_at = 0  # the highest sequence that a forgotten client had reached
 
     def answerers(self) -> dict[type, Answerer]:
         return {requests.Watch: self._watch_all, requests.Follow: self._follow}
@@ -32,7 +32,6 @@ class Clients(Machine):
         context = self._context
         client = self._client(address)
         client.sequence += 1
-        self._told += 1
         context.send(address, kind(generation=context.state.host.epoch, sequence=client.sequence, **fields))
 
     def heard(self, address: str) -> None:
@@ -67,6 +66,7 @@ class Clients(Machine):
 
     def forget(self, address: str) -> None:
         if client := self._clients.pop(address, None):
+            self._forgotten_at = max(self._forgotten_at, client.sequence)
             for task_id in client.watching:
                 del self._watchers[task_id][address]
                 if not self._watchers[task_id]:
@@ -74,8 +74,8 @@ class Clients(Machine):
 
     def _client(self, address: str) -> _Client:
         if address not in self._clients:
-            # Past every number used so far, so that a client which was forgotten sees a gap.
-            self._clients[address] = _Client(self._context.clock, self._told + 1)
+            # With a number left out, so that a client which was forgotten sees a gap.
+            self._clients[address] = _Client(self._context.clock, self._forgotten_at + 1)
         return self._clients[address]
 
     def _watch_all(self, sender: str, ask: Ask, request: requests.Watch) -> None:

@@ -77,7 +77,7 @@ class Recorder:
         self.close()
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, exist_ok=True)
-            older, kept_bytes = segments(self._folder), _LONGEST_BYTES
+            older, kept_bytes = segments(self._folder), _longest_bytes()
             for count, path in enumerate(reversed(older), 2):
                 kept_bytes += path.stat().st_size
                 if kept_bytes > limits.MAX_RECORDING_BYTES or count > limits.MAX_SEGMENTS:
@@ -92,12 +92,14 @@ class Recorder:
         self._size_bytes += 8 + len(body)
         with suppress(OSError):
             framed = len(body).to_bytes(4) + crc32(body).to_bytes(4) + body
-            if self._size_bytes <= _LONGEST_BYTES and self._file.write(framed) == len(framed):
+            if self._size_bytes <= _longest_bytes() and self._file.write(framed) == len(framed):
                 return
         self.close()
 
 
-_LONGEST_BYTES = 3 * limits.SEGMENT_BYTES  # a segment runs on while the core is too large to save
+def _longest_bytes() -> int:
+    """A segment runs on while the core is too large to save."""
+    return 3 * limits.SEGMENT_BYTES
 
 
 def segments(folder: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from inkreel.schemas.fields import packed
 from inkreel.schemas.jobs import Trace, Write
 from inkreel.schemas.tasks import Order, Step
 from tests.simulator import scripts
-from tests.simulator.world import SEATS, SESSIONS, TICK_S, World
+from tests.simulator.world import SEATS, SESSIONS, SUSPEND_S, TICK_S, World
 
 _TRACE = Step("trace", packed(Trace("0" * 64)))
 _FRAMES = {"picture": 1, "clip": 20, "huge": scripts.HUGE_FRAMES}
@@ -140,7 +140,7 @@ class Scenario:
         self._world.excuse |= 0 < by_s <= limits.MAX_CLOCK_STEP_S  # too small to tell from time passing
 
     def suspend(self):
-        self._world.clock.now += 3600
+        self._world.clock.now += SUSPEND_S
 
     def freeze(self, seat, for_s):
         if worker := self._world.workers[seat]:

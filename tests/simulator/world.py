@@ -23,6 +23,7 @@ from tests.simulator.oracle import BrokenInvariantError, Oracle
 from tests.simulator.surroundings import Clock, Disk, Killed, Link, Network
 
 TICK_S = 0.1
+SUSPEND_S = 3600
 SEATS = ("tracer", "tracer", "decoder", "exporter", "committer")
 SESSIONS = ("a", "b")
 _RESTART_S = 0.3
@@ -138,11 +139,16 @@ class World:
                 patches.enter_context(patch.object(module, "time", self.clock))
             for module, names in stand_ins.items():
                 patches.enter_context(patch.multiple(module, **names))
-            self.clients = {session: client.Connection(self.workspace, session) for session in SESSIONS}
+            self.clients = {
+                session: client.Connection(self.workspace, session, self._on_silence) for session in SESSIONS
+            }
             try:
                 yield self
             finally:
                 self.end_scheduler()
+
+    def _on_silence(self, has_new_work, silent_s):
+        self.oracle.require(silent_s < SUSPEND_S, "A client takes its own sleep for the host's silence.")
 
     def tick(self):
         self.clock.now += TICK_S

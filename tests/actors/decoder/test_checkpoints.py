@@ -1,0 +1,108 @@
+"""The real trace handler, with its parts traced on the spot so that a test can stop it at an exact frame."""
+
+import shutil
+import threading
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from inkreel.actors import portable
+from inkreel.actors.buffers import Buffers
+from inkreel.actors.decoder.trace import trace
+from inkreel.actors.worker.perform import perform
+from inkreel.actors.worker.work import Work
+from inkreel.eventlog.store import Store
+from inkreel.eventlog.workspace import Workspace
+from inkreel.schemas import envelopes
+from inkreel.schemas.envelopes import Job, Need, Start
+from inkreel.schemas.jobs import Trace
+from inkreel.schemas.reels import Checkpoint, Reel
+from tests.clips import numbered_clip
+
+FRAMES, STOPPED_AT = 12, 5
+TRACE_FRAME = portable.handlers(portable.computed_here)[0]
+
+
+class Site:
+    role = "decoder"
+
+    def __init__(self, folder):
+        self.workspace = Workspace(folder / "workspace")
+        self.store, self.buffers, self.news = Store(self.workspace), Buffers(self.workspace), threading.Condition()
+        self.source = self.store.put(numbered_clip(folder / "clip.mp4", FRAMES).read_bytes())
+
+    def run(self, checkpoint=None, stop_at=None):
+        shutil.rmtree(self.workspace.memos)  # so that only the checkpoint can save work
+        self.workspace.memos.mkdir()
+        self.traced, self.notes, self._stop_at = 0, [], stop_at
+        args = msgspec.msgpack.encode(Trace(self.source))
+        self._work = Work(self, Start(payload=Job("trace", args, checkpoint=checkpoint, grant=Need(2**30, True))))
+        return perform(trace, self._work).payload
+
+    def post(self, envelope):
+        if isinstance(envelope, envelopes.Progressing):
+            self.notes += filter(None, [envelope.payload.note])
+        elif self.traced == self._stop_at:
+            self._work.cancel()
+        else:
+            self.traced += 1
+            part = Work(self, Start(payload=Job(envelope.payload.kind, envelope.payload.args)))
+            self._work.answer(("part", envelope.payload.index), perform(TRACE_FRAME, part).payload)
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path)
+    site.undisturbed = site.run().product.reel
+    site.checkpoint = site.run(stop_at=STOPPED_AT).progress.checkpoint
+    return site
+
+
+def test_a_resume_traces_only_the_rest_and_makes_the_same_reel(site):
+    second = site.run(site.checkpoint, stop_at=3).progress
+    assert second.done == STOPPED_AT + 3
+    assert site.run(second.checkpoint).product.reel == site.undisturbed
+    assert (site.traced, site.notes) == (FRAMES - second.done, [])
+
+
+def altered(**changes):
+    return lambda site: site.store.save(replace(site.store.load(site.checkpoint, Checkpoint), **changes))
+
+
+def with_too_many_frames(site):
+    return altered(earlier=None, cels=site.store.load(site.undisturbed, Reel).cels * 2)(site)
+
+
+def with_a_damaged_frame(site):
+    site.store.path(site.store.load(site.undisturbed, Reel).cels[2].drawing).write_bytes(b"rot")
+    return site.checkpoint
+
+
+def cut_short(site):
+    site.store.path(site.checkpoint).write_bytes(b"")
+    return site.checkpoint
+
+
+@pytest.mark.parametrize(
+    ("spoil", "why"),
+    [
+        (altered(algorithm="older"), "the tracer has changed"),
+        (altered(source="0" * 64), "another input"),
+        (altered(state="0" * 64), "decode differently"),
+        (altered(earlier="0" * 64), "can't be read"),
+        (altered(version=2), "can't be read"),
+        (cut_short, "can't be read"),
+        (with_too_many_frames, "fewer frames"),
+        (with_a_damaged_frame, "missing or damaged"),
+    ],
+)
+def test_a_checkpoint_that_does_not_verify_starts_over_and_says_why(site, spoil, why):
+    assert site.run(spoil(site)).product.reel == site.undisturbed
+    assert (site.traced, [why in note for note in site.notes]) == (FRAMES, [True])
+
+
+def test_an_input_that_has_rotted_since_the_checkpoint_is_named(site):
+    path = site.store.path(site.source)
+    path.write_bytes(path.read_bytes()[:-1] + b"?")
+    assert site.run(site.checkpoint).problem.code == "artifact_damaged"

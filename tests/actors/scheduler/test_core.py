@@ -1,0 +1,103 @@
+"""Narrow orders of events, which a random world is not sure to find."""
+
+import pytest
+
+from inkreel.actors.scheduler import recording
+from inkreel.actors.scheduler.core import Core
+from inkreel.actors.scheduler.inputs import Died, Received, Unsent
+from inkreel.eventlog.state import State
+from inkreel.eventlog.tables import MemorySnapshot
+from inkreel.schemas import envelopes, events, limits, requests
+from inkreel.schemas.tasks import Order, Progress, Step
+
+
+class Driven:
+    def __init__(self):
+        self.snapshot, self.now = MemorySnapshot(), 0.0
+        self.core = Core(State(self.snapshot), self.now)
+        self.hello(slots=2)
+
+    def step(self, *arrived, after_s=0.0):
+        self.now += after_s
+        return self.core.step(self.now, arrived)
+
+    def tell(self, sender, *received):
+        return self.step(Received(sender, list(received)))
+
+    def hello(self, slots):
+        standing = envelopes.Standing("tracer", 2, slots, (envelopes.Offer("work", True),))
+        return self.tell("worker", envelopes.Hello(generation=1, payload=standing))
+
+    def submit(self, task_id, **how):
+        """The starts that follow."""
+        return starts(self.tell("client", envelopes.Submit(task_id=task_id, payload=Order((Step("work"),), **how))))
+
+    def report(self, kind, start, sequence, payload):
+        named = {"task_id": start.task_id, "generation": start.generation, "sequence": sequence}
+        return self.tell("worker", kind(**named, payload=payload))
+
+    def control(self, task_id, action):
+        ask = envelopes.Ask(payload=requests.Control("default", task_id, action))
+        return self.tell(f"asker of {action}", ask).sends[f"asker of {action}"][0].payload.problem
+
+
+def starts(decisions):
+    return [sent for sent in decisions.sends.get("worker", ()) if isinstance(sent, envelopes.Start)]
+
+
+@pytest.fixture
+def driven():
+    return Driven()
+
+
+def test_a_client_that_was_forgotten_sees_a_gap_even_if_some_of_what_follows_is_lost(driven):
+    seen = driven.tell("client", envelopes.Ping(), envelopes.Ping()).sends["client"][-1].sequence
+    driven.step(Unsent("client", []))
+    assert driven.tell("client", envelopes.Ping()).sends["client"][0].sequence > seen + 1
+
+
+def test_the_newest_of_three_waits_until_the_one_that_is_running_has_stopped(driven):
+    (oldest,) = driven.submit("a", supersede="key")
+    assert driven.submit("b", supersede="key") == driven.submit("c", supersede="key") == []
+    assert driven.control("a", "restart").code == "superseded"
+    assert [start.task_id for start in starts(driven.report(envelopes.Canceled, oldest, 2, envelopes.Finish()))] == [
+        "c/0"
+    ]
+
+
+def test_a_worker_that_is_draining_gets_nothing_in_the_place_of_what_it_ends(driven):
+    (running,) = driven.submit("a")
+    driven.hello(slots=0)
+    assert starts(driven.report(envelopes.Canceled, running, 2, envelopes.Finish())) == []
+
+
+def test_progress_that_says_nothing_new_is_not_logged(driven):
+    (start,) = driven.submit("a")
+    logged = [driven.report(envelopes.Progressing, start, 2 + n, Progress(n // 5)).events for n in range(10)]
+    assert sum(map(len, logged)) == 2
+
+
+def test_a_suspend_does_not_use_up_a_cancels_deadline_and_the_cpu_time_of_a_killed_worker_is_recorded(driven):
+    driven.submit("a")
+    driven.control("a", "cancel")
+    assert driven.step(after_s=3600).kills == []
+    assert driven.step(after_s=limits.CANCEL_DEADLINE_S).kills == ["worker"]
+    interrupted, canceled = driven.step(Died("worker", 1.5)).events
+    assert (interrupted.cpu_s, interrupted.blamed, type(canceled)) == (1.5, False, events.Canceled)
+
+
+def test_the_recording_stays_within_its_bound_and_a_torn_end_is_left_off(driven, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SEGMENT_BYTES", 2000)
+    monkeypatch.setattr(limits, "MAX_RECORDING_BYTES", 16_000)
+    recorder = recording.Recorder(tmp_path / "recordings", driven.snapshot)
+    arrived = [Received("client", [envelopes.Ping()])]
+    for number in range(2001):
+        if number % 50 == 0 and number < 2000:
+            recorder.rotate(driven.core)
+        recorder.record(0.0, arrived, driven.step(*arrived))
+        assert sum(path.stat().st_size for path in recording.segments(tmp_path / "recordings")) <= 16_000
+    recorder.close()
+    newest = recording.segments(tmp_path / "recordings")[-1]
+    whole = len(list(recording.read_segment(newest)[1]))
+    newest.write_bytes(newest.read_bytes()[:-1])
+    assert (int(newest.stem) > 30, len(list(recording.read_segment(newest)[1]))) == (True, whole - 1)
