@@ -58,6 +58,16 @@ def extents(runs: Runs, count: int) -> Array:
     return boxes
 
 
+def frame_lengths(runs: Runs, count: int) -> Array:
+    """How many pixels of the picture's edge each part has."""
+    lengths = np.zeros(count)
+    for row in (slice(*runs.rows[:2]), slice(*runs.rows[-2:])):
+        lengths += np.bincount(runs.owners[row], np.diff(runs.ends[row], prepend=0), count)
+    for column in (runs.rows[:-1], runs.rows[1:] - 1):
+        lengths += np.bincount(runs.owners[column], minlength=count)
+    return lengths
+
+
 def label_map(runs: Runs) -> Array:
     """Each pixel's part plus one, inside a frame of zeros one pixel wide."""
     labels = np.empty((len(runs.rows) + 1, int(runs.ends[-1]) + 2), np.int32)

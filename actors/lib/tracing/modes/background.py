@@ -13,7 +13,7 @@ from inkreel.actors.lib.tracing.compiled import Array, Check
 from inkreel.actors.lib.tracing.graph import LENGTH, borders_of
 from inkreel.actors.lib.tracing.palette import nearest
 from inkreel.actors.lib.tracing.parts import Parts
-from inkreel.actors.lib.tracing.runs import Runs, label_map
+from inkreel.actors.lib.tracing.runs import Runs, frame_lengths, label_map
 
 # Distances between tones
 _SAME, _SAME_IF_NOISY = 8.0, 20.0
@@ -87,16 +87,6 @@ def _is_shadow(tones: Array, ground: Array) -> Array:
     return np.asarray(
         (light > _DEEPEST_SHADOW) & (light < 1) & (_distances(channels, light[:, None] * lit) < _SAME_IF_NOISY)
     )
-
-
-def frame_lengths(runs: Runs, count: int) -> Array:
-    """How many pixels of the picture's edge each part has."""
-    lengths = np.zeros(count)
-    for row in (slice(*runs.rows[:2]), slice(*runs.rows[-2:])):
-        lengths += np.bincount(runs.owners[row], np.diff(runs.ends[row], prepend=0), count)
-    for column in (runs.rows[:-1], runs.rows[1:] - 1):
-        lengths += np.bincount(runs.owners[column], minlength=count)
-    return lengths
 
 
 def _distances(a: Array, b: Array | float) -> Array:

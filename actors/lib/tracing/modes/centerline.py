@@ -35,7 +35,9 @@ def draw(subject: Subject) -> Drawing:
     shapes = []
     for stroke, width in sorted(zip(strokes, _widths(strokes), strict=True), key=lambda one: _turn(one[0], len(cover))):
         subject.check()
-        pieces = fit_stroke(stroke.places, width, stroke.closed, 1.2 * style.tolerance[1] + 0.03 * slack * width)
+        # The middle of a hairline is less certain than that of a stroke with an inside.
+        miss = 1.2 * style.tolerance[1] + (0.03 * width + 0.2 * (width < 2)) * slack
+        pieces = fit_stroke(stroke.places, width, stroke.closed, miss)
         paint = _color(stroke, pens, cover.shape)
         shapes.append(Shape(_path(pieces, stroke.closed, style.scale), paint, round(width * style.scale, 1)))
     return Drawing(*subject.size, style.scale, grouped(tuple(shapes)) if len(pens.colors) > 1 else tuple(shapes))

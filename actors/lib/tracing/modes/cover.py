@@ -9,7 +9,7 @@ _FAINTEST_CREST = 75
 
 def cover_of(gray: Array, cell: int, paper: Array, gain: Array) -> Array:
     """Bytes. Each cell gives the paper's level, and the cover that one level less adds: zero where there is no ink."""
-    tables = np.stack([np.pad(table.astype(np.float32, copy=False), 1, mode="edge") for table in (paper, gain)])
+    tables = np.pad(np.stack([paper, gain], dtype=np.float32), ((0, 0), (1, 1), (1, 1)), mode="edge")
     cover, source = np.zeros(gray.shape, np.uint8), np.ascontiguousarray(gray).view()
     source.flags.writeable = False
     _cover(source, cell, tables, cover)

@@ -13,15 +13,17 @@ from inkreel.actors.lib.tracing.modes import Subject
 from inkreel.actors.lib.tracing.modes.cover import cover_of, inked
 from inkreel.actors.lib.tracing.modes.grids import blurred, extremes, most_around
 from inkreel.actors.lib.tracing.modes.paper import paper_of, with_washes
-from inkreel.actors.lib.tracing.runs import Runs, connected, extents, renamed, runs_of_labels
+from inkreel.actors.lib.tracing.runs import Runs, connected, extents, frame_lengths, renamed, runs_of_labels
 
-_CELLS_ACROSS, _CELLS_TO_A_PAPER_CELL = 700, 4
+_CELLS_TO_A_PAPER_CELL = 4
 _SAMPLES_ACROSS = 200
 _FAINTEST_SHARE = 0.26  # of the usual ink's depth
+_FAINTEST_ON_WASH = 0.55
 _FAINTEST_DEPTH = 0.06  # of the paper's brightness
 _GRAINS_DEEP = 4.0
 _GRAINY = 0.012  # of the paper's brightness
 _SPECKS_ACROSS = 650
+_ALONG_EDGE = 1.5  # times the side of a square of the same area
 _FAINT_SPECKS = 10  # times the area of a bold one
 
 
@@ -40,13 +42,13 @@ def ink_of(subject: Subject, pinholes: float = 0.75) -> Ink:
     if grainy:
         plane = blurred(plane, min(max(longer / 2400, 0.3), 3) * subject.slack)
     subject.check()
-    cell = 2 * max(round(longer / _CELLS_ACROSS / 2), 1)
+    cell = max(round(longer**0.5 / 10), 2)
     paper, gain, strengths = _levels(plane, cell, subject.slack)
     cover = cover_of(plane, cell, paper, gain)
     subject.check()
     speck = (max(longer / _SPECKS_ACROSS, 1.6) if grainy else 1.0) * subject.slack
     least_area = (subject.settings.min_feature or speck) ** 2
-    runs = _without_specks(cover, strengths, cell, least_area, (pinholes if grainy else 0.75) * least_area)
+    runs = _without_specks(cover, strengths, cell, least_area, (pinholes if grainy else 0.75) * least_area, grainy)
     return Ink(cover, runs, page, grainy)
 
 
@@ -74,9 +76,9 @@ def _dark_on_light(gray: Image.Image) -> Image.Image:
 
 def _grain(plane: Array) -> float:
     """The usual difference between nearby pixels, as a share of the paper's brightness."""
-    rows = plane[:: len(plane) // _SAMPLES_ACROSS + 1].astype(np.int16)
-    changes = np.abs(rows[:, 3:] - rows[:, :-3])
-    return float(np.median(changes) / max(np.percentile(rows[:, ::8], 75), 1)) if changes.size else 0.0
+    stride = 2 * max(plane.shape) // _SAMPLES_ACROSS + 1
+    here, beside = plane[::stride, :-3:stride].astype(np.int16), plane[::stride, 3::stride]
+    return float(np.median(np.abs(here - beside)) / max(np.percentile(here, 75), 1)) if here.size else 0.0
 
 
 def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]:
@@ -86,12 +88,14 @@ def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]
     """
     darkest, brightest = extremes(plane, cell)
     coarse = paper_of(extremes(brightest, _CELLS_TO_A_PAPER_CELL)[1])
-    paper, sheet = (_refined(grid, darkest.shape) for grid in coarse)
+    paper = _refined(coarse.levels, darkest.shape)
     # The brightest pixels lie above the paper's mean by its grain.
     shares = plane[:: 3 * cell, :: 3 * cell] / paper[::3, ::3]
     low, usual, high = np.percentile(np.append(shares[shares > 0.75], 1), (25, 50, 75)).tolist()
     paper *= usual
-    depths = (1 - darkest / paper) * (sheet > 0.5)
+    depths = 1 - darkest / paper
+    if not coarse.sheet.all():
+        depths *= _refined(coarse.sheet, darkest.shape) > 0.5
     faintest = max(_FAINTEST_DEPTH, _GRAINS_DEEP * min(usual - low, high - usual) / 0.675 * slack**0.5)
     marked = depths[depths > faintest]
     if not len(marked):
@@ -99,8 +103,10 @@ def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]
     # In steps, so that the still parts of a clip come out the same in each frame.
     usual_ink = math.ceil(np.percentile(marked[marked >= min(threshold_otsu(marked), marked.max())], 75) * 16) / 16
     faintest = min(max(faintest, _FAINTEST_SHARE * slack**0.75 * usual_ink), usual_ink / 2)
-    paper = with_washes(paper, darkest, brightest, faintest, usual_ink)
-    nearby = most_around((1 - darkest / paper) * (sheet > 0.5), 3)
+    if (washed := with_washes(paper, darkest, brightest, faintest, usual_ink)) is not paper:
+        shading = (washed < paper) & (depths < _FAINTEST_ON_WASH * usual_ink)
+        paper, depths = washed, (1 - darkest / washed) * ((depths > 0) & ~shading)
+    nearby = most_around(depths, 3)
     full = np.clip(nearby, 2 * faintest, usual_ink)
     return paper, np.where(nearby > faintest, 255 / (full * paper), 0), nearby / usual_ink
 
@@ -112,10 +118,14 @@ def _refined(grid: Array, shape: tuple[int, ...]) -> Array:
     )
 
 
-def _without_specks(cover: Array, strengths: Array, cell: int, least_area: float, least_hole: float) -> Runs:
-    """A faint mark must be larger than a bold one to count."""
+def _without_specks(
+    cover: Array, strengths: Array, cell: int, least_area: float, least_hole: float, photo: bool
+) -> Runs:
+    """A faint mark must be larger than a bold one to count. In a photo, one along the edge is not on the sheet."""
     runs, origins, _ = connected(runs_of_labels(inked(cover)), np.array([1, 0]))
     rows, peaks = np.arange(len(cover)).repeat(np.diff(runs.rows)), np.zeros(len(origins), np.float32)
     np.maximum.at(peaks, runs.owners, strengths[rows // cell, (runs.ends - 1) // cell])
     needed = np.where(origins, np.interp(peaks, (0.4, 0.7), (_FAINT_SPECKS, 1)) * least_area, least_hole)
-    return renamed(runs, origins ^ ((extents(runs, len(origins))[:, 4] < needed) & (len(origins) > 1)))
+    areas = extents(runs, len(origins))[:, 4]
+    beside_sheet = photo & (origins > 0) & (frame_lengths(runs, len(origins)) > _ALONG_EDGE * np.sqrt(areas))
+    return renamed(runs, origins ^ ((beside_sheet | (areas < needed)) & (len(origins) > 1)))

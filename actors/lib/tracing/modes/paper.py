@@ -45,7 +45,8 @@ def paper_of(brightest: Array) -> Paper:
 def with_washes(paper: Array, darkest: Array, brightest: Array, faintest: float, usual_ink: float) -> Array:
     """A wide pale area that lines enclose is colouring, and serves as paper for them. All on the fine grid."""
     levels = closed(darkest // 2 + brightest // 2, _NARROWEST_WASH)
-    washed = (levels > paper * (1 - _DEEPEST_WASH * usual_ink)) & (levels < paper * (1 - faintest / 2))
+    depths = 1 - levels / paper
+    washed = (depths < _DEEPEST_WASH * usual_ink) & (depths > faintest / 2)
     wide = least_around(washed, _NARROWEST_WASH)
     if not wide.any():
         return paper
@@ -53,11 +54,13 @@ def with_washes(paper: Array, darkest: Array, brightest: Array, faintest: float,
     rims = washed & ~least_around(washed, 3)
     lined = least_around(darkest, 5)[rims] < paper[rims] * (1 - 0.75 * usual_ink)
     enclosed = np.bincount(areas[rims], lined - 0.6, count + 1) > 0
-    pale = np.bincount(areas[wide], 1 - levels[wide] / paper[wide] - _DEEPEST_BARE_WASH * usual_ink, count + 1) < 0
+    pale = np.bincount(areas[wide], depths[wide] - _DEEPEST_BARE_WASH * usual_ink, count + 1) < 0
     kept = (pale | enclosed) & (np.bincount(areas[wide], minlength=count + 1) > 0)
+    if not kept.any():
+        return paper
     levels = np.where(kept[areas], levels, np.uint8(255))
     # Its tips are too narrow to count as wide, but are as dark as the rest of it.
-    reached = least_around(levels, 2 * _NARROWEST_WASH + 1)
+    reached = least_around(levels, 4 * _NARROWEST_WASH + 1)
     levels = np.where(np.abs(darkest - reached.astype(np.float32)) < faintest / 2 * paper, reached, levels)
     return np.asarray(np.minimum(paper, least_around(levels, 3)))
 

@@ -7,14 +7,13 @@ from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.tracing.color import tones_of
 from inkreel.actors.lib.tracing.compiled import Array, u32
 from inkreel.actors.lib.tracing.modes import Subject
-from inkreel.actors.lib.tracing.modes.background import frame_lengths
 from inkreel.actors.lib.tracing.modes.pixel_grid import restored
 from inkreel.actors.lib.tracing.modes.squares import square_outlines
 from inkreel.actors.lib.tracing.parts import Parts, without_small
 from inkreel.actors.lib.tracing.paths import write_paths
 from inkreel.actors.lib.tracing.ramps import no_ramps
 from inkreel.actors.lib.tracing.regions import arrange
-from inkreel.actors.lib.tracing.runs import Runs, extents, label_map, runs_of_labels
+from inkreel.actors.lib.tracing.runs import Runs, extents, frame_lengths, label_map, runs_of_labels
 from inkreel.actors.lib.tracing.shapes import grouped
 from inkreel.actors.lib.tracing.trace import recolored
 from inkreel.schemas import limits

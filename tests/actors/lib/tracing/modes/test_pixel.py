@@ -29,7 +29,7 @@ def test_noise_is_exact_too():
 
 @pytest.mark.parametrize(
     ("factor", "filter", "quality"),
-    [(5, "NEAREST", None), (4.5, "NEAREST", None), (6, "NEAREST", 85), (5.5, "HAMMING", None), (8, "BILINEAR", None)],
+    [(5, "NEAREST", None), (4.5, "NEAREST", None), (6, "NEAREST", 85), (5.5, "BOX", 95), (8, "BILINEAR", None)],
 )
 def test_enlarged_art_comes_back_as_its_cells(factor, filter, quality):
     large = np.array(Image.fromarray(SPRITE).resize((int(28 * factor), int(20 * factor)), Image.Resampling[filter]))
