@@ -28,10 +28,11 @@ from inkreel.actors.lib.tracing.points import (
 
 _LEAST_WEIGHT = 1.0  # fainter edges are too uncertain to have corners
 _LEAST_TURN = 0.45  # the distance between the arms' unit vectors: about 26°
+_CLEAR_WEIGHT = 4.0  # on a less certain edge, a corner must turn more
 _ARM_BEND = 0.45  # how much the arms may turn, as a share of the turn between them
 _WINDOW = 4
 _LONGEST_ARM = 32
-_LEAST_NOISE_SAMPLES, _WILDEST_WAVER, _MISS_PER_WAVER = 32, 0.1, 3.5
+_LEAST_NOISE_SAMPLES, _WILDEST_WAVER, _MISS_PER_WAVER = 32, 0.1, 3.0
 
 
 @inlined
@@ -46,7 +47,8 @@ def _sharpness(points: Array, closed: bool, i: int) -> float:
     back = between(at(points, around(i - 3, count, closed)), at(points, around(i - 1, count, closed)))
     on = between(at(points, around(i + 1, count, closed)), at(points, around(i + 3, count, closed)))
     agreement = inner(back, on)
-    if agreement > 0 and agreement * agreement > (1 - _LEAST_TURN**2 / 2) ** 2 * inner(back, back) * inner(on, on):
+    least_turn = clamp(_LEAST_TURN * _CLEAR_WEIGHT / points[i, WEIGHT], _LEAST_TURN, 2 * _LEAST_TURN)
+    if agreement > 0 and agreement * agreement > (1 - least_turn**2 / 2) ** 2 * inner(back, back) * inner(on, on):
         return 0.0
     back, on = unit(back), unit(on)
     side = 1.0 if cross(back, on) > 0 else -1.0

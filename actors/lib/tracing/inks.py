@@ -16,7 +16,7 @@ from inkreel.actors.lib.tracing.color import (
     put_tone,
     tone_at,
 )
-from inkreel.actors.lib.tracing.compiled import Array, inlined, kernel
+from inkreel.actors.lib.tracing.compiled import Array, f32, helper, kernel
 from inkreel.actors.lib.tracing.graph import AREA, Graph, widths_of
 from inkreel.actors.lib.tracing.merging import rank_neighbours
 from inkreel.actors.lib.tracing.points import clamp
@@ -29,6 +29,10 @@ _OPAQUE = 248 * ALPHA_WEIGHT
 _LEAST_COVER, _MOST_COVER = 0.4, 1.2
 # With few inks, a blend that matches one is that ink. With many, some ink matches anything, so less is inferred.
 _FEW_INKS, _MANY_INKS, _INKS_PER_GRADIENT = 16, 36, 3
+# After lossy compression: how much less hue counts, and how far off a part without an inside or a speck may be.
+_HUE_BLUR, _RIPPLE, _SPECK, _SPECK_AREA = 0.85, 18, 40, 6
+
+_AREA, _INSIDE, _WIDTH = 0, 1, 2  # columns of `sizes`
 
 
 def inked(graph: Graph, tones: Array, insides: Array, ramp_rows: Array, style: Style) -> tuple[Array, Array]:
@@ -36,55 +40,60 @@ def inked(graph: Graph, tones: Array, insides: Array, ramp_rows: Array, style: S
     count, areas = len(tones), graph.parts[:, AREA]
     longest = np.zeros((count, 2), np.int64)
     rank_neighbours(graph.borders, graph.parts, longest, np.zeros(count, np.float32))
-    grounds, widths = longest[:, 0] & 0xFFFFFFFF, widths_of(graph)
-    widths[insides >= np.maximum(_SOLID_AREA, areas / 12)] = np.inf
+    widths = np.where(insides >= np.maximum(_SOLID_AREA, areas / 12), np.inf, widths_of(graph))
+    # What shows through a thin, translucent part is the page, even where the frame hides that.
+    grounds = np.where((widths <= _THIN_PX) & (tones[:, 3] < _OPAQUE), -1, longest[:, 0] & 0xFFFFFFFF)
     # The largest insides found the inks. Of thin parts the boldest do, since the rest may be fainter strokes of theirs.
-    boldness = np.square(tones - tones[grounds]).sum(axis=1) * np.minimum(areas, 8)
+    boldness = np.square(tones - tones[grounds] * (grounds >= 0)[:, None]).sum(axis=1) * np.minimum(areas, 8)
     order = np.argsort(-np.where(widths > _THIN_PX, (insides + 1) * 1e9 + areas, boldness), kind="stable")
-    tones, inks = tones.copy(), np.empty((_MOST_INKS, 4), np.float32)
-    shading = _INKS_PER_GRADIENT * int(ramp_rows.max())
-    order, matched = order[ramp_rows[order] == 0], np.zeros(count, bool)
-    _assign(order, grounds, insides, widths, style.masking, style.ink_reach, shading, inks, tones, matched)
+    tones, inks, matched = tones.copy(), np.empty((_MOST_INKS, 4), np.float32), np.zeros(count, bool)
+    leeway = style.masking, style.ink_reach, float(style.lossy), float(_INKS_PER_GRADIENT * ramp_rows.max())
+    _assign(
+        order[ramp_rows[order] == 0], grounds, np.stack([areas, insides, widths], axis=1), leeway, inks, tones, matched
+    )
     return tones, matched
 
 
-@inlined
-def _misfit(offset: Tone, chroma_weight: float) -> float:
-    light, hue = light_and_hue(offset)
-    return 3 * light * light + chroma_weight * dot(hue, hue)
+@helper
+def _match(tone: Tone, ground: Tone, size: Array, leeway: tuple[float, float, float, float], inks: Array) -> int:
+    """The ink that explains a part, or -1."""
+    masking, reach, lossy, shading = leeway
+    trust = clamp((_MANY_INKS - len(inks) - shading) / (_MANY_INKS - _FEW_INKS), 0.0, 1.0)
+    offset, thin = minus(tone, ground), size[_WIDTH] <= _THIN_PX
+    doubt = (masking * (0.35 + 0.65 * trust)) ** 2 * dot(offset, offset)
+    certain = clamp(40 / size[_AREA], 0.15, 1.0) if thin else min(4 * lossy / (size[_INSIDE] + 1), 1.0)
+    ripple = _SPECK if size[_AREA] <= _SPECK_AREA else _RIPPLE if 2 * size[_INSIDE] < size[_AREA] else 0
+    allowed = reach * reach + doubt * certain + lossy * trust * ripple * ripple
+    least_cover = 1 - trust * (1 - clamp(0.42 * size[_WIDTH], _LEAST_COVER, 0.8)) if thin else 1.0
+    hue_weight = 1.0 if size[_INSIDE] > 200 else 1 - _HUE_BLUR * lossy * trust
+    chosen, least = -1, np.inf
+    for ink in range(len(inks)):
+        stroke = minus(tone_at(inks, ink), ground)
+        cover = dot(offset, stroke) / (dot(stroke, stroke) + 1e-3)
+        cover = clamp(cover, least_cover, 1 + thin * trust * (_MOST_COVER - 1))
+        light, hue = light_and_hue(plus_scaled(offset, stroke, -cover))
+        error = 3 * light * light + hue_weight * dot(hue, hue)
+        cost = error + 2 * doubt * (1 - cover) ** 2
+        # Taking a translucent ink would open a hole in an opaque area.
+        if error < allowed and cost < least and (inks[ink, 3] >= _OPAQUE or tone[3] < _OPAQUE):
+            chosen, least = ink, cost
+    return chosen
 
 
 @kernel
 def _assign(
     order: Array,
     grounds: Array,
-    insides: Array,
-    widths: Array,
-    masking: float,
-    reach: float,
-    shading: int,
+    sizes: Array,
+    leeway: tuple[float, float, float, float],
     inks: Array,
     tones: Array,
     matched: Array,
 ) -> None:
-    count, blur = 0, max(1 - 9 / (reach * reach), 0.0)  # lossy formats keep colour at a lower resolution than light
+    count, zero = 0, f32(0)
     for part in order:
-        trust = clamp((_MANY_INKS - count - shading) / (_MANY_INKS - _FEW_INKS), 0.0, 1.0)
-        ground = tone_at(tones, grounds[part])
-        offset, thin = minus(tone_at(tones, part), ground), widths[part] <= _THIN_PX
-        doubt = (masking * (0.35 + 0.65 * trust)) ** 2 * dot(offset, offset)
-        allowed = reach * reach + doubt * (1.0 if thin else min(4 * blur / (insides[part] + 1), 1.0))
-        least_cover = 1 - trust * (1 - max(_LEAST_COVER, 0.3 * widths[part])) if thin else 1.0
-        chosen, least = -1, np.inf
-        for ink in range(count):
-            stroke = minus(tone_at(inks, ink), ground)
-            cover = dot(offset, stroke) / (dot(stroke, stroke) + 1e-3)
-            cover = clamp(cover, least_cover, 1 + thin * trust * (_MOST_COVER - 1))
-            error = _misfit(plus_scaled(offset, stroke, -cover), 1.0 if insides[part] > 200 else 1 - blur * trust)
-            cost = error + 2 * doubt * (1 - cover) ** 2
-            # Taking a translucent ink would open a hole in an opaque area.
-            if error < allowed and cost < least and (inks[ink, 3] >= _OPAQUE or tones[part, 3] < _OPAQUE):
-                chosen, least = ink, cost
+        ground = tone_at(tones, grounds[part]) if grounds[part] >= 0 else (zero, zero, zero, zero)
+        chosen = _match(tone_at(tones, part), ground, sizes[part], leeway, inks[:count])
         matched[part] = chosen >= 0 or count < _MOST_INKS
         if chosen >= 0:
             put_tone(tones, part, tone_at(inks, chosen))

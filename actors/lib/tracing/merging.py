@@ -8,6 +8,7 @@ import numpy as np
 from inkreel.actors.lib.tracing.color import dot, minus, plus_scaled, put_tone, squared_distance, tone_at
 from inkreel.actors.lib.tracing.compiled import Array, Check, f32, f64, i64, inlined, kernel, u32
 from inkreel.actors.lib.tracing.graph import AREA, FIRST, LENGTH, MASS, SECOND, Graph, contracted
+from inkreel.actors.lib.tracing.points import clamp
 from inkreel.actors.lib.tracing.runs import find_root, number_sets
 
 SHAPE_LENGTH = f32(12)  # a shape costs as many bytes as this many pixels of outline
@@ -121,14 +122,18 @@ def _other_side(longest: Array, part: int, host: int) -> tuple[int, int]:
 
 
 @inlined
-def _fringe_error(parts: Array, longest: Array, peaks: Array, part: int, host: int, masking: float) -> float:
+def _fringe_error(
+    parts: Array, longest: Array, peaks: Array, part: int, host: int, contact: int, masking: float
+) -> float:
     """The error of giving a part to `host`, whose edge then moves to cover the part's pixels only in part."""
     other, length = _other_side(longest, part, host)
     tone, area = tone_at(parts, host), parts[part, AREA]
     offset, edge = minus(tone_at(parts, part), tone), minus(tone_at(parts, other), tone)
     contrast, along, whole = dot(edge, edge), dot(offset, edge), dot(offset, offset)
     on_edge, error = min(length / area, 1.0), f64(whole)
-    if on_edge >= 0.4 and 0 < along < (1 - _FAINTEST_COVER) * contrast:
+    # A part that lies mostly beside the other side is a faint stretch of a line, and goes on with that line.
+    faintest = 0.5 - clamp(0.4 * (length - contact) / (length + contact), _FAINTEST_COVER - 0.5, 0.5 - _FAINTEST_COVER)
+    if on_edge >= 0.4 and 0 < along < (1.03 - faintest) * contrast:
         error -= on_edge * along * along / contrast
     if on_edge >= 0.9 and contrast > 1.5 * whole:  # a hairline along an edge between two other parts
         error -= _HAIRLINE_MASKING**2 * contrast
@@ -153,7 +158,9 @@ def _absorb_fringes(
     for border in range(1, len(borders)):
         for side in range(2):
             part, host = borders[border, side], borders[border, 1 - side]
-            cost = _fringe_error(parts, longest, peaks, part, host, masking) / (borders[border, LENGTH] + SHAPE_LENGTH)
+            cost = _fringe_error(parts, longest, peaks, part, host, i64(borders[border, LENGTH]), masking) / (
+                borders[border, LENGTH] + SHAPE_LENGTH
+            )
             if cost < price:
                 offer(choices, part, cost, host)
     for part in range(len(parts)):

@@ -17,7 +17,6 @@ from inkreel.actors.lib.tracing.stops import fit_ramps
 from inkreel.actors.lib.tracing.style import Style
 from inkreel.actors.lib.tracing.surfaces import inner_tones, made_opaque, surfaces_of
 
-_ROUNDED_AREAS = (1 / 8, 1.0)  # times the price
 _MOST_EXACT_PARTS = 2000
 _SOLID_BAND_PX = 4  # in a lossy picture, narrower bands are bleed
 _MOST_FLAT_GRADIENTS = 3  # a picture with more is shaded, and its narrow bands are real
@@ -41,7 +40,7 @@ def _painted_as_photo(pixels: Array, runs: Runs, graph: Graph, style: Style, che
         check()
         ramp_rows, ramps = _gradients(pixels, runs, graph, sums, large, style.price)
     tones = made_opaque(pixels, runs, areas, graph.parts[:, :4].copy())
-    return Parts(runs, areas, tones, _rounded_colors(tones, areas, style.price), ramp_rows, ramps)
+    return Parts(runs, areas, tones, _rounded_colors(tones, areas, style), ramp_rows, ramps)
 
 
 def _painted_as_art(pixels: Array, runs: Runs, graph: Graph, style: Style, check: Check) -> Parts:
@@ -55,7 +54,7 @@ def _painted_as_art(pixels: Array, runs: Runs, graph: Graph, style: Style, check
     ramp_rows, ramps = np.zeros(len(areas), np.int64), no_ramps()
     if style.gradients:
         wide = widths_of(graph) > _SOLID_BAND_PX if style.lossy else present
-        ramp_rows, ramps = _gradients(pixels, runs, graph, surfaces.sums[wide], wide, style.price)
+        ramp_rows, ramps = _gradients(pixels, runs, graph, surfaces.sums[wide], wide, style.price * (1 + style.lossy))
     check()
     if style.lossy and len(ramps) <= _MOST_FLAT_GRADIENTS + 1:
         runs, gone = without_bleed(pixels, runs, graph, tones, np.where(ramp_rows > 0, areas, insides))
@@ -63,7 +62,7 @@ def _painted_as_art(pixels: Array, runs: Runs, graph: Graph, style: Style, check
     tones, matched = inked(graph, tones, insides, ramp_rows, style)
     colors = colors_of(tones)
     if len(areas) > _MOST_EXACT_PARTS:
-        colors[~matched] = _rounded_colors(tones[~matched], areas[~matched], style.price)
+        colors[~matched] = _rounded_colors(tones[~matched], areas[~matched], style)
     return Parts(runs, areas, tones, colors, ramp_rows, ramps)
 
 
@@ -90,10 +89,10 @@ def _gradients(
     return ramp_rows, fit_ramps(pixels, runs, areas, ramp_rows, models[graded], price) if graded.any() else no_ramps()
 
 
-def _rounded_colors(tones: Array, areas: Array, price: float) -> Array:
+def _rounded_colors(tones: Array, areas: Array, style: Style) -> Array:
     """On a lattice that is coarser for smaller parts, so that many share a colour and are written as one path."""
     colors = colors_of(tones)
     channels = colors.view(np.uint8).reshape(-1, 4)[:, 1:]
-    steps = np.array([15, 5, 1], np.float32)[np.searchsorted(price * np.array(_ROUNDED_AREAS), areas)][:, None]
+    steps = np.array([15, 5, 1], np.float32)[np.searchsorted(style.rounded_areas, areas)][:, None]
     channels[:] = np.rint(channels / steps) * steps
     return colors

@@ -12,11 +12,11 @@ from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
 
 # No channel of a steadied pixel is ever further than this from the current source frame.
-HOLD_LEVELS = 12
-CLEAN_HOLD_LEVELS = 4  # the same for artwork without compression noise
+HOLD_LEVELS = 16
+ART_HOLD_LEVELS, CLEAN_HOLD_LEVELS = 10, 4  # the same for artwork, with and without compression noise
 
 _BLOCK_PX = 16
-_BLOCK_DRIFT, _ART_BLOCK_DRIFT, _FRAME_DRIFT = 3.0, 1.5, 1.0  # how far a mean may lag, in levels
+_BLOCK_DRIFT, _ART_BLOCK_DRIFT, _FRAME_DRIFT = 4.0, 1.5, 1.0  # how far a mean may lag, in levels
 _CUT_SHARE = 0.9  # of the blocks
 _PALETTE_SAMPLES = 16_000
 _USUAL_COLORS = {"cut": limits.CUT_COLORS}
@@ -67,7 +67,7 @@ class Steadier:
         height, width = pixels.shape[:2]
         look, source = self._palette.look, np.ascontiguousarray(pixels).reshape(height, -1)
         source.flags.writeable = False
-        bound = HOLD_LEVELS if look.noisy or look.photographic else CLEAN_HOLD_LEVELS
+        bound = HOLD_LEVELS if look.photographic else ART_HOLD_LEVELS if look.noisy else CLEAN_HOLD_LEVELS
         drift = _BLOCK_DRIFT if look.photographic else _ART_BLOCK_DRIFT
         stale = np.zeros((-(-height // _BLOCK_PX), -(-width // _BLOCK_PX)), bool)
         room = np.empty(4 * width, np.int16), np.empty(4 * width, np.uint8), np.zeros(4, np.int64)

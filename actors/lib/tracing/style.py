@@ -31,6 +31,7 @@ class Style(NamedTuple):
     ink_reach: float = 0.0  # the tone distance within which large flat regions are of one ink
     settled_area: float = math.inf  # see `merging.merge`
     lossy: bool = False  # whether to clean up after compression
+    rounded_areas: tuple[float, float] = (6, 50)  # in a crowded picture, smaller parts get coarser colours
 
 
 def look_of(pixels: Array, before: Look | None = None) -> Look:
@@ -52,22 +53,19 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     gradients = not (settings.colors or settings.palette) and settings.layering == "stacked"
     photographic = settings.preset == "photo" or (settings.preset == "auto" and look.photographic)
     small = pixel_count < (20_000 if clip or photographic else 200_000)  # a clip keeps one grid whatever its look
-    scale = 10 if small or settings.detail > 0.75 else 4
+    scale = 10 if small or settings.detail > 0.75 else 4 if settings.detail >= 0.25 else 2
     step = 4.0 * min(slack, 1.0)
+    if photographic and clip:
+        # Large regions and gradients carry a change in one place far away, which shows as shimmer.
+        tolerance = (15 * slack, 0.3 * slack, slack, 150.0)
+        return Style(True, False, scale, 140 * slack**3, tolerance, step, settled_area=30, rounded_areas=(0, 40))
     if photographic:
         tolerance = (20 * slack, 0.3 * slack, 1.2 * slack, 150.0)
-        # Large regions and gradients carry a change in one place far away, which in a clip shows as shimmer.
-        return Style(
-            True,
-            gradients and not clip,
-            scale,
-            (130 if clip else 170) * slack**3,
-            tolerance,
-            step,
-            settled_area=100 if clip else math.inf,
-        )
-    miss = 0.22 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.1
-    price, masking, ink_reach = (150.0, 0.16, 8.0) if look.noisy else (60.0, 0.1, 2.5)
+        return Style(True, gradients, scale, 200 * slack**3, tolerance, step, rounded_areas=(20, 200))
+    miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
+    # Video codecs smooth their own ringing, and JPEG does not.
+    price, masking = (50.0, 0.08) if not look.noisy else (100.0, 0.12) if clip else (160.0, 0.16)
+    ink_reach = 7.0 if look.noisy else 2.5
     if settings.preset == "logo":
         price, masking, ink_reach = 2 * price, 1.4 * masking, 1.5 * ink_reach
     tolerance = (20 * slack, miss, 4 * miss, 20.0)
