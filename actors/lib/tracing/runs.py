@@ -28,8 +28,9 @@ def runs_of_labels(labels: Array) -> Runs:
     """From an H×W array that gives each pixel's part."""
     last = np.ones(labels.shape, bool)
     np.not_equal(labels[:, :-1], labels[:, 1:], out=last[:, :-1])
-    rows = np.concatenate([[0], np.cumsum(np.count_nonzero(last, axis=1))])
-    return Runs(rows, (np.flatnonzero(last) % labels.shape[1] + 1).astype(np.int32), labels[last].astype(np.uint32))
+    y, x = np.divmod(np.flatnonzero(last), labels.shape[1])
+    rows = np.searchsorted(y, np.arange(len(labels) + 1))
+    return Runs(rows, (x + 1).astype(np.int32), labels[y, x].astype(np.uint32))
 
 
 def renamed(runs: Runs, names: Array) -> Runs:

@@ -68,6 +68,8 @@ def _dark_on_light(gray: Image.Image) -> Image.Image:
     sample = np.asarray(gray.resize([min(side, _SAMPLES_ACROSS) for side in gray.size], Image.Resampling.NEAREST))
     height, width = sample.shape
     rim = np.concatenate([sample[0], sample[-1], sample[:, 0], sample[:, -1]])
+    if 4 * np.count_nonzero(rim >= 128) > len(rim):
+        return gray
     middle = sample[height // 6 : height - height // 6, width // 6 : width - width // 6]
     darkest, brightest = np.percentile(sample, (0.05, 99.95))
     dark = darkest + 0.35 * (brightest - darkest)
