@@ -1,13 +1,13 @@
 """The sequential stage: each frame steadied, given its palette, and keyed by all that its trace depends on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import msgspec
 from blake3 import blake3
 
 from inkreel.actors.lib.media.geometry import Pixels
-from inkreel.actors.lib.media.source import Frame, Source
+from inkreel.actors.lib.media.source import Frame
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.settings import Tracing
@@ -26,11 +26,11 @@ class Mark:
     state: str  # a digest of this frame's key and times, and of all before it
 
 
-def steadied(source: Source, job: Trace, check: Callable[[], None]) -> Iterator[tuple[Mark, Pixels]]:
+def steadied(frames: Iterable[Frame], job: Trace, still: bool) -> Iterator[tuple[Mark, Pixels]]:
     """The pixels are valid until the next frame is drawn."""
-    step = _as_it_is if source.info.kind == "still" else _steadier(job)
+    step = _as_it_is if still else _steadier(job)
     state, key, palette, palette_since = blake3(), "", b"", 0
-    for index, frame in enumerate(source.frames(job.sampling, check)):
+    for index, frame in enumerate(frames):
         if not frame.repeat:
             pixels, chosen, changed = step(frame)
             if chosen != palette:

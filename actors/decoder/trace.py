@@ -1,8 +1,13 @@
 """A trace, from its stored input to its reel."""
 
+from collections.abc import Iterable
+from contextlib import closing, nullcontext
+
+from inkreel.actors.decoder.ahead import read_ahead
 from inkreel.actors.decoder.committed import Committed, StaleCheckpointError
 from inkreel.actors.decoder.in_flight import InFlight
-from inkreel.actors.decoder.steadied import steadied
+from inkreel.actors.decoder.steadied import Mark, steadied
+from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.media.source import Source
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.actors.worker.handlers import built_in
@@ -36,8 +41,10 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
             committed.restore(checkpoint)
         if clip:
             committed.report(note)
+        frames = source.frames(job.sampling, work.check)
         try:
-            source_t = _trace_frames(work, job, source, committed)
+            with closing(read_ahead(frames)) if clip else nullcontext(frames) as drawn:
+                source_t = _trace_frames(work, job, steadied(drawn, job, still=not clip), committed)
         except Canceled:
             committed.leave_checkpoint()
             raise
@@ -45,11 +52,11 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
     return Reel(trace=job, algorithm=ALGORITHM, media=media, width=width, height=height, source_t=source_t, cels=cels)
 
 
-def _trace_frames(work: Work, job: Trace, source: Source, committed: Committed) -> str:
+def _trace_frames(work: Work, job: Trace, frames: Iterable[tuple[Mark, Pixels]], committed: Committed) -> str:
     """Returns the first frame's time in the source. A checkpoint's frames are steadied again, but not traced."""
     in_flight = InFlight(work, job.tracing, committed)
     restored, count, source_t = len(committed.cels), 0, "0"
-    for count, (mark, pixels) in enumerate(steadied(source, job, work.check), 1):
+    for count, (mark, pixels) in enumerate(frames, 1):
         if count == 1:
             source_t = mark.source_t
         if count > restored:
