@@ -54,6 +54,7 @@ CLUSTER_POLL_S = 0.25
 CLUSTER_PATIENCE_S = 5.0  # for a connection to its scheduler
 CLUSTER_RECHECK_S = 10.0  # of a refused worker
 MAX_CLUSTER_SLOTS = 512  # frames on it at once; each has a waiting thread on the host
+CLUSTER_WINDOW = 128  # frames of one clip in flight, if their bytes fit
 MAX_LISTED_REFUSALS = 32
 
 

@@ -1,6 +1,7 @@
 """To the scheduler this is one more tracer, whose slots follow the cluster's threads."""
 
 import asyncio
+import logging
 import threading
 
 import dask
@@ -19,6 +20,7 @@ from inkreel.schemas.host import ClusterStatus
 
 def run(workspace: Workspace, address: str) -> None:
     dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})  # a frame travels in its task
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
     worker = Worker(workspace, "tracer", [], slots=0)
     loop = asyncio.new_event_loop()
 

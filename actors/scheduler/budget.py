@@ -13,6 +13,8 @@ from inkreel.schemas.host import Credit
 class Budget:
     def __init__(self) -> None:
         self.pool_slots = 0
+        self.local_slots = 0  # a cluster's bring no memory to this machine
+        self.has_cluster = False
         self._bytes = {False: 0, True: 0}
         self._holders: Counter[str] = Counter()
         self._held: dict[int, tuple[str, bool, int]] = {}
@@ -22,7 +24,9 @@ class Budget:
         if not need.stream:
             return 1
         affordable = self._lane_bytes() // self._limit(True) // max(1, need.item_bytes)
-        return max(1, min(affordable, max(8, 2 * self.pool_slots + 2)))
+        # A window is fixed when its unit starts, and a cluster may grow afterwards.
+        wanted = max(limits.CLUSTER_WINDOW if self.has_cluster else 8, 2 * self.pool_slots + 2)
+        return max(1, min(affordable, wanted))
 
     def admits(self, role: str, need: Need) -> bool:
         return (
@@ -49,10 +53,10 @@ class Budget:
         return {name: Credit(self._lane_bytes(), self._bytes[stream]) for name, stream in lanes.items()}
 
     def _limit(self, stream: bool) -> int:
-        return max(2, self.pool_slots // 8) if stream else self.pool_slots + 2
+        return max(2, self.local_slots // 8) if stream else self.pool_slots + 2
 
     def _lane_bytes(self) -> int:
-        return limits.LANE_BYTES * max(1, self.pool_slots // 4)
+        return limits.LANE_BYTES * max(2 if self.has_cluster else 1, self.local_slots // 4)
 
     def _claim(self, need: Need) -> int:
         """A job larger than its lane takes all of it, and so runs alone there."""

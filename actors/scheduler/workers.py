@@ -125,8 +125,11 @@ class Workers(Machine):
         )
 
     def _count_pool(self) -> None:
-        pool = (worker.standing for worker in self._workers.values() if worker.standing.role == POOL)
-        self._dispatch.budget.pool_slots = sum(standing.slots for standing in pool)
+        pool = [worker.standing for worker in self._workers.values() if worker.standing.role == POOL]
+        budget = self._dispatch.budget
+        budget.pool_slots = sum(standing.slots for standing in pool)
+        budget.local_slots = sum(standing.slots for standing in pool if not standing.cluster)
+        budget.has_cluster = any(standing.cluster for standing in pool)
 
 
 _MISSED_DEADLINE = "missed a cancel's deadline, and was killed"
