@@ -4,6 +4,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
@@ -30,6 +31,8 @@ from inkreel.ops.client import Client
 from inkreel.schemas.settings import Sampling, Tracing
 
 _FRAMES, _STAGED_FRAMES, _FED_FRAMES = 36, 16, 144
+_LINK, _DASK = "the link to the cluster", "Dask's scheduler"
+_LOOK_S = 0.05
 _IDLE_THREADS = 16  # of the worker that stands in for many
 
 
@@ -59,7 +62,11 @@ def serial(bench: Bench) -> Iterator[Figure]:
             rate, lanes = _saturate(bench, client, clip, scheduler)
         for lane, spent_ms in lanes.items():
             yield Figure(f"  at full rate: {lane}", spent_ms, "ms", Beside("the trace", trace_ms))
-        yield Figure("  workers fed, with a core for each of these", trace_ms / max(lanes.values()), "", at_least=32)
+        own_ms = max(spent_ms for lane, spent_ms in lanes.items() if lane not in (_LINK, _DASK))
+        yield Figure("  workers fed by decoder, scheduler and broker", trace_ms / own_ms, "")
+        yield Figure(
+            "  workers fed through Dask, given a core for each", trace_ms / max(lanes.values()), "", at_least=32
+        )
         yield Figure("  workers fed here, with Dask on the same cores", rate * trace_ms / 1000, "")
 
 
@@ -127,15 +134,19 @@ def _saturate(bench: Bench, client: Client, clip: Path, scheduler: psutil.Proces
     watched = {role: actors[role] for role in ("decoder", "scheduler", "broker", "cluster")} | {"dask": scheduler}
     before = {role: _thread_milliseconds(process) for role, process in watched.items()}
     began = time.perf_counter()
-    traced = client.trace(clip, detail=bench.new_detail()).result()
+    future, decoding = client.trace(clip, detail=bench.new_detail()), Counter[int]()
+    while not wait([future], _LOOK_S).done:
+        decoding |= _thread_milliseconds(watched["decoder"])  # most of its threads end with the clip
+    traced = future.result()
     rate = traced["frames"] / (time.perf_counter() - began)
     spent = {role: _thread_milliseconds(process) - before[role] for role, process in watched.items()}
+    spent["decoder"] |= decoding - before["decoder"]
     lanes = {
         "the decoder's busiest thread": max(spent["decoder"].values(), default=0),
         "the scheduler": spent["scheduler"].total(),
         "the broker": spent["broker"].total(),
-        "the link to the cluster": spent["cluster"].total(),
-        "Dask's scheduler": spent["dask"].total(),
+        _LINK: spent["cluster"].total(),
+        _DASK: spent["dask"].total(),
     }
     return rate, {lane: total / traced["frames"] for lane, total in lanes.items()}
 
