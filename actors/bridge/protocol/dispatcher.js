@@ -178,8 +178,8 @@ export class Dispatcher {
     globalThis.removeEventListener?.("pagehide", this.#onPageHide);
     link.close?.();
     for (const task of [...this.#sent.values()]) this.#end(task, { state: "unknown", problem });
-    if (rebuild) this.#fill();
-    else for (const task of [...this.#queued]) this.#end(task, { state: "rejected", problem });
+    if (rebuild) return this.#fill();
+    for (const task of [...this.#queued]) this.#end(task, { state: "rejected", problem });
   }
 }
 
