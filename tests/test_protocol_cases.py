@@ -22,7 +22,6 @@ from inkreel.schemas.tasks import DEFAULT_SESSION, Order, Step
 
 CASES = json.loads(Path(__file__).with_name("protocol_cases.json").read_text())
 PLAIN = {"protocol": 3, "kind": "accepted", "taskId": "t", "generation": 1, "sequence": 1}
-PAYLOADS = {"progress": [1, 2], "accepted": None}
 
 
 def _decode(message, kind):
@@ -90,7 +89,8 @@ class Story:
         elif "event" in step:
             worker, start = self.starts[step["of"]]
             head = {"taskId": self.starts[step.get("as", step["of"])][1].task_id, "generation": start.generation}
-            event = {"kind": step["event"], "sequence": step["sequence"], "payload": PAYLOADS.get(step["event"], {})}
+            payload = [step["sequence"], 100] if step["event"] == "progress" else {}
+            event = {"kind": step["event"], "sequence": step["sequence"], "payload": payload}
             self.step(inputs.Received(worker, _decode(PLAIN | head | event, envelopes.ToScheduler)))
         elif "deadline" in step:
             for _ in range(4):

@@ -37,6 +37,7 @@ class Bridge:
     def view(self, task: Task) -> dict[str, Any]:
         output, target = output_of(task), task.placement.target if task.placement else task.order.target
         return self._task_view(task) | {
+            "key": task.order.key,
             "has_drawing": task.reel is not None,
             "file_name": output and output.name,
             "position": target and target.position,

@@ -49,7 +49,7 @@ def serve(workspace: Workspace, options: BridgeOptions, connect: Connect, task_v
         ws_per_message_deflate=False,  # it would compress one shared page again for each subscriber
         lifespan="off",
         log_config=None,
-        log_level="critical",  # below that, uvicorn logs addresses, and one of them holds the token
+        log_level="error",  # at "info" uvicorn logs addresses, and one of them holds the token
         access_log=False,
         proxy_headers=False,
         server_header=False,

@@ -31,7 +31,7 @@ def show(work: Work, job: Show) -> Any:
         if len(svg) > limits.MAX_ANIMATION_BYTES and not source.clip.is_still:
             svg, notice = bytearray(write_svg(source.clip.poster)), POSTER_NOTICE
             break
-    if source.is_clip:
+    if source.is_clip and len(source.reel.cels) > 1:  # one frame of a clip is a picture
         with work.store.writing() as incoming:
             write_format(source, Writing(format="bundle"), incoming.file)
         bundle = incoming.digest

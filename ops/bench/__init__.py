@@ -25,6 +25,9 @@ CASES = {
     "photo": "sizes",
     "long-clip": "sizes",
     "interfaces": "interfaces",
+    "subscribers": "bridge",
+    "upload": "bridge",
+    "page": "page",
     "dask": "scale",
     "serial": "scale",
 }

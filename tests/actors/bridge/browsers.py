@@ -1,4 +1,4 @@
-"""The protocol's race tests in Chromium, Firefox and WebKit. `make browsers` runs this file, and `make test` does not."""
+"""The protocol's race tests in Chromium, Firefox and WebKit. Only `make browsers` runs this file."""
 
 import json
 import os
@@ -31,7 +31,7 @@ def _version(program):
     return subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout.strip()
 
 
-# Each browser's proxy is the tests' own server, so that its errands at start-up reach nothing else.
+# Chromium's and Firefox's proxy is the tests' own server, so that their errands at start-up reach nothing else.
 
 
 @contextmanager
@@ -74,5 +74,5 @@ def webkit(server, home):
 def test_races(browser, web, race_server, tmp_path, capsys):
     race_server.prepare(web, tmp_path / "gate")
     with browser(race_server, tmp_path) as build, capsys.disabled():
-        print(f"\n{build}, on {platform.platform()}: ", end="", flush=True)
-        print(f"{race_server.check()} cases passed")
+        print(f"\nbrowser {browser.__name__}: {build}", flush=True)
+        print(f"{race_server.check()} cases passed on {platform.platform()}")

@@ -2,7 +2,9 @@ import pytest
 
 from inkreel.schemas.host import BridgeOptions
 from tests.bridges import ALLOWED_ORIGIN, Web
+from tests.browser import chromium  # noqa: F401
 from tests.races import RaceServer
+from tests.tabs import window
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +28,9 @@ def web(_served_folder, host):
     """A session of its own, with a folder of its own under the one that is served."""
     (folder := _served_folder / host.session).mkdir()
     return Web(host, folder)
+
+
+@pytest.fixture
+def open_tab(chromium, web):  # noqa: F811
+    with window(chromium, web) as opener:
+        yield opener

@@ -12,7 +12,7 @@ import { Edits } from "./edits.js";
 import { CanvasFiles } from "./files.js";
 import { Scene } from "./scene.js";
 import { Sheet } from "./sheet.js";
-import { around, freeSpot } from "./space.js";
+import { around, freeSpot, holds } from "./space.js";
 import { Watch } from "./watch.js";
 
 const RESULT_PX = 320; // how wide a result is on screen when it lands
@@ -71,7 +71,13 @@ export class Board {
   };
 
   async start() {
-    const [path, pageId] = JSON.parse(sessionStorage.getItem(LAST_PLACE) ?? localStorage.getItem(LAST_PLACE)) ?? [];
+    const address = new URL(location);
+    const named = address.searchParams.get("canvas");
+    address.searchParams.delete("canvas"); // a refresh stays on whichever canvas is open by then
+    history.replaceState(null, "", address);
+    const linked = named && [named.startsWith("/") ? named : `${this.files.folders[0]}/${named}`];
+    const [inThisTab, inAnyTab] = [sessionStorage, localStorage].map((storage) => JSON.parse(storage.getItem(LAST_PLACE)));
+    const [path, pageId] = linked ?? inThisTab ?? inAnyTab ?? [];
     const isOurs = this.files.folders.some((folder) => path?.startsWith(`${folder}/`));
     this.open(isOurs ? path : await this.files.usual(), pageId);
   }
@@ -102,12 +108,13 @@ export class Board {
 
   /** Where a result should land: at a pointer, or else in free space, to which the view then moves. */
   target(pointer) {
-    const width = Math.round(RESULT_PX / this.viewport.scale) || 1;
-    const coming = this.#comingHere().map((task) => [...task.position, task.width, task.width]);
+    const coming = this.#comingHere().map(({ position, width }) => [...position, width ?? RESULT_PX, width ?? RESULT_PX]);
+    const width = coming.at(-1)?.[2] ?? Math.ceil(RESULT_PX / this.viewport.scale); // a batch is of one size
     let position = pointer && this.viewport.toContent(pointer);
     if (!position && coming.length < MAX_COMING) {
-      position = freeSpot([...this.sheet.bounds.values(), ...coming], this.viewport.visible, width);
-      if (!coming.length) this.viewport.reveal([...position, width, width]);
+      const taken = [...this.sheet.bounds.values(), ...coming];
+      position = freeSpot(taken, this.viewport.visible, width);
+      if (!holds(this.viewport.visible, position.map((value) => value + width))) this.viewport.fit(around([...taken, [...position, width, width]]));
     }
     return { canvas: this.path, page: this.sheet.id, position: position?.map(Math.round), width };
   }
@@ -192,8 +199,9 @@ export class Board {
     for (const id of this.#coming) {
       const task = this.#tasks.byId.get(id);
       if (!task || !isOpen(task)) this.#coming.delete(id);
-      else if (task.placement.canvas === this.path && [undefined, this.sheet.id].includes(task.placement.page)) here.push(task);
+      else if (task.placement.canvas === this.path) here.push(task);
     }
-    return here.slice(0, MAX_COMING);
+    const { id } = this.sheet;
+    return here.filter(({ placement }) => !id || !placement.page || placement.page === id).slice(0, MAX_COMING);
   }
 }

@@ -8,6 +8,12 @@ import * as commands from "./commands.js";
 
 const CLASHES = ["canvas_conflict", "cell_missing"];
 
+function savingState({ unsent, refused }, view) {
+  if (unsent.length) return `${count(unsent.length, "edit")} to save`;
+  if (refused.length) return `${count(refused.length, "edit")} not saved`;
+  return !view ? "" : view.writable ? "Saved" : "Read only";
+}
+
 export class Chrome {
   #board;
   #drawn = new Map();
@@ -40,8 +46,7 @@ export class Chrome {
     const { path, sheet, edits, editor, problem } = this.#board;
     this.#name.textContent = baseName(path);
     this.#name.title = path;
-    const unsent = edits.unsent.length;
-    this.#saving.textContent = unsent ? `${count(unsent, "edit")} to save` : !sheet.view ? "" : sheet.view.writable ? "Saved" : "Read only";
+    this.#saving.textContent = savingState(edits, sheet.view);
     this.#undo.disabled = !edits.canUndo;
     this.#redo.disabled = !edits.canRedo;
     this.#remove.disabled = !editor.selection.length;

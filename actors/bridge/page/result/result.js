@@ -123,7 +123,7 @@ export class Result {
     const toCanvas = async () => {
       this.#page.show("canvas");
       const { crop, max_size } = reel.sampling;
-      const settings = { ...reel.tracing, crop, max_size, start: reel.source_start + reel.times[index], count: 1 };
+      const settings = { ...reel.tracing, crop, max_size, at: [reel.source_start + reel.times[index]] };
       this.#page.tasks.put(await post("tasks", { input_of: task.id, settings, into: this.#page.board.target() }));
     };
     menu(anchor, [

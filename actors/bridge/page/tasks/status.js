@@ -43,10 +43,11 @@ function sortOf(task) {
 export function statusOf(task) {
   const name = nameOf(task);
   const [words, group, offered] = STATUSES[name];
-  const needs = { apply: task.has_drawing, view: task.has_drawing, download: task.file_name };
+  const sort = sortOf(task);
+  const isTrace = task.has_drawing && sort !== "export";
+  const needs = { apply: isTrace, view: isTrace, download: task.file_name };
   const actions = offered.filter((action) => !(action in needs) || needs[action]);
   const problem = task.error ?? task.placement?.reason ?? (name === "interrupted" ? unknownOutcome(task) : null);
-  const sort = sortOf(task);
   const title = sort === "export" && task.file_name ? task.file_name : baseName(task.label) || task.kind;
   return { name, words, group, actions, problem, sort, title };
 }

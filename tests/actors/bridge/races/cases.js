@@ -4,7 +4,6 @@ import { Dispatcher, decodeCommand, decodeEvent } from "./protocol/index.js";
 import { same } from "./check.js";
 
 const PLAIN = { protocol: 3, kind: "accepted", taskId: "t", generation: 1, sequence: 1 };
-const PAYLOADS = { progress: [1, 2], accepted: null };
 const DEADLINE_MS = 20;
 
 async function message(one) {
@@ -48,7 +47,7 @@ async function story({ credit, steps }) {
     else if (step.crash) Object.assign(worker, { crashed: true }).lose({ code: "crashed", message: "" });
     else {
       const [{ generation, worker }, { taskId }] = [step.of, step.as ?? step.of].map((run) => starts.get(run));
-      const payload = step.event in PAYLOADS ? PAYLOADS[step.event] : {};
+      const payload = step.event === "progress" ? [step.sequence, 100] : {};
       worker.receive({ ...PLAIN, kind: step.event, taskId, generation, sequence: step.sequence, payload });
     }
     for (let turn = 0; turn < 5; turn++) await null;

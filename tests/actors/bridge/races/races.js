@@ -116,7 +116,7 @@ export const RACES = {
 
   "an abort cancels cooperatively, and spares the worker": race(async (dispatcher, seen) => {
     const [running, waiting] = [new AbortController(), new AbortController()];
-    const { outcome } = await begin(dispatcher, "cooperate", running);
+    const { outcome } = await begin(dispatcher, "cooperate", { signal: running.signal });
     const behind = dispatcher.start(COUNT, waiting);
     waiting.abort("no longer wanted");
     same((await behind).problem.message, "no longer wanted");
