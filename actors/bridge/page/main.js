@@ -40,7 +40,11 @@ class Page {
       iconButton("theme", "Light or dark", toggleTheme),
       iconButton("help", "Keys (?)", showHelp),
     ]);
-    const main = h("main", {}, Object.values(this.views).map((view) => view.element));
+    const main = h(
+      "main",
+      {},
+      Object.values(this.views).map((view) => view.element),
+    );
     document.body.append(header, main, this.panel.element, toasts, this.#picker);
   }
 
@@ -99,7 +103,8 @@ class Page {
     });
     addEventListener("popstate", () => this.#route());
     addEventListener("paste", (event) => event.target.closest?.(TYPING) || this.#take([...event.clipboardData.files]));
-    const onFiles = (type, listener) => addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && listener(event));
+    const onFiles = (type, listener) =>
+      addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && listener(event));
     const highlight = (isOver) => document.body.classList.toggle("dropping", isOver);
     onFiles("dragover", (event) => (event.preventDefault(), highlight(true)));
     onFiles("dragleave", (event) => highlight(Boolean(event.relatedTarget)));

@@ -78,7 +78,10 @@ export class Dispatcher {
     this.#helloTimer = setTimeout(() => lose(silent), this.#limits.helloDeadlineMs);
     globalThis.addEventListener?.("pagehide", this.#onPageHide);
     try {
-      Object.assign(link, this.#connect((data) => link === this.#link && this.#receive(data), lose));
+      Object.assign(
+        link,
+        this.#connect((data) => link === this.#link && this.#receive(data), lose),
+      );
     } catch (error) {
       lose(problemOf(error, "worker_failed"));
     }

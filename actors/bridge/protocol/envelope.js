@@ -15,7 +15,12 @@ export class ProtocolError extends Error {
 }
 
 export const envelope = (kind, { taskId = "", generation = 0, sequence = 0 } = {}, payload = null) => ({
-  protocol: PROTOCOL, kind, taskId, generation, sequence, payload,
+  protocol: PROTOCOL,
+  kind,
+  taskId,
+  generation,
+  sequence,
+  payload,
 });
 
 export const isCount = (value) => Number.isSafeInteger(value) && value >= 0;
@@ -54,7 +59,8 @@ export function sizeOf(value, seen = new Set()) {
   if (value instanceof ArrayBuffer) return value.byteLength;
   if (ArrayBuffer.isView(value)) return sizeOf(value.buffer, seen);
   if (value instanceof Blob) return 8; // only a handle travels
-  if (/^\[object Image(Bitmap|Data)]$/.test(Object.prototype.toString.call(value))) return 4 * value.width * value.height;
+  if (/^\[object Image(Bitmap|Data)]$/.test(Object.prototype.toString.call(value)))
+    return 4 * value.width * value.height;
   const members = value instanceof Map || value instanceof Set ? [...value] : Object.values(value);
   return members.reduce((sum, member) => sum + sizeOf(member, seen), 0);
 }

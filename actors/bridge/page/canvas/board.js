@@ -44,15 +44,27 @@ export class Board {
     ]);
     const attributes = { class: "stage board", tabindex: 0, role: "application", "aria-label": "Canvas" };
     this.stage = h("div", attributes, this.#scene.elements, this.invitation, this.#spoken);
-    this.viewport = new Viewport(this.stage, { bounds: () => this.#bounds(), onChange: this.redraw, wheelPans: true, fitScale: 1 });
+    this.viewport = new Viewport(this.stage, {
+      bounds: () => this.#bounds(),
+      onChange: this.redraw,
+      wheelPans: true,
+      fitScale: 1,
+    });
     this.stage.append(this.viewport.controls);
     this.editor = new Editor(this);
     this.files = new CanvasFiles(this, folders);
     this.chrome = new Chrome(this, () => page.show("studio"));
     const { toolbar, banner, pages } = this.chrome;
-    this.element = h("section", { class: "view", "aria-label": "Canvas view" }, h("div", { class: "workbench" }, toolbar, banner, this.stage, pages));
+    this.element = h(
+      "section",
+      { class: "view", "aria-label": "Canvas view" },
+      h("div", { class: "workbench" }, toolbar, banner, this.stage, pages),
+    );
     themeChanges.addEventListener("change", () => this.#watch?.refresh());
-    page.tasks.addEventListener("task", ({ detail }) => detail.position && isOpen(detail) && this.#coming.add(detail.id));
+    page.tasks.addEventListener(
+      "task",
+      ({ detail }) => detail.position && isOpen(detail) && this.#coming.add(detail.id),
+    );
     page.tasks.addEventListener("change", () => this.#coming.size && this.redraw());
   }
 
@@ -76,7 +88,9 @@ export class Board {
     address.searchParams.delete("canvas"); // a refresh stays on whichever canvas is open by then
     history.replaceState(null, "", address);
     const linked = named && [named.startsWith("/") ? named : `${this.files.folders[0]}/${named}`];
-    const [inThisTab, inAnyTab] = [sessionStorage, localStorage].map((storage) => JSON.parse(storage.getItem(LAST_PLACE)));
+    const [inThisTab, inAnyTab] = [sessionStorage, localStorage].map((storage) =>
+      JSON.parse(storage.getItem(LAST_PLACE)),
+    );
     const [path, pageId] = linked ?? inThisTab ?? inAnyTab ?? [];
     const isOurs = this.files.folders.some((folder) => path?.startsWith(`${folder}/`));
     this.open(isOurs ? path : await this.files.usual(), pageId);
@@ -108,13 +122,23 @@ export class Board {
 
   /** Where a result should land: at a pointer, or else in free space, to which the view then moves. */
   target(pointer) {
-    const coming = this.#comingHere().map(({ position, width }) => [...position, width ?? RESULT_PX, width ?? RESULT_PX]);
+    const coming = this.#comingHere().map(({ position, width }) => [
+      ...position,
+      width ?? RESULT_PX,
+      width ?? RESULT_PX,
+    ]);
     const width = coming.at(-1)?.[2] ?? Math.ceil(RESULT_PX / this.viewport.scale); // a batch is of one size
     let position = pointer && this.viewport.toContent(pointer);
     if (!position && coming.length < MAX_COMING) {
       const taken = [...this.sheet.bounds.values(), ...coming];
       position = freeSpot(taken, this.viewport.visible, width);
-      if (!holds(this.viewport.visible, position.map((value) => value + width))) this.viewport.fit(around([...taken, [...position, width, width]]));
+      if (
+        !holds(
+          this.viewport.visible,
+          position.map((value) => value + width),
+        )
+      )
+        this.viewport.fit(around([...taken, [...position, width, width]]));
     }
     return { canvas: this.path, page: this.sheet.id, position: position?.map(Math.round), width };
   }
@@ -138,7 +162,9 @@ export class Board {
   }
 
   showDropSettings(settings) {
-    const words = Object.entries(settings).map(([name, value]) => `${name.replace("_", " ")} ${value}`).join(", ");
+    const words = Object.entries(settings)
+      .map(([name, value]) => `${name.replace("_", " ")} ${value}`)
+      .join(", ");
     this.chrome.dropSettings.hidden = !words;
     this.chrome.dropSettings.lastChild.textContent = words;
   }
@@ -191,7 +217,9 @@ export class Board {
   }
 
   #bounds() {
-    return this.sheet.bounds.size ? around([...this.sheet.bounds.values()]).map((value, index) => (index < 2 ? value : value || 1)) : BLANK;
+    return this.sheet.bounds.size
+      ? around([...this.sheet.bounds.values()]).map((value, index) => (index < 2 ? value : value || 1))
+      : BLANK;
   }
 
   #comingHere() {

@@ -29,7 +29,12 @@ export class Chrome {
   constructor(board, onSettings) {
     this.#board = board;
     const onclick = (event) => board.files.offer(event.currentTarget);
-    this.dropSettings = button("", onSettings, { icon: "adjust", class: "plain drop-settings", hidden: true, title: "Dropped files are traced with these" });
+    this.dropSettings = button("", onSettings, {
+      icon: "adjust",
+      class: "plain drop-settings",
+      hidden: true,
+      title: "Dropped files are traced with these",
+    });
     this.toolbar = h("div", { class: "toolbar" }, [
       h("button", { type: "button", class: "plain file", "aria-haspopup": "menu", onclick }, this.#name, icon("down")),
       this.#saving,
@@ -54,7 +59,9 @@ export class Chrome {
     this.#keep(this.#layers, sheet.layers, () => sheet.layers.toReversed().map((layer) => this.#layerRow(layer)));
     const [refused] = edits.refused;
     const said = [refused?.key, edits.refused.length, refused && sheet.basis, problem?.message];
-    this.#keep(this.banner, said, () => (refused ? this.#choice(refused) : problem ? [h("p", {}, explain(problem))] : []));
+    this.#keep(this.banner, said, () =>
+      refused ? this.#choice(refused) : problem ? [h("p", {}, explain(problem))] : [],
+    );
   }
 
   /** Rebuilds a part only when what it shows has changed. */
@@ -69,10 +76,16 @@ export class Chrome {
     const pages = sheet.view?.pages ?? [];
     const tab = (page) =>
       button(page.name, () => board.open(board.path, page.id), {
-        class: "plain", "data-key": page.id, "aria-pressed": String(page.id === sheet.id),
-        title: "Double-click to rename", ondblclick: () => this.#rename(page),
+        class: "plain",
+        "data-key": page.id,
+        "aria-pressed": String(page.id === sheet.id),
+        title: "Double-click to rename",
+        ondblclick: () => this.#rename(page),
       });
-    return [...pages.map(tab), sheet.view?.writable && iconButton("add", "Add a page", () => this.#addPage(pages.length + 1))];
+    return [
+      ...pages.map(tab),
+      sheet.view?.writable && iconButton("add", "Add a page", () => this.#addPage(pages.length + 1)),
+    ];
   }
 
   async #addPage(number) {
@@ -84,8 +97,12 @@ export class Chrome {
 
   #rename(page) {
     const board = this.#board;
-    dialog("Rename the page", field("Name", h("input", { name: "name", value: page.name, required: true })), "Rename", ({ name }) =>
-      board.commit(commands.onCanvas(board.sheet, "renaming a page", { op: "rename_page", page: page.id, name })),
+    dialog(
+      "Rename the page",
+      field("Name", h("input", { name: "name", value: page.name, required: true })),
+      "Rename",
+      ({ name }) =>
+        board.commit(commands.onCanvas(board.sheet, "renaming a page", { op: "rename_page", page: page.id, name })),
     );
   }
 
@@ -114,11 +131,14 @@ export class Chrome {
     const cause = isClash ? "The same shape was changed elsewhere in the meantime." : explain(refused.problem);
     const more = edits.refused.length > 1 ? ` (${edits.refused.length - 1} more after this.)` : "";
     const both = isClash && commands.onCopies(sheet, refused);
-    const isGone = refused.page === sheet.id && Object.keys(refused.changes).some((id) => refused.was.some((was) => was.id === id) && !sheet.cells.has(id));
+    const isGone =
+      refused.page === sheet.id &&
+      Object.keys(refused.changes).some((id) => refused.was.some((was) => was.id === id) && !sheet.cells.has(id));
     return [
       h("p", {}, h("strong", {}, `Not saved: ${refused.title}.`), ` ${cause}${more}`),
       both && button("Keep both", replaceWith(both)),
-      !isGone && button(isClash ? "Use mine" : "Try again", replaceWith({ ...refused, ...sheet.basis, page: refused.page })),
+      !isGone &&
+        button(isClash ? "Use mine" : "Try again", replaceWith({ ...refused, ...sheet.basis, page: refused.page })),
       button(isClash ? "Use theirs" : "Give it up", replaceWith(null)),
     ];
   }

@@ -84,7 +84,10 @@ export class Editor {
   placeLabel() {
     if (!this.#labelling) return;
     const [x, y, width, height] = this.#board.viewport.toScreen(this.#labelling.box);
-    const [across, down] = [Math.min(Math.max(width, MIN_LABEL_PX[0]), 480), Math.min(Math.max(height, MIN_LABEL_PX[1]), 160)];
+    const [across, down] = [
+      Math.min(Math.max(width, MIN_LABEL_PX[0]), 480),
+      Math.min(Math.max(height, MIN_LABEL_PX[1]), 160),
+    ];
     place(this.#labelling.field, [x + (width - across) / 2, y + (height - down) / 2, across, down]);
   }
 
@@ -151,7 +154,8 @@ export class Editor {
     const line = sheet.lineage(hit);
     const selected = line.find((cell) => this.selection.includes(cell.id));
     const { id } = selected ?? line.findLast((cell) => cell.kind === "group") ?? line[0];
-    if (down.shiftKey) return this.select(selected ? this.selection.filter((other) => other !== id) : [...this.selection, id]);
+    if (down.shiftKey)
+      return this.select(selected ? this.selection.filter((other) => other !== id) : [...this.selection, id]);
     if (!selected) this.select([id]);
     const boxes = this.#boxes();
     const onClick = () => selected && this.select([hit]);
@@ -169,7 +173,10 @@ export class Editor {
   #sweep(down, sheet) {
     const [[x, y], before] = [this.#board.viewport.toContent(down), this.selection];
     this.#follow(down, (dx, dy) => {
-      this.marquee = around([[x, y, 0, 0], [x + dx, y + dy, 0, 0]]);
+      this.marquee = around([
+        [x, y, 0, 0],
+        [x + dx, y + dy, 0, 0],
+      ]);
       this.select([...new Set([...before, ...sheet.within(this.marquee)])]);
     });
   }

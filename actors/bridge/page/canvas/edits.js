@@ -23,7 +23,9 @@ export class Edits extends EventTarget {
     this.#path = path;
     this.#history = JSON.parse(sessionStorage.getItem(storageKey("history", path))) ?? { undo: [], redo: [] };
     const prefix = this.#keyOf("").slice(0, -2);
-    const kept = Object.keys(localStorage).filter((name) => name.startsWith(prefix)).map((name) => JSON.parse(localStorage[name]));
+    const kept = Object.keys(localStorage)
+      .filter((name) => name.startsWith(prefix))
+      .map((name) => JSON.parse(localStorage[name]));
     for (const edit of kept.sort((one, other) => one.time - other.time)) {
       if (edit.problem) this.refused.push(edit);
       else this.#enqueue({ ...edit, serial: 0 });
@@ -50,7 +52,13 @@ export class Edits extends EventTarget {
       this.#save(Object.assign(last, { operations: wish.operations, changes: wish.changes }));
     } else {
       this.#history.redo = [];
-      this.#enqueue({ ...wish, key: newKey(), time: performance.timeOrigin + performance.now(), tried: false, problem: null });
+      this.#enqueue({
+        ...wish,
+        key: newKey(),
+        time: performance.timeOrigin + performance.now(),
+        tried: false,
+        problem: null,
+      });
     }
     this.#changed();
   }

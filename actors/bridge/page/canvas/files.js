@@ -29,10 +29,17 @@ export class CanvasFiles {
 
   async offer(anchor) {
     const { canvases } = await get("canvases");
-    const opening = ({ path }) => [baseName(path), () => this.#board.open(path), folderOf(path).replace(this.folders[0], "").slice(1)];
+    const opening = ({ path }) => [
+      baseName(path),
+      () => this.#board.open(path),
+      folderOf(path).replace(this.folders[0], "").slice(1),
+    ];
     const { path, sheet } = this.#board;
     const picture = (format) => () =>
-      download(address("canvas/picture", { path, page: sheet.id, format, padding: 10, scale: format === "png" ? 2 : 1 }), `${stem(path)}.${format}`);
+      download(
+        address("canvas/picture", { path, page: sheet.id, format, padding: 10, scale: format === "png" ? 2 : 1 }),
+        `${stem(path)}.${format}`,
+      );
     const ofThisOne = [
       ["Save as…", () => this.saveAs(), "Ctrl+S"],
       ["Download", () => download(address("canvas/file", { path })), ".drawio"],
@@ -40,8 +47,15 @@ export class CanvasFiles {
       ["Download this page as SVG", picture("svg")],
       ["Download this page as PNG", picture("png")],
     ];
-    const others = canvases.filter((canvas) => canvas.path !== path).slice(0, MAX_OFFERED).map(opening);
-    menu(anchor, [["New canvas…", () => this.#create()], ...(sheet.view ? ofThisOne : []), ...(others.length ? [null, ...others] : [])]);
+    const others = canvases
+      .filter((canvas) => canvas.path !== path)
+      .slice(0, MAX_OFFERED)
+      .map(opening);
+    menu(anchor, [
+      ["New canvas…", () => this.#create()],
+      ...(sheet.view ? ofThisOne : []),
+      ...(others.length ? [null, ...others] : []),
+    ]);
   }
 
   saveAs() {
@@ -63,14 +77,20 @@ export class CanvasFiles {
   #create() {
     this.#askName("New canvas", "Untitled", "Create", async (path) => {
       const { canvases } = await get("canvases");
-      if (canvases.some((canvas) => canvas.path === path)) throw { message: `${baseName(path)} exists.`, remedy: "Choose another name." };
+      if (canvases.some((canvas) => canvas.path === path))
+        throw { message: `${baseName(path)} exists.`, remedy: "Choose another name." };
       return post("canvas/edit", { path, create: true });
     });
   }
 
   #askName(title, value, verb, make) {
     const folder = folderOf(this.#board.path);
-    const content = h("div", {}, field("Name", h("input", { name: "name", value, required: true })), h("small", {}, `In ${folder}`));
+    const content = h(
+      "div",
+      {},
+      field("Name", h("input", { name: "name", value, required: true })),
+      h("small", {}, `In ${folder}`),
+    );
     dialog(title, content, verb, async ({ name }) => {
       const { canvas, notices = [] } = await make(`${folder}/${name.trim().replace(/\.drawio$/i, "")}.drawio`);
       notices.forEach((notice) => toast(notice));

@@ -44,22 +44,29 @@ export class Scene {
     this.#world.setAttribute("transform", `translate(${viewport.x} ${viewport.y}) scale(${viewport.scale})`);
     this.#alter(sheet);
     const marks = selection.map((id) => this.#outline(sheet, viewport, id));
-    if (selection.length === 1 && sheet.allows(selection[0], "resizable")) marks.push(...handles(viewport.toScreen(sheet.box(selection[0]))));
+    if (selection.length === 1 && sheet.allows(selection[0], "resizable"))
+      marks.push(...handles(viewport.toScreen(sheet.box(selection[0]))));
     if (marquee) marks.push(rectangle("marquee", viewport.toScreen(marquee)));
     this.#marks.replaceChildren(...marks);
     this.#notes.replaceChildren(...unsentLabels(sheet, viewport), ...coming.map((task) => placeholder(task, viewport)));
   }
 
   #outline(sheet, viewport, id) {
-    const points = sheet.routes.get(id)?.map((point) => viewport.toScreen(point).slice(0, 2)).join(" ");
+    const points = sheet.routes
+      .get(id)
+      ?.map((point) => viewport.toScreen(point).slice(0, 2))
+      .join(" ");
     const more = { "data-selected": id };
-    return points ? svg("polyline", { class: "outline", points, ...more }) : rectangle("outline", viewport.toScreen(sheet.box(id)), more);
+    return points
+      ? svg("polyline", { class: "outline", points, ...more })
+      : rectangle("outline", viewport.toScreen(sheet.box(id)), more);
   }
 
   #alter(sheet) {
     for (const group of this.#altered.splice(0)) for (const name of ["transform", "class"]) group.removeAttribute(name);
     if (!sheet.changes.size) return;
-    const isChanged = (id) => sheet.lineage(id).some((cell) => sheet.changes.get(cell.id)?.box || sheet.changes.get(cell.id)?.removed);
+    const isChanged = (id) =>
+      sheet.lineage(id).some((cell) => sheet.changes.get(cell.id)?.box || sheet.changes.get(cell.id)?.removed);
     for (const [id, group] of this.#groups) {
       const cell = sheet.cells.get(id);
       if (!cell) continue;
@@ -68,7 +75,8 @@ export class Scene {
       else if (from !== to) {
         const [sx, sy] = [2, 3].map((side) => (from[side] ? to[side] / from[side] : 1));
         group.setAttribute("transform", `matrix(${sx} 0 0 ${sy} ${to[0] - from[0] * sx} ${to[1] - from[1] * sy})`);
-      } else if (isChanged(cell.source) || isChanged(cell.target)) group.setAttribute("class", "stale"); // only the host can route it
+      } else if (isChanged(cell.source) || isChanged(cell.target))
+        group.setAttribute("class", "stale"); // only the host can route it
       else continue;
       this.#altered.push(group);
     }
@@ -82,7 +90,9 @@ const handles = ([x, y, width, height]) =>
   });
 
 function unsentLabels(sheet, viewport) {
-  const relabelled = [...sheet.changes].filter(([id, { label }]) => sheet.isEditable(id) && label !== undefined && label !== (sheet.cells.get(id).label ?? ""));
+  const relabelled = [...sheet.changes].filter(
+    ([id, { label }]) => sheet.isEditable(id) && label !== undefined && label !== (sheet.cells.get(id).label ?? ""),
+  );
   return relabelled.map(([id, { label }]) => {
     const note = h("div", { class: "unsent-label" }, h("span", {}, label));
     place(note, viewport.toScreen(sheet.box(id)));
@@ -92,7 +102,13 @@ function unsentLabels(sheet, viewport) {
 
 function placeholder(task, viewport) {
   const bar = h("progress", { value: fractionOf(task), "aria-label": "Progress" });
-  const note = h("div", { class: "coming" }, h("strong", {}, task.status.title), bar, h("small", {}, detailOf(task) || task.status.words));
+  const note = h(
+    "div",
+    { class: "coming" },
+    h("strong", {}, task.status.title),
+    bar,
+    h("small", {}, detailOf(task) || task.status.words),
+  );
   const width = task.width ?? COMING_WIDTH;
   place(note, viewport.toScreen([...task.position, width, width * 0.6]));
   return note;

@@ -78,12 +78,19 @@ export class Sheet {
   /** Without those that another of them holds, which follow by themselves. */
   outermost(ids) {
     const chosen = new Set(ids);
-    return [...chosen].filter((id) => !this.lineage(id).slice(1).some((holder) => chosen.has(holder.id)));
+    return [...chosen].filter(
+      (id) =>
+        !this.lineage(id)
+          .slice(1)
+          .some((holder) => chosen.has(holder.id)),
+    );
   }
 
   /** The editable cell at a point. `painted` is the one whose paint is there, if any. */
   hit(point, scale, painted) {
-    const edge = this.edges.findLast(({ id }) => this.isEditable(id) && passes(this.routes.get(id), point, EDGE_REACH_PX / scale));
+    const edge = this.edges.findLast(
+      ({ id }) => this.isEditable(id) && passes(this.routes.get(id), point, EDGE_REACH_PX / scale),
+    );
     if (edge) return edge.id;
     if (this.isEditable(painted)) return painted;
     return this.nodes.findLast(({ id }) => this.isEditable(id) && holds(this.box(id), point))?.id;

@@ -1,10 +1,13 @@
 // Points, routes and boxes on a page. A box is [x, y, width, height].
 
-export const holds = ([left, top, width, height], [x, y]) => x >= left && x <= left + width && y >= top && y <= top + height;
+export const holds = ([left, top, width, height], [x, y]) =>
+  x >= left && x <= left + width && y >= top && y <= top + height;
 
 export function around(boxes) {
   const [left, top] = [0, 1].map((axis) => boxes.reduce((least, box) => Math.min(least, box[axis]), Infinity));
-  const [right, bottom] = [0, 1].map((axis) => boxes.reduce((most, box) => Math.max(most, box[axis] + box[axis + 2]), -Infinity));
+  const [right, bottom] = [0, 1].map((axis) =>
+    boxes.reduce((most, box) => Math.max(most, box[axis] + box[axis + 2]), -Infinity),
+  );
   return [left, top, right - left, bottom - top];
 }
 
@@ -21,7 +24,10 @@ export function passes(route = [], [x, y], reach) {
 export function freeSpot(taken, [left, top, across, down], side) {
   const gap = side / 8;
   const isFree = ([x, y]) =>
-    taken.every((box) => x > box[0] + box[2] + gap || y > box[1] + box[3] + gap || box[0] > x + side + gap || box[1] > y + side + gap);
+    taken.every(
+      (box) =>
+        x > box[0] + box[2] + gap || y > box[1] + box[3] + gap || box[0] > x + side + gap || box[1] > y + side + gap,
+    );
   const offsets = (room) => {
     const steps = Math.floor(Math.max(0, room - side) / 2 / gap);
     return Array.from({ length: 2 * steps + 1 }, (_, step) => (step - steps) * gap);
@@ -29,7 +35,9 @@ export function freeSpot(taken, [left, top, across, down], side) {
   const nearestFirst = offsets(across)
     .flatMap((dx) => offsets(down).map((dy) => [dx, dy]))
     .sort((one, other) => Math.hypot(...one) - Math.hypot(...other));
-  const inView = nearestFirst.map(([dx, dy]) => [left + (across - side) / 2 + dx, top + (down - side) / 2 + dy]).find(isFree);
+  const inView = nearestFirst
+    .map(([dx, dy]) => [left + (across - side) / 2 + dx, top + (down - side) / 2 + dy])
+    .find(isFree);
   if (inView) return inView;
   const [x, y, width] = around(taken);
   return [x + width + 2 * gap, y];

@@ -52,7 +52,9 @@ export class Watch {
     while (this.#isStale && !signal.aborted) {
       this.#isStale = false;
       const [toldBefore, { page, take }] = [this.#told, prepare()];
-      const answer = await patiently(() => get("canvas/view", { path, page, theme: theme() }), signal).catch((problem) => ({ problem }));
+      const answer = await patiently(() => get("canvas/view", { path, page, theme: theme() }), signal).catch(
+        (problem) => ({ problem }),
+      );
       if (signal.aborted) return;
       this.#stamp = answer.stamp ?? null;
       this.#isStale ||= this.#told !== toldBefore && this.#told !== this.#stamp;

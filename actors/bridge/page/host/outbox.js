@@ -39,7 +39,10 @@ export class Outbox {
     this.#show(upload, order);
     return alone(order.key, () => {
       // A file that does not fit the browser's storage stays unsaved, so leaving the page asks first.
-      transact((orders) => orders.put({ order, file: upload.file })).then(() => this.#unsaved.delete(order.key), () => {});
+      transact((orders) => orders.put({ order, file: upload.file })).then(
+        () => this.#unsaved.delete(order.key),
+        () => {},
+      );
       return this.#deliver(upload, order);
     });
   }
@@ -48,7 +51,8 @@ export class Outbox {
     for (const key of await transact((orders) => orders.getAllKeys())) {
       alone(key, async () => {
         const kept = await transact((orders) => orders.get(key));
-        if (kept) await this.#deliver(new Upload(kept.file, localStorage.getItem(storageKey("upload", key))), kept.order);
+        if (kept)
+          await this.#deliver(new Upload(kept.file, localStorage.getItem(storageKey("upload", key))), kept.order);
       });
     }
   }
@@ -56,9 +60,19 @@ export class Outbox {
   /** Until it is a task, an order has a stand-in among the tasks. */
   #show(upload, { key, kind = "trace", into }, changes = {}) {
     this.#tasks.put({
-      id: key, kind, label: upload.file.name, execution: "uploading", delivery: "none",
-      done: upload.offset, total: upload.file.size, rank: -Infinity, submitted_at: Date.now() / 1000,
-      placement: into, position: into?.position, width: into?.width, abandon: () => upload.release(),
+      id: key,
+      kind,
+      label: upload.file.name,
+      execution: "uploading",
+      delivery: "none",
+      done: upload.offset,
+      total: upload.file.size,
+      rank: -Infinity,
+      submitted_at: Date.now() / 1000,
+      placement: into,
+      position: into?.position,
+      width: into?.width,
+      abandon: () => upload.release(),
       ...changes,
     });
   }

@@ -16,7 +16,10 @@ export class Frames {
 
   /** The frame on screen at `seconds`. */
   indexAt(seconds) {
-    return Math.max(0, this.reel.times.findLastIndex((time) => time <= seconds));
+    return Math.max(
+      0,
+      this.reel.times.findLastIndex((time) => time <= seconds),
+    );
   }
 
   image(index) {

@@ -23,11 +23,24 @@ export class Player {
   #play = iconButton("play", "Play", () => this.toggle());
   #mute = iconButton("sound", "Mute", () => this.toggleSound());
   #time = h("output", { class: "time" });
-  #scrubber = h("input", { type: "range", "aria-label": "Frame", oninput: () => this.seek(this.#scrubber.valueAsNumber) });
+  #scrubber = h("input", {
+    type: "range",
+    "aria-label": "Frame",
+    oninput: () => this.seek(this.#scrubber.valueAsNumber),
+  });
 
   constructor(compare, ...extras) {
     this.#compare = compare;
-    this.element = h("div", { class: "bar player" }, this.#play, this.#scrubber, this.#time, this.#mute, extras, this.#audio);
+    this.element = h(
+      "div",
+      { class: "bar player" },
+      this.#play,
+      this.#scrubber,
+      this.#time,
+      this.#mute,
+      extras,
+      this.#audio,
+    );
     document.addEventListener("visibilitychange", () => document.hidden && this.pause());
   }
 
@@ -86,7 +99,11 @@ export class Player {
   }
 
   async #loadSound(frames) {
-    const sound = await post("tasks", { kind: "sound", after: frames.taskId, listed: false, first: true }, { wait: 3600 });
+    const sound = await post(
+      "tasks",
+      { kind: "sound", after: frames.taskId, listed: false, first: true },
+      { wait: 3600 },
+    );
     if (sound.error) throw sound.error;
     if (frames !== this.#frames) return;
     this.#audio.src = address(`tasks/${sound.id}/file`);

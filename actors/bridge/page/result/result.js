@@ -30,7 +30,10 @@ export class Result {
       button("Draw on", () => this.#drawOn(), { icon: "pen", class: "plain", title: "Replay it stroke by stroke" }),
       button("Adjust", () => this.#adjust(), { icon: "adjust", class: "plain" }),
       button("Add to canvas", () => page.actions.apply[2](this.#task), { icon: "apply" }),
-      button("Download", (event) => downloadMenu(event.currentTarget, page.tasks, this.#task), { icon: "download", class: "primary" }),
+      button("Download", (event) => downloadMenu(event.currentTarget, page.tasks, this.#task), {
+        icon: "download",
+        class: "primary",
+      }),
     ]);
     this.element = h("section", { class: "view result empty", "aria-label": "Result" }, [
       h("div", { class: "workbench" }, toolbar, this.#compare.element, this.#player.element, this.#figures),
@@ -70,7 +73,11 @@ export class Result {
     this.element.classList.toggle("empty", !task?.has_drawing);
     this.#title.textContent = this.#heading.textContent = task?.status.title ?? "No result is open";
     const { words, problem } = task?.status ?? {};
-    this.#state.textContent = !task ? "Choose a finished task to see it here." : problem ? explain(problem) : `${words}. ${detailOf(task)}`;
+    this.#state.textContent = !task
+      ? "Choose a finished task to see it here."
+      : problem
+        ? explain(problem)
+        : `${words}. ${detailOf(task)}`;
     const wanted = task?.has_drawing ? `${task.id}/${task.generation}` : "";
     if (wanted === this.#loaded) return;
     this.#loaded = wanted;

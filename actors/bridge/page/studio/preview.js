@@ -79,7 +79,11 @@ export class Preview {
     this.#shown = key;
     source.traced = { ...result, crop: order.settings.crop };
     const took = `${Math.round(performance.now() - this.#startedAt)} ms`;
-    this.#say([`${result.width} × ${result.height}`, count(text.split("<path").length - 1, "path"), size(blob.size), took].join(" · "));
+    this.#say(
+      [`${result.width} × ${result.height}`, count(text.split("<path").length - 1, "path"), size(blob.size), took].join(
+        " · ",
+      ),
+    );
     if (!source.thumbnail) imageOf(blob).then((thumbnail) => source.update({ thumbnail }));
     this.#showBefore(task, JSON.stringify([source.input, source.time, order.settings.crop, order.settings.max_size]));
   }

@@ -3,8 +3,14 @@
 import { button, field, h, select } from "../ui/dom.js";
 
 const PRESETS = {
-  auto: "Automatic", logo: "Logo", illustration: "Illustration", photo: "Photo",
-  lineart: "Line art", pixel: "Pixel art", centerline: "Centre lines", cut: "For cutting",
+  auto: "Automatic",
+  logo: "Logo",
+  illustration: "Illustration",
+  photo: "Photo",
+  lineart: "Line art",
+  pixel: "Pixel art",
+  centerline: "Centre lines",
+  cut: "For cutting",
 };
 const BACKGROUNDS = { "": "Keep", border: "Remove from the edges", all: "Remove everywhere" };
 const NUMBERS = ["colors", "detail", "max_size", "min_feature"];
@@ -17,7 +23,10 @@ const group = (title, ...fields) => h("fieldset", {}, h("legend", {}, title), fi
 const row = (...fields) => h("div", { class: "row" }, fields);
 
 export class SettingsForm {
-  #clip = group("Clip", row(field("From", text("start", "0:00")), field("To", text("end", "end")), field("Frames/s", text("fps", "all"))));
+  #clip = group(
+    "Clip",
+    row(field("From", text("start", "0:00")), field("To", text("end", "end")), field("Frames/s", text("fps", "all"))),
+  );
 
   constructor(onChange, onCropToView) {
     const oninput = (event) => onChange(event.target.name);
@@ -25,7 +34,10 @@ export class SettingsForm {
       group(
         "Look",
         field("Preset", select({ name: "preset" }, PRESETS)),
-        field("Detail", h("input", { name: "detail", type: "range", min: 0, max: 1, step: 0.05, value: DEFAULTS.detail })),
+        field(
+          "Detail",
+          h("input", { name: "detail", type: "range", min: 0, max: 1, step: 0.05, value: DEFAULTS.detail }),
+        ),
         row(field("Colours", numeric("colors", "auto", { max: 256 })), field("Palette", text("palette", "#fff, navy"))),
         field("Background", select({ name: "remove_background" }, BACKGROUNDS)),
         row(
@@ -36,7 +48,10 @@ export class SettingsForm {
       group(
         "Pixels",
         row(field("Longer side", numeric("max_size", "full")), field("Crop", text("crop", "x, y, w, h"))),
-        row(button("Crop to view", onCropToView), button("Reset all", () => this.set({}, { all: true }))),
+        row(
+          button("Crop to view", onCropToView),
+          button("Reset all", () => this.set({}, { all: true })),
+        ),
       ),
       this.#clip,
     ]);
@@ -66,7 +81,9 @@ export class SettingsForm {
   }
 
   #values(wanted) {
-    const given = [...new FormData(this.element)].filter(([name, value]) => wanted(name) && value.trim() && value !== DEFAULTS[name]);
+    const given = [...new FormData(this.element)].filter(
+      ([name, value]) => wanted(name) && value.trim() && value !== DEFAULTS[name],
+    );
     return Object.fromEntries(given.map(([name, value]) => [name, NUMBERS.includes(name) ? Number(value) : value]));
   }
 }

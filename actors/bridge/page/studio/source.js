@@ -15,7 +15,10 @@ export class Source extends EventTarget {
 
   static ofFile(file) {
     const upload = new Upload(file);
-    const source = new Source(file.name, upload.done.then((id) => ({ upload: id })));
+    const source = new Source(
+      file.name,
+      upload.done.then((id) => ({ upload: id })),
+    );
     source.upload = upload;
     upload.addEventListener("progress", () => source.update({}));
     local.start({ job: "thumbnail", file, side: THUMBNAIL_PX }).then(async ({ state, value }) => {

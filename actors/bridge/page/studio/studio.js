@@ -20,11 +20,19 @@ export class Studio {
   #preview = new Preview(this.#compare, this.#status);
   #strip = h("div", { class: "strip" });
   #time = h("output", { class: "time" });
-  #scrubber = h("input", { type: "range", "aria-label": "Moment to preview", step: 0.01, oninput: () => this.#scrub() });
+  #scrubber = h("input", {
+    type: "range",
+    "aria-label": "Moment to preview",
+    step: 0.01,
+    oninput: () => this.#scrub(),
+  });
   #timeline = h("div", { class: "bar" }, this.#scrubber, this.#time);
   #trace = button("Trace", () => this.#submit({}), { class: "primary", title: "Ctrl+Enter" });
   #stills = button("Extract stills", () => this.#extractStills(), { icon: "stills" });
-  form = new SettingsForm(() => this.#settingsChanged(), () => this.#cropToView());
+  form = new SettingsForm(
+    () => this.#settingsChanged(),
+    () => this.#cropToView(),
+  );
 
   constructor(page) {
     this.#page = page;
@@ -98,7 +106,8 @@ export class Studio {
     if (source !== this.#chosen) return;
     this.#refresh();
     if (source.problem) this.#status.textContent = explain(source.problem);
-    else if (!source.input) this.#status.textContent = `Uploading, ${Math.floor(100 * (source.upload?.fraction ?? 0))}%`;
+    else if (!source.input)
+      this.#status.textContent = `Uploading, ${Math.floor(100 * (source.upload?.fraction ?? 0))}%`;
     this.#status.classList.toggle("problem", Boolean(source.problem));
     const { glimpse } = source;
     if (!glimpse || this.#glimpse === glimpse) return;
@@ -133,7 +142,8 @@ export class Studio {
     const pixel = (value, side) => Math.round((clamp(value, 0, side) * width) / traced.width);
     const [x0, x1] = [x, x + across].map((value) => pixel(value, traced.width));
     const [y0, y1] = [y, y + down].map((value) => pixel(value, traced.height));
-    if (x1 > x0 && y1 > y0) this.form.set({ ...this.form.own, crop: [left + x0, top + y0, x1 - x0, y1 - y0].join(", ") });
+    if (x1 > x0 && y1 > y0)
+      this.form.set({ ...this.form.own, crop: [left + x0, top + y0, x1 - x0, y1 - y0].join(", ") });
   }
 
   #send(source, order) {
@@ -174,7 +184,10 @@ export class Studio {
       Object.assign(this.#scrubber, { max: Math.max(0, chosen.info.seconds - 0.01), value: chosen.time });
       this.#time.textContent = clock(chosen.time);
     }
-    refill(this.#strip, this.#sources.map((source, index) => this.#chip(source, index)));
+    refill(
+      this.#strip,
+      this.#sources.map((source, index) => this.#chip(source, index)),
+    );
   }
 
   #chip(source, index) {

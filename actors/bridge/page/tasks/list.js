@@ -30,7 +30,10 @@ export class TaskList {
     this.#onRow("dragstart", (row, event) => event.dataTransfer.setData(TASK_TYPE, row.task.id));
     const isPlace = (row, event) => row.element.draggable && event.dataTransfer.types.includes(TASK_TYPE);
     this.#onRow("dragover", (row, event) => isPlace(row, event) && event.preventDefault());
-    this.#onRow("drop", (row, event) => isPlace(row, event) && this.#move(event.dataTransfer.getData(TASK_TYPE), row.task.id));
+    this.#onRow(
+      "drop",
+      (row, event) => isPlace(row, event) && this.#move(event.dataTransfer.getData(TASK_TYPE), row.task.id),
+    );
   }
 
   arrange(tasks) {
@@ -103,7 +106,8 @@ export class TaskList {
   /** Puts a task where another is: before it when moving up, and after it when moving down. */
   async #move(id, otherId) {
     const [from, to] = [id, otherId].map((one) => this.#ids.indexOf(one));
-    const queued = (index) => [this.#tasks.byId.get(this.#ids[index])].find((task) => task && isOpen(task) && !task.abandon);
+    const queued = (index) =>
+      [this.#tasks.byId.get(this.#ids[index])].find((task) => task && isOpen(task) && !task.abandon);
     if (from === to || !queued(from) || !queued(to)) return;
     const before = queued(to < from ? to : to + 1);
     this.#tasks.put(await post(`tasks/${id}/move`, before ? { place: "before", other: before.id } : { place: "last" }));
@@ -111,7 +115,10 @@ export class TaskList {
 
   #step = (by) => () => this.focus(this.#ids.indexOf(this.#chosen) + by);
   #shift = (by) => () => this.#move(this.#chosen, this.#ids[this.#ids.indexOf(this.#chosen) + by]);
-  #act = (...actions) => (event) => !event.target.closest("button") && this.#rows.get(this.#chosen)?.act(...actions);
+  #act =
+    (...actions) =>
+    (event) =>
+      !event.target.closest("button") && this.#rows.get(this.#chosen)?.act(...actions);
 
   #keys = shortcuts({
     ArrowDown: this.#step(1),

@@ -7,7 +7,14 @@ import { TaskList } from "./list.js";
 import { isOpen } from "./status.js";
 
 const GROUPS = { "": "All", active: "Active", attention: "Needs you", done: "Done" };
-const SORTS = { "": "Every kind", image: "Images", video: "Video", stills: "Stills", export: "Exports", other: "Other" };
+const SORTS = {
+  "": "Every kind",
+  image: "Images",
+  video: "Video",
+  stills: "Stills",
+  export: "Exports",
+  other: "Other",
+};
 
 /** What is under way comes first, in the order in which it will run. Then the newest. */
 function inOrder(one, other) {
@@ -26,7 +33,12 @@ export class Panel {
   #queue = iconButton("pause", "Pause the queue", () => post(this.#tasks.queuePaused ? "queue/resume" : "queue/pause"));
   #held = h("span", { class: "badge held", hidden: true }, "Queue paused");
   #empty = h("p", { class: "empty-list" });
-  search = h("input", { type: "search", placeholder: "Search", "aria-label": "Search tasks", oninput: () => this.#filter() });
+  search = h("input", {
+    type: "search",
+    placeholder: "Search",
+    "aria-label": "Search tasks",
+    oninput: () => this.#filter(),
+  });
 
   constructor(tasks, actions) {
     this.#tasks = tasks;

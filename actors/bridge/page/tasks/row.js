@@ -48,7 +48,10 @@ export class Row {
     this.#thumbnail.replaceChildren(icon(ICON_OF_SORT[sort] ?? sort));
     if (task.has_drawing && sort !== "export" && name !== "discarded") showThumbnail(this.#thumbnail, task);
     const hadFocus = this.#buttons.contains(document.activeElement);
-    refill(this.#buttons, task.status.actions.map((action) => this.#button(action)));
+    refill(
+      this.#buttons,
+      task.status.actions.map((action) => this.#button(action)),
+    );
     if (hadFocus && !this.#buttons.contains(document.activeElement)) this.element.focus({ preventScroll: true });
   }
 

@@ -35,7 +35,8 @@ export class Tasks extends EventTarget {
     if (known?.sequence >= task.sequence) return;
     if (this.byId.get(task.key)?.abandon) this.byId.delete(task.key); // its stand-in, from while it was uploading
     task.status = statusOf(task);
-    if (task.status.name !== known?.status.name || task.rank !== known.rank || task.total !== known.total) this.arrangement++;
+    if (task.status.name !== known?.status.name || task.rank !== known.rank || task.total !== known.total)
+      this.arrangement++;
     this.byId.set(task.id, task);
     this.dispatchEvent(new CustomEvent("task", { detail: task }));
     this.dispatchEvent(new Event("change"));

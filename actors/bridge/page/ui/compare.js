@@ -50,7 +50,10 @@ export class Compare {
   /** `side` is "before" or "after". With just one of them there is no slider. */
   show(side, image) {
     this.#layers[side].replaceChildren(...(image ? [image] : []));
-    this.element.classList.toggle("both", Object.values(this.#layers).every((layer) => layer.firstChild));
+    this.element.classList.toggle(
+      "both",
+      Object.values(this.#layers).every((layer) => layer.firstChild),
+    );
     this.#lay();
   }
 

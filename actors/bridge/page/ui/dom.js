@@ -14,7 +14,8 @@ function fill(element, attributes, children) {
 }
 
 export const h = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-export const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS(SVG, tag), attributes, children);
 
 export const icon = (name) =>
   svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
@@ -23,7 +24,11 @@ export const button = (label, onclick, { icon: name, ...attributes } = {}) =>
   h("button", { type: "button", onclick, ...attributes }, name && icon(name), h("span", {}, label));
 
 export const iconButton = (name, label, onclick, attributes = {}) =>
-  h("button", { type: "button", class: "plain", title: label, "aria-label": label, onclick, ...attributes }, icon(name));
+  h(
+    "button",
+    { type: "button", class: "plain", title: label, "aria-label": label, onclick, ...attributes },
+    icon(name),
+  );
 
 export function relabel(control, name, label) {
   control.replaceChildren(icon(name));
@@ -33,7 +38,11 @@ export function relabel(control, name, label) {
 export const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
 
 export const select = (attributes, options) =>
-  h("select", attributes, Object.entries(options).map(([value, label]) => h("option", { value }, label)));
+  h(
+    "select",
+    attributes,
+    Object.entries(options).map(([value, label]) => h("option", { value }, label)),
+  );
 
 /** Replaces children, and keeps the focus on the control with the same `data-key`. */
 export function refill(parent, ...children) {
@@ -74,7 +83,11 @@ export function inNextFrame(action) {
 export const shortcuts = (table) => (event) => {
   if (event.defaultPrevented || event.isComposing || event.target.closest?.(TYPING)) return;
   const isSymbol = event.key.length === 1 && event.key.toLowerCase() === event.key.toUpperCase();
-  const held = [(event.ctrlKey || event.metaKey) && "Mod", event.altKey && "Alt", event.shiftKey && !isSymbol && "Shift"];
+  const held = [
+    (event.ctrlKey || event.metaKey) && "Mod",
+    event.altKey && "Alt",
+    event.shiftKey && !isSymbol && "Shift",
+  ];
   const name = [...held, event.key.length === 1 ? event.key.toLowerCase() : event.key].filter(Boolean).join("+");
   if (Object.hasOwn(table, name) && table[name](event) !== false) event.preventDefault();
 };

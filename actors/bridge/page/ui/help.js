@@ -5,20 +5,46 @@ import { dialog } from "./notices.js";
 
 const KEYS = {
   Anywhere: [
-    ["Add files", "O"], ["Paste a picture", "Ctrl V"], ["Canvas, studio, result", "C S R"], ["Tasks", "T"],
-    ["Search tasks", "/"], ["Zoom, fit, actual size", "+ − 0 1"],
+    ["Add files", "O"],
+    ["Paste a picture", "Ctrl V"],
+    ["Canvas, studio, result", "C S R"],
+    ["Tasks", "T"],
+    ["Search tasks", "/"],
+    ["Zoom, fit, actual size", "+ − 0 1"],
   ],
   Canvas: [
-    ["Next, previous shape", "N P"], ["Move (Shift: further)", "← → ↑ ↓"], ["Resize", "Alt ← → ↑ ↓"],
-    ["Edit the label", "Enter"], ["Delete", "Del"], ["Duplicate", "Ctrl D"], ["Undo (Shift: redo)", "Ctrl Z"],
+    ["Next, previous shape", "N P"],
+    ["Move (Shift: further)", "← → ↑ ↓"],
+    ["Resize", "Alt ← → ↑ ↓"],
+    ["Edit the label", "Enter"],
+    ["Delete", "Del"],
+    ["Duplicate", "Ctrl D"],
+    ["Undo (Shift: redo)", "Ctrl Z"],
     ["Save as", "Ctrl S"],
   ],
-  "Studio and player": [["Trace", "Ctrl Enter"], ["Play or pause", "Space"], ["Step a frame", ", ."], ["Mute", "M"]],
-  Tasks: [["Choose", "↑ ↓"], ["Go to the result", "Enter"], ["Pause or resume", "Space"], ["Reorder", "Alt ↑ ↓"]],
+  "Studio and player": [
+    ["Trace", "Ctrl Enter"],
+    ["Play or pause", "Space"],
+    ["Step a frame", ", ."],
+    ["Mute", "M"],
+  ],
+  Tasks: [
+    ["Choose", "↑ ↓"],
+    ["Go to the result", "Enter"],
+    ["Pause or resume", "Space"],
+    ["Reorder", "Alt ↑ ↓"],
+  ],
 };
 
 export function showHelp() {
-  const row = ([what, keys]) => [h("dt", {}, what), h("dd", {}, keys.split(" ").map((key) => h("kbd", {}, key)))];
+  const row = ([what, keys]) => [
+    h("dt", {}, what),
+    h(
+      "dd",
+      {},
+      keys.split(" ").map((key) => h("kbd", {}, key)),
+    ),
+  ];
   const section = ([title, rows]) => h("section", {}, h("h3", {}, title), h("dl", {}, rows.flatMap(row)));
   dialog("Keys", h("div", { class: "keys" }, Object.entries(KEYS).map(section)), "Close");
 }

@@ -40,14 +40,23 @@ export function menu(anchor, items) {
       box.hidePopover();
       action();
     };
-    return h("button", { type: "button", role: "menuitem", onclick }, h("span", {}, label), hint && h("small", {}, hint));
+    return h(
+      "button",
+      { type: "button", role: "menuitem", onclick },
+      h("span", {}, label),
+      hint && h("small", {}, hint),
+    );
   };
   const step = (by) => () => {
     const entries = [...box.querySelectorAll("button")];
     entries.at((entries.indexOf(document.activeElement) + by) % entries.length).focus();
   };
   const onkeydown = shortcuts({ ArrowDown: step(1), ArrowUp: step(-1) });
-  const box = popover(anchor, items.map((item) => (item ? entry(item) : h("hr"))), { role: "menu", onkeydown });
+  const box = popover(
+    anchor,
+    items.map((item) => (item ? entry(item) : h("hr"))),
+    { role: "menu", onkeydown },
+  );
 }
 
 /** A modal form. `submit` gets its values, and if it throws the dialog stays, with the reason. */

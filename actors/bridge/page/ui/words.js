@@ -1,7 +1,12 @@
 // Numbers and names as people read them.
 
 export function size(bytes) {
-  const [unit, factor] = [["GB", 1e9], ["MB", 1e6], ["kB", 1e3]].find(([, factor]) => bytes >= factor) ?? [];
+  const [unit, factor] =
+    [
+      ["GB", 1e9],
+      ["MB", 1e6],
+      ["kB", 1e3],
+    ].find(([, factor]) => bytes >= factor) ?? [];
   return unit ? `${(bytes / factor).toFixed(1)} ${unit}` : `${bytes} B`;
 }
 

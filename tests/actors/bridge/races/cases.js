@@ -8,10 +8,15 @@ const DEADLINE_MS = 20;
 
 async function message(one) {
   const decode = one.is === "event" ? decodeEvent : decodeCommand;
-  const valid = await Promise.resolve("whole" in one ? one.whole : { ...PLAIN, ...one.set }).then(decode).then(() => true, (error) => {
-    same(["invalid", "protocol_mismatch"].includes(error.code), true, "the error's code:");
-    return false;
-  });
+  const valid = await Promise.resolve("whole" in one ? one.whole : { ...PLAIN, ...one.set })
+    .then(decode)
+    .then(
+      () => true,
+      (error) => {
+        same(["invalid", "protocol_mismatch"].includes(error.code), true, "the error's code:");
+        return false;
+      },
+    );
   same(valid, one.valid);
 }
 

@@ -4,7 +4,8 @@ import { Dispatcher, follow, overSocket } from "./protocol/index.js";
 import { same, signal } from "./check.js";
 
 const { url, token, gate } = await (await fetch("bridge.json")).json();
-const api = async (route) => (await fetch(`${url}/api/${route}`, { headers: { Authorization: `Bearer ${token}` } })).json();
+const api = async (route) =>
+  (await fetch(`${url}/api/${route}`, { headers: { Authorization: `Bearer ${token}` } })).json();
 const echo = (args) => ({ kind: "echo", args });
 
 /** The real sockets, so that a race can cut them. */
@@ -17,7 +18,10 @@ globalThis.WebSocket = class extends WebSocket {
 };
 
 const race = (body) => async () => {
-  const dispatcher = new Dispatcher(overSocket(`${url}/api/worker`, { token }), { cancelDeadlineMs: 90_000, helloDeadlineMs: 90_000 });
+  const dispatcher = new Dispatcher(overSocket(`${url}/api/worker`, { token }), {
+    cancelDeadlineMs: 90_000,
+    helloDeadlineMs: 90_000,
+  });
   await body(dispatcher);
   await dispatcher.dispose();
 };
@@ -26,7 +30,10 @@ export const SOCKET_RACES = {
   "socket: a burst past the host's credit all runs": race(async (dispatcher) => {
     const numbers = [...Array(60).keys()];
     const outcomes = await Promise.all(numbers.map((number) => dispatcher.start(echo(number))));
-    same(outcomes.map(({ value }) => value.result), numbers);
+    same(
+      outcomes.map(({ value }) => value.result),
+      numbers,
+    );
     same((await dispatcher.start({ kind: "raise", args: "no" })).state, "failed");
     same((await dispatcher.start({ nonsense: 1 })).state, "rejected");
   }),
@@ -36,7 +43,10 @@ export const SOCKET_RACES = {
     const older = dispatcher.start({ kind: "gate", args: gate }, { taskId: "view", onAccepted: accepted.fire });
     const { task } = await accepted;
     const newer = dispatcher.start(echo("new"), { taskId: "view" });
-    same([(await older).state, (await newer).value.result, (await api(`tasks/${task}`)).execution], ["canceled", "new", "canceled"]);
+    same(
+      [(await older).state, (await newer).value.result, (await api(`tasks/${task}`)).execution],
+      ["canceled", "new", "canceled"],
+    );
   }),
 
   "socket: a lost connection leaves the outcome unknown, and the next start reconnects": race(async (dispatcher) => {
@@ -54,8 +64,13 @@ export const SOCKET_RACES = {
     const following = follow(`${url}/api/events`, { cursor, token, signal: stop.signal, onEvents });
     for (let number = 0; number < 5; number++) await dispatcher.start({ ...echo(number), label: "followed" });
     await following;
-    const logged = (await api(`events?cursor=${cursor}`)).events.filter((event) => event.payload.task.label === "followed");
-    same(seen.map((event) => event.sequence), logged.map((event) => event.sequence));
+    const logged = (await api(`events?cursor=${cursor}`)).events.filter(
+      (event) => event.payload.task.label === "followed",
+    );
+    same(
+      seen.map((event) => event.sequence),
+      logged.map((event) => event.sequence),
+    );
     same(await follow(`${url}/api/events`, { cursor: 1e15, token }).catch(({ code }) => code), "bad_cursor");
   }),
 };

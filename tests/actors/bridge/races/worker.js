@@ -14,7 +14,8 @@ const JOBS = {
     for (;;) await work.check();
   },
   // It ends well, but only once it has been canceled.
-  ignore: (_, work) => new Promise((resolve) => (work.progress("begun"), work.signal.addEventListener("abort", () => resolve("old")))),
+  ignore: (_, work) =>
+    new Promise((resolve) => (work.progress("begun"), work.signal.addEventListener("abort", () => resolve("old")))),
   spin(_, work) {
     work.progress("begun");
     for (;;);
@@ -23,7 +24,12 @@ const JOBS = {
     throw new RangeError("no");
   },
   uncloneable: () => () => {},
-  crash: () => new Promise(() => setTimeout(() => { throw new Error("uncaught"); })),
+  crash: () =>
+    new Promise(() =>
+      setTimeout(() => {
+        throw new Error("uncaught");
+      }),
+    ),
   babble: ({ message }) => new Promise(() => postMessage(message)),
 };
 
