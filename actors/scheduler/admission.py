@@ -63,7 +63,7 @@ class Admission(Machine):
                 raise InkreelError("superseded", f"Task {task.id} was superseded by {newest}.", "Submit it anew.")
 
     def _check_room(self, order: Order) -> None:
-        if self._context.refusing:
+        if self._context.refusing and order.steps[0].kind != "clean":  # which is how a full disk gets room
             raise InkreelError.of(self._context.refusing)
         unfinished = len(self._sizes)
         if (

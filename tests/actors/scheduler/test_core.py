@@ -4,10 +4,12 @@ import pytest
 
 from inkreel.actors.scheduler import recording
 from inkreel.actors.scheduler.core import Core
-from inkreel.actors.scheduler.inputs import Died, Received, Unsent
+from inkreel.actors.scheduler.inputs import Died, Received, Refuse, Unsent
+from inkreel.eventlog.files import disk_full
 from inkreel.eventlog.state import State
 from inkreel.eventlog.tables import MemorySnapshot
 from inkreel.schemas import envelopes, events, limits, requests
+from inkreel.schemas.fields import packed
 from inkreel.schemas.tasks import Order, Progress, Step
 
 
@@ -69,6 +71,13 @@ def test_a_worker_that_is_draining_gets_nothing_in_the_place_of_what_it_ends(dri
     (running,) = driven.submit("a")
     driven.hello(slots=0)
     assert starts(driven.report(envelopes.Canceled, running, 2, envelopes.Finish())) == []
+
+
+def test_a_full_disk_refuses_all_new_work_but_cleaning(driven):
+    driven.step(Refuse(disk_full().problem))
+    for task_id, kind, answer in (("a", "work", envelopes.Failed), ("b", "clean", envelopes.Receipt)):
+        submit = envelopes.Submit(task_id=task_id, payload=Order((Step(kind, packed({})),)))
+        assert type(driven.tell("client", submit).sends["client"][0]) is answer
 
 
 def test_progress_that_says_nothing_new_is_not_logged(driven):
