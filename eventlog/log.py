@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 import lmdb
 import msgspec
 
-from inkreel.eventlog.files import free_bytes
+from inkreel.eventlog.files import free_bytes, sync_folder
 from inkreel.eventlog.pages import DATA, can_be_walked, open_pages
 from inkreel.eventlog.records import DamagedRecordError, seal, unseal
 from inkreel.eventlog.workspace import Workspace
@@ -137,6 +137,8 @@ class Log:
             raise self._explain(error) from None
         with suppress(OSError):  # the commit stands without these
             if not last:
+                sync_folder(self._data.parent)
+                sync_folder(self._data.parent.parent)
                 self._begun.touch()
             self._pad()
 

@@ -76,6 +76,14 @@ def take_buffer(work, buffer: Buffer):
     return content
 
 
+@handler("chatter")
+def chatter(work, count):
+    began = time.monotonic()
+    for done in range(count):
+        work.progress(done, count, note=f"Item {done}.")
+    return time.monotonic() - began
+
+
 @handler("keep")
 def keep(work, digest):
     work.keep(digest)

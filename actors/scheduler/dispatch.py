@@ -83,8 +83,10 @@ class Dispatch:
                 if worker.has_room(unit, cost):
                     self._start(unit, worker, cost)
                     continue
-                # Nothing behind this unit may take the room that it is waiting for.
-                free = [worker for worker in free if worker not in able]
+                # Nothing behind this unit may take the room that it is waiting for. But a suspect clip may be
+                # waiting for another clip's end, and pictures must not wait with it.
+                if not (unit.alone and unit.stream and unit.need):
+                    free = [worker for worker in free if worker not in able]
             lines.remove((kind, unit.stream))
 
     def _next(self, lines: Iterable[Line]) -> Unit | None:
@@ -92,7 +94,8 @@ class Dispatch:
         best, best_key = None, None
         for line in lines:
             if unit := self._queues.head(line):
-                key = unit.stream != streams_turn, unit.rank
+                # A suspect picture goes first. It needs a worker to itself, and a clip would keep one for long.
+                key = unit.stream or not unit.alone, unit.stream != streams_turn, unit.rank
                 if best_key is None or key < best_key:
                     best, best_key = unit, key
         return best

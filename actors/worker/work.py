@@ -24,6 +24,8 @@ from inkreel.schemas.tasks import Product, Progress, Written
 
 T = TypeVar("T")
 
+_URGENT_NOTES = 8  # a handler that writes a note for every item must not flood the log
+
 
 class Canceled(BaseException):
     """Unwinds a handler. It is not an Exception, so that `except Exception` lets it through."""
@@ -67,7 +69,7 @@ class Work:
     _files: tuple[str, ...] = ()
     _written: tuple[Written, ...] = ()
     _reported_at = float("-inf")
-    _delegated = _collected = 0
+    _delegated = _collected = _notes = 0
     _sequence = 1  # of `accepted`
 
     def __init__(self, site: Site, start: Start) -> None:
@@ -108,7 +110,9 @@ class Work:
         """Also checks for a cancel. Call it as often as you like: it is passed on ten times a second."""
         self.unreported = checked((done, total, checkpoint, note), Progress)
         self.check()
-        if checkpoint or note or self.checked_at - self._reported_at >= limits.PROGRESS_S:
+        self._notes += bool(note)
+        urgent = checkpoint or (note and self._notes <= _URGENT_NOTES)
+        if urgent or self.checked_at - self._reported_at >= limits.PROGRESS_S:
             self._site.post(self.event(envelopes.Progressing, self.unreported))
             self._reported_at, self.unreported = self.checked_at, None
 

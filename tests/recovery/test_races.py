@@ -166,6 +166,12 @@ def test_a_handler_that_goes_wrong_fails_its_task_and_the_worker_lives(rough, ki
     assert (rough.client.submit("echo", 1).result(), rough.pids()) == (1, before)
 
 
+def test_a_handler_that_reports_every_item_does_not_flood_the_log(rough):
+    future = rough.client.submit("chatter", 5000)
+    assert len(events_of(rough, rough.client.wait(future.id).id)) < 20 + future.result() / limits.PROGRESS_S
+    assert rough.client.task(future.id).note == "Item 4999."
+
+
 def test_a_worker_that_spins_is_killed_at_the_deadline_and_everything_falls_back(rough, tmp_path):
     watchers = [psutil.Process(pid) for role in ("supervisor", "broker", "scheduler") for pid in rough.pids(role)]
     (spinner,), descriptors = rough.pids("tracer"), sum(process.num_fds() for process in watchers)

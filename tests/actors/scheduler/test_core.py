@@ -34,17 +34,17 @@ class Driven:
         """The starts that follow."""
         return starts(self.tell("client", envelopes.Submit(task_id=task_id, payload=Order((Step("work"),), **how))))
 
-    def report(self, kind, start, sequence, payload):
+    def report(self, kind, start, sequence, payload, worker="worker"):
         named = {"task_id": start.task_id, "generation": start.generation, "sequence": sequence}
-        return self.tell("worker", kind(**named, payload=payload))
+        return self.tell(worker, kind(**named, payload=payload))
 
     def control(self, task_id, action):
         ask = envelopes.Ask(payload=requests.Control("default", task_id, action))
         return self.tell(f"asker of {action}", ask).sends[f"asker of {action}"][0].payload.problem
 
 
-def starts(decisions):
-    return [sent for sent in decisions.sends.get("worker", ()) if isinstance(sent, envelopes.Start)]
+def starts(decisions, worker="worker"):
+    return [sent for sent in decisions.sends.get(worker, ()) if isinstance(sent, envelopes.Start)]
 
 
 @pytest.fixture
@@ -78,6 +78,28 @@ def test_a_full_disk_refuses_all_new_work_but_cleaning(driven):
     for task_id, kind, answer in (("a", "work", envelopes.Failed), ("b", "clean", envelopes.Receipt)):
         submit = envelopes.Submit(task_id=task_id, payload=Order((Step(kind, packed({})),)))
         assert type(driven.tell("client", submit).sends["client"][0]) is answer
+
+
+def test_after_a_decoder_dies_under_two_clips_and_a_picture_no_picture_waits_for_a_clip(driven):
+    standing = envelopes.Standing("decoder", 3, 8, (envelopes.Offer("trace", True),))
+
+    def trace(task_id):
+        order = Order((Step("trace", packed({"source": "0" * 64})),))
+        return starts(driven.tell("client", envelopes.Submit(task_id=task_id, payload=order)), "decoder")
+
+    driven.tell("decoder", envelopes.Hello(generation=1, payload=standing))
+    for task_id in ("one", "two"):
+        deferral = envelopes.Finish(ran=False, need=envelopes.Need(1, stream=True))
+        driven.report(envelopes.Failed, *trace(task_id), 2, deferral, "decoder")
+    trace("suspect")
+    driven.submit("takes-the-singles-turn")
+    driven.step(Died("decoder", 0.0))
+    (first,) = starts(driven.tell("next", envelopes.Hello(generation=1, payload=standing)), "next")
+    (second,) = starts(driven.report(envelopes.Result, first, 2, envelopes.Finish(), "next"), "next")
+    assert (first.task_id, second.task_id) == ("suspect/0", "one/0")
+    driven.report(envelopes.Progressing, second, 2, Progress(1), "next")
+    trace("new")
+    assert driven.core.context.state.tasks.live["new"].execution == "preparing"
 
 
 def test_progress_that_says_nothing_new_is_not_logged(driven):
