@@ -1,5 +1,6 @@
 """Measuring this machine."""
 
+import signal
 import tempfile
 import time
 from pathlib import Path
@@ -45,6 +46,7 @@ def bench(call: Call, names: tuple[str, ...], listing: bool, scratch: str | None
         about = {name: case(name).__doc__ for name in names or CASES}
         call.report(about, "\n".join(f"{name:14} {text}" for name, text in about.items()))
         return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that peers and scratch folders go too
     results = {name: _run(call, name, scratch, settings) for name in names or CASES}
     if call.as_json:
         print_json({"machine": machine(), "runs": settings["runs"], "cases": results})
