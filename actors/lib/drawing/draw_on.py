@@ -15,6 +15,7 @@ from inkreel.actors.lib.drawing.model import Drawing, Shape
 DURATION_S = 4.0
 _TURN_S = 1.0  # for one shape
 _MOST_OUTLINED, _MOST_BATCHES = 60, 60  # browsers slow down with the number of animations
+_MOST_IN_ARTWORK = 1500  # more shapes are a photograph, whose outlines mean nothing
 _PENS_ACROSS = 300
 
 
@@ -43,7 +44,7 @@ def _turns(shapes: tuple[Shape, ...]) -> list[tuple[tuple[Shape, ...], float]]:
         return []
     left, top, right, bottom = read_curves(shapes).bounds.T
     sizes = (right - left) * (bottom - top) + (right - left) + (bottom - top)
-    largest = np.argsort(-sizes, kind="stable")[:_MOST_OUTLINED]
+    largest = np.argsort(-sizes, kind="stable")[: _MOST_OUTLINED * (len(shapes) <= _MOST_IN_ARTWORK)]
     cuts = np.unique([*largest, *(largest + 1), *np.linspace(0, len(shapes), _MOST_BATCHES + 1, dtype=int)])
     ranks = np.argsort(-np.maximum.reduceat(sizes, cuts[:-1]), kind="stable").argsort()
     starts = (DURATION_S - _TURN_S) * (ranks / max(len(ranks) - 1, 1)) ** 0.8

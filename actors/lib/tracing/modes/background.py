@@ -23,7 +23,7 @@ _STEEPEST_SLOPE = 45.0
 _FAINT = 70.0
 
 _DEEPEST_SHADOW = 0.25  # of the light
-_CANDIDATES = 64
+_CANDIDATES, _SAMPLED_RUNS = 64, 200_000
 _SHORTEST_SEAM = 4  # pixels; a background must not leak into the subject through less
 _RIPPLE_STEPS, _LARGEST_RIPPLE = 2.2, 200
 _WIDEST_FRINGE, _LARGEST_SPECK = 1.25, 40
@@ -97,7 +97,8 @@ def _steps(pixels: Array, runs: Runs, first: Array, second: Array) -> Array:
     """How much the pixels really change across each border: little between the bands of a gradient or a shadow."""
     labels, keys = label_map(runs)[1:-1, 1:-1], first.astype(np.int64) << 32 | second
     order, sums, counts = np.argsort(keys), np.zeros((len(keys), 4)), np.zeros(len(keys))
-    for owners, values in ((labels, pixels), (labels.T, pixels.T)):
+    stride = len(runs.ends) // _SAMPLED_RUNS + 1
+    for owners, values in ((labels[::stride], pixels[::stride]), (labels.T[::stride], pixels.T[::stride])):
         y, x = np.nonzero(owners[:, :-1] != owners[:, 1:])
         a, b = owners[y, x].astype(np.int64) - 1, owners[y, x + 1].astype(np.int64) - 1
         borders = order[np.searchsorted(keys[order], np.minimum(a, b) << 32 | np.maximum(a, b))]
@@ -110,7 +111,7 @@ def _steps(pixels: Array, runs: Runs, first: Array, second: Array) -> Array:
         change[sloping] = kink[sloping]
         sums += np.stack([np.bincount(borders, column * np.sign(b - a), len(keys)) for column in change.T], axis=1)
         counts += np.bincount(borders, minlength=len(keys))
-    return np.asarray(np.linalg.norm(sums, axis=1) / np.maximum(counts, 1))
+    return np.where(counts, np.linalg.norm(sums, axis=1) / np.maximum(counts, 1), _STEEPEST_SLOPE)
 
 
 def _fringe_hosts(parts: Parts, cleared: Array, away: Array, first: Array, second: Array, length: Array) -> Array:

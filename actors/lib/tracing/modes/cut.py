@@ -18,7 +18,7 @@ from inkreel.actors.lib.tracing.shapes import shapes_of
 from inkreel.actors.lib.tracing.trace import foreground, recolored
 from inkreel.schemas import limits
 
-_FEATURES_ACROSS, _LEAST_FEATURE_PX = 300, 1.5
+_FEATURES_ACROSS, _LEAST_FEATURE_PX = 300, 1.0
 _NARROWEST_OPENING_PX = 2.5  # pixels are too coarse to find narrower stretches within a shape
 _LARGEST_TIP = 1.0  # in squares of the smallest feature
 _SAME_SHEET = 26.0  # a distance between tones

@@ -68,9 +68,10 @@ def _centre(cover: Array, places: Array, firsts: Array, rays: Array, samples: Ar
             span = 3 + int(radius)
             along = between(at(places, max(i - span, first)), at(places, min(i + span, last)))
             across = unit((-along[1], along[0]) if along != (0.0, 0.0) else (1.0, 0.0))
-            right = _reach(cover, place, across, 2 * radius + 4)
-            left = _reach(cover, place, (-across[0], -across[1]), 2 * radius + 4)
-            # At a junction or a corner, one ray runs off along another stroke.
-            if abs(right - left) < 1.6 + 0.25 * radius and right + left < 2.2 * radius + 2:
-                place, radius = moved(place, across, (right - left) / 2), max((right + left) / 2, 0.1)
+            right = _reach(cover, place, across, 3 * radius + 4)
+            left = _reach(cover, place, (-across[0], -across[1]), 3 * radius + 4)
+            middle, half = moved(place, across, (right - left) / 2), max((right + left) / 2, 0.1)
+            # At a junction or a corner one ray runs off along another stroke, and no disc that wide would fit.
+            if half < radius + 1 or half < 1.04 * _clearance(cover, middle, rays) + 0.5:
+                place, radius = middle, half
             samples[i, X], samples[i, Y], samples[i, RADIUS] = place[0], place[1], radius

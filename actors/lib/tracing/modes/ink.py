@@ -109,7 +109,7 @@ def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]
         shading = (washed < paper) & (depths < _FAINTEST_ON_WASH * usual_ink)
         paper, depths = washed, (1 - darkest / washed) * ((depths > 0) & ~shading)
     nearby = most_around(depths, 3)
-    full = np.clip(nearby, 2 * faintest, usual_ink)
+    full = np.clip(nearby, 1.7 * faintest, usual_ink)
     return paper, np.where(nearby > faintest, 255 / (full * paper), 0), nearby / usual_ink
 
 

@@ -1,9 +1,10 @@
 """Clears a skeleton of what thinning invents: spurs at corners, and a crossing split into two forks."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
+from heapq import heappop, heappush
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from inkreel.actors.lib.tracing.modes.skeleton import Chains
 _SPUR_RADII, _SPUR_PX = 0.8, 1.0  # how far a branch must stand out of the stroke that it leaves
 _BRIDGE_RADII = 1.5  # of both forks together
 _MOST_ARMS = 14
+_LONGEST_JOIN = 16_384  # samples; each join copies them
 
 
 @dataclass(eq=False)
@@ -24,6 +26,15 @@ class Node:
     radius: float
     arms: list["Arm"] = field(default_factory=list)
     pinned: bool = False  # its place is final
+
+    @property
+    def is_corner(self) -> bool:
+        """Of a node with two arms: whether both are long, and meet at an angle."""
+        span = round(5 * self.radius) + 4
+        if min(len(arm.samples) for arm in self.arms) <= span:
+            return False
+        ahead, behind = (arm.samples[span // 2, :RADIUS] for arm in self.arms)
+        return math.dist(ahead, behind) < 0.88 * (math.dist(ahead, self.place) + math.dist(behind, self.place))
 
 
 class Arm:
@@ -55,40 +66,48 @@ def nodes_of(chains: Chains, samples: Array, slack: float, check: Check) -> list
         )
         _connect(samples[first:end], start, stop)
     nodes = list(by_pixel.values())
-    for _ in range(2):  # a forked end leaves a spur of its own
-        for spur in [spur for node in nodes for spur in _spurs(node, slack)]:
-            spur.remove()
-        check()
-        for node in nodes:
-            _pass_through(node)
+    _prune(nodes, slack, check)
     for bridge in sorted((arm for node in nodes for arm in node.arms), key=lambda arm: len(arm.samples)):
         check()
         _contract(bridge)
     return [node for node in nodes if node.arms]
 
 
-def _connect(samples: Array, start: Node, stop: Node) -> None:
+def _connect(samples: Array, start: Node, stop: Node) -> tuple[Arm, Arm]:
     out, back = Arm(samples, start), Arm(samples[::-1], stop)
     out.back, back.back = back, out
+    return out, back
 
 
-def _spurs(node: Node, slack: float) -> Iterator[Arm]:
-    """At least one arm stays, so that a blot still leaves a dot."""
-    if len(node.arms) > 2:
-        for arm in sorted(node.arms, key=lambda arm: arm.length)[:-1]:
-            standing_out = arm.length + arm.back.node.radius - node.radius
-            if len(arm.back.node.arms) == 1 and standing_out < _SPUR_RADII * node.radius + _SPUR_PX * slack:
-                yield arm
+def _prune(nodes: list[Node], slack: float, check: Check) -> None:
+    """The least spur first, one at a time. A real branch then grows longer with each whisker taken from it."""
+    spurs, serials = list[tuple[float, int, Arm]](), count()
+
+    def consider(arms: Iterable[Arm]) -> None:
+        for arm in arms:
+            standing_out = arm.length + arm.back.node.radius - arm.node.radius
+            if len(arm.back.node.arms) == 1 and standing_out < _SPUR_RADII * arm.node.radius + _SPUR_PX * slack:
+                heappush(spurs, (standing_out, next(serials), arm))
+
+    consider(arm for node in nodes for arm in node.arms)
+    while spurs:
+        check()
+        arm = heappop(spurs)[2]
+        if len(arm.node.arms) > 2 and arm in arm.node.arms:
+            arm.remove()
+            consider(_pass_through(arm.node))
 
 
-def _pass_through(node: Node) -> None:
-    """Short chains on either side of what is no longer a junction become one."""
-    if len(node.arms) == 2 and node.arms[0].back is not node.arms[1]:
-        a, b = node.arms
-        if min(a.length, b.length) < 6 * node.radius + 4 and len(a.samples) + len(b.samples) < 4096:
-            a.remove()
-            b.remove()
-            _connect(np.concatenate([a.back.samples, b.samples[1:]]), a.back.node, b.back.node)
+def _pass_through(node: Node) -> tuple[Arm, ...]:
+    """Joins the chains at what is no longer a junction, unless it is a corner."""
+    if len(node.arms) != 2 or node.arms[0].back is node.arms[1]:
+        return ()
+    a, b = node.arms
+    if node.is_corner or len(a.samples) + len(b.samples) > _LONGEST_JOIN:
+        return ()
+    a.remove()
+    b.remove()
+    return _connect(np.concatenate([a.back.samples, b.samples[1:]]), a.back.node, b.back.node)
 
 
 def _contract(bridge: Arm) -> None:

@@ -39,6 +39,10 @@ def strokes_of(nodes: list[Node], cover: Array, check: Check) -> Iterator[Stroke
         _sharpen_fork(node, cover)
     for node in nodes:
         check()
+        if len(node.arms) == 2 and not (node.pinned or node.is_corner):
+            leads |= {arm: _Lead(0, node.place, np.zeros(2), node.radius) for arm in node.arms}
+            node.arms[0].onward, node.arms[1].onward = reversed(node.arms)
+            continue
         leads.update(here := {arm: _lead(arm) for arm in node.arms})
         if len(here) == 1:
             node.place = _tip(node, here[node.arms[0]], cover)
@@ -72,7 +76,7 @@ def _lead(arm: Arm) -> _Lead:
     half = max(len(ahead) // 2, 1)
     near, far = ahead[:half].mean(axis=0), ahead[-half:].mean(axis=0)
     place, way = near[:RADIUS], _unit(far[:RADIUS] - near[:RADIUS])
-    if len(node.arms) > 2 and len(samples) > 2 * skipped + 3 * span:
+    if len(node.arms) > 1 and len(samples) > 2 * skipped + 3 * span:
         further = samples[skipped + 2 * span : skipped + 3 * span, :RADIUS].mean(axis=0)
         bend = _unit(further - far[:RADIUS]) - way
         if math.hypot(*bend) < _GENTLE_BEND:  # an arc goes on bending through the blot

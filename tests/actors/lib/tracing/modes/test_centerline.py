@@ -63,3 +63,16 @@ def test_chains_keep_every_piece_of_ink_and_stay_inside_it(mask):
     thin[tuple(chains_of(mask).pixels.T[::-1])] = True
     assert not (thin & ~mask).any()
     assert ndimage.label(thin, np.ones((3, 3)))[1] == ndimage.label(mask, np.ones((3, 3)))[1]
+
+
+def test_a_ragged_edge_grows_no_whiskers():
+    picture = drawn('<path d="M30 60q70-50 140 80" fill="none" stroke="black" stroke-width="12"/>')
+    picture[..., :3] = 255 * (picture[..., :1] > np.random.default_rng(0).integers(0, 255, (200, 200, 1)))
+    (shape,) = traced(picture, preset="centerline").shapes
+    assert np.abs(read_curves([shape]).bounds[0, [0, 2]] / 10 - (26.5, 173)).max() < 2
+
+
+def test_a_thick_ring_is_round_all_the_way():
+    drawing = strokes("M80 100a20 20 0 0 0 40 0a20 20 0 0 0-40 0z", 11)
+    nodes = read_curves(drawing.shapes).points[:, 0] / drawing.scale
+    assert len(nodes) <= 5 and np.abs(np.hypot(*(nodes - 100).T) - 20).max() < 0.5
