@@ -8,7 +8,7 @@ from inkreel.actors.scheduler.units import Ending, Unit, Worker
 from inkreel.schemas import limits
 from inkreel.schemas.envelopes import Finish, Job, Outcome, PartOrder
 from inkreel.schemas.errors import Problem
-from inkreel.schemas.tasks import Progress
+from inkreel.schemas.tasks import Product, Progress
 
 
 def crashed(what: str) -> Problem:
@@ -23,7 +23,7 @@ class Parts:
         self._context, self._dispatch, self._lead, self._on_drained = context, dispatch, lead, on_drained
         self._collected = 0
         self._canceled = False
-        self._outcomes: dict[int, Finish] = {}
+        self._outcomes: dict[int, tuple[Product | None, Problem | None]] = {}
         self._crashes: dict[int, int] = {}
         self.units: dict[int, Unit] = {}
         self.cpu_s = 0.0
@@ -59,8 +59,8 @@ class Parts:
                 self._on_drained()
         elif ending.how in ("result", "failed") or crashes >= limits.MAX_CRASHES:
             del self.units[unit.index]
-            gave_up = ending.how == "died"
-            self._outcomes[unit.index] = Finish(problem=crashed("A frame")) if gave_up else ending.finish
+            problem = crashed("A frame") if ending.how == "died" else ending.finish.problem
+            self._outcomes[unit.index] = ending.finish.product, problem
             self._report(unit.index)
         else:
             self._crashes[unit.index] = crashes
@@ -70,9 +70,9 @@ class Parts:
     def _report(self, index: int) -> None:
         lead = self._lead
         if lead.worker is not None:
-            outcome = Outcome(
-                task_id=lead.id, generation=lead.generation, sequence=index, payload=self._outcomes[index]
-            )
+            product, problem = self._outcomes[index]
+            finish = Finish(product=product, problem=problem)
+            outcome = Outcome(task_id=lead.id, generation=lead.generation, sequence=index, payload=finish)
             self._context.send(lead.worker.address, outcome)
 
     def starting(self, unit: Unit, worker: Worker) -> None:

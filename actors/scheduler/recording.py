@@ -38,6 +38,7 @@ class Step(msgspec.Struct, frozen=True, array_like=True):
 
 
 def checksum(decisions: Decisions) -> int:
+    """msgspec omits a default by identity, which pickling takes from a float. So the core keeps none to send later."""
     return crc32(msgspec.msgpack.encode(decisions))
 
 
