@@ -163,7 +163,7 @@ class Supervisor:
         """The scheduler goes first: it has the workers checkpoint, and then disposes of them."""
         self._connection.close()
         if scheduler := self._children.pop(_SCHEDULER, None):
-            self._end([scheduler], 2 * limits.CANCEL_DEADLINE_S + 1)
+            self._end([scheduler], 5 * limits.CANCEL_DEADLINE_S)
         self._end([*self._children.values(), *self._leaving], limits.CANCEL_DEADLINE_S + 1)
         self._workspace.socket().unlink(missing_ok=True)
 

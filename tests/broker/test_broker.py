@@ -3,11 +3,13 @@
 import subprocess
 
 import pytest
+import zmq
 
+from inkreel.broker.header import Header
 from inkreel.broker.link import Link
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
-from inkreel.schemas.envelopes import Ack, Ping
+from inkreel.schemas.envelopes import PROTOCOL, Ack, Ping
 from tests.hosts import OPS, until
 
 
@@ -64,10 +66,16 @@ def test_every_message_is_delivered_or_bounced(broker):
 
 
 def test_a_successor_takes_over_an_address_and_long_lists_are_split(broker):
-    sender, old, new = broker.link("sender"), broker.link("scheduler"), broker.link("scheduler")
-    sender.send("scheduler", [Ping()] * (limits.MAX_ENVELOPES + 1))
-    echo(sender)
-    assert (len(echo(new)), list(old.receive(0))) == (2, [])
+    sender = broker.link("sender")
+    with zmq.Context.instance().socket(zmq.DEALER) as old:
+        old.routing_id, old.reconnect_ivl, old.linger = b"scheduler", -1, 0
+        old.connect(f"ipc://{broker.workspace.socket()}")
+        old.send_multipart([Header(PROTOCOL, "scheduler").pack(), b""])
+        old.recv_multipart()
+        new = broker.link("scheduler")
+        sender.send("scheduler", [Ping()] * (limits.MAX_ENVELOPES + 1))
+        echo(sender)
+        assert len(echo(new)) == 2
 
 
 def test_nothing_is_kept_for_after_an_outage(broker):

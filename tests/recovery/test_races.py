@@ -11,7 +11,7 @@ from inkreel.broker.link import new_address
 from inkreel.schemas import envelopes, events, limits, requests
 from inkreel.schemas.envelopes import PROTOCOL, SCHEDULER, Accepted, Cancel, Finish, Progressing, Start
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.tasks import Order, Progress, Step, Written
+from inkreel.schemas.tasks import Order, Product, Progress, Step, Written
 from tests.hosts import is_gone, until
 from tests.recovery.peers import Peer, events_of, runs
 
@@ -52,8 +52,7 @@ def test_progress_out_of_order_is_dropped_and_the_story_says_why(rough, puppet):
 def test_an_old_generation_that_finishes_late_changes_nothing_and_the_race_can_be_rerun(rough, puppet):
     future = rough.client.submit(puppet.kind)
     old = puppet.expect(Start)
-    rough.client.restart(future.id)
-    puppet.tell(envelopes.Canceled, puppet.expect(Cancel), 2, Finish())
+    puppet.tell(envelopes.Canceled, old, 2, Finish())  # as a worker does that is told to leave
     new = puppet.expect(Start)
     assert (new.task_id, new.generation > old.generation) == (old.task_id, True)
     puppet.finish(old, "stale", sequence=99)
@@ -80,11 +79,12 @@ def test_a_result_that_crosses_a_cancel_is_not_taken_but_its_file_is_known_as_ou
     task = rough.client.submit(puppet.kind).id
     start = puppet.expect(Start)
     written = Written(bytes(tmp_path / "out.svg"), "0" * 64, 1)
-    rough.client.cancel(task)
-    puppet.finish(start, "too late", written=(written,))
+    cancel = envelopes.Ask(sequence=1000, payload=requests.Control(rough.session, task, "cancel"))
+    finish = Finish(product=Product(written=(written,)))
+    result = envelopes.Result(task_id=start.task_id, generation=start.generation, sequence=2, payload=finish)
+    puppet.send(SCHEDULER, cancel, result)  # together, so that no deadline can come between them
+    assert puppet.expect(Cancel).generation == start.generation
     ended = rough.client.wait(task)
-    if ended.outcome == "unknown":
-        pytest.skip("this process was held up past the cancel's deadline")
     assert (ended.execution, ended.products) == ("canceled", ())
     assert rough.client.state().written_at(written.path).task == task
 
