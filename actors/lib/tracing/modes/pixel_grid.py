@@ -44,7 +44,7 @@ def _is_clean(packed: Array) -> bool:
     repeats = [(lines[1:] == lines[:-1]).all(axis=1) for lines in (packed, packed.T)]
     if all((same[1:] | same[:-1]).all() for same in repeats):
         return True
-    return len(np.unique(packed[:: len(packed) // _SAMPLED_LINES + 1])) <= limits.MAX_COLORS // 4
+    return len(np.unique(packed[:: len(packed) // _SAMPLED_LINES + 1])) <= limits.MAX_COLORS
 
 
 def _grids(pixels: Array, blended: bool) -> Iterator[tuple[Array, Array]]:

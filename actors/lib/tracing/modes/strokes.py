@@ -33,7 +33,7 @@ class _Lead(NamedTuple):
 
 
 def strokes_of(nodes: list[Node], cover: Array, check: Check) -> Iterator[Stroke]:
-    leads = {}
+    leads: dict[Arm, _Lead] = {}
     for node in nodes:
         check()
         _sharpen_fork(node, cover)
