@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple, get_args
 
+from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.fields import checked, invalid
+from inkreel.schemas.fields import checked
 from inkreel.schemas.settings import EXTENSIONS, Format, Sampling, Standard, Tracing, Writing
 
 
@@ -21,19 +22,29 @@ class Options(NamedTuple):
         """Each name is a field of one of the three. None stands for the default."""
         given = {}
         for name, value in named.items():
-            if not any(name in kind.__struct_fields__ for kind in (Sampling, Tracing, Writing)):
-                raise invalid(f"there is no setting named {name!r}")
-            try:
-                if value is not None:
-                    given[name] = _LOOSE[name](value) if name in _LOOSE else value
-            except (ValueError, TypeError, ZeroDivisionError):
-                raise invalid(f"{value!r} is not a value for {name}") from None
+            if name not in _TYPES:
+                raise InkreelError("invalid", f"There is no setting named {name!r}.", f"Use {', '.join(_TYPES)}.")
+            if value is not None:
+                given[name] = _stored_form(name, value)
 
         def take(kind: Any) -> Any:
             fields = {name: given[name] for name in kind.__struct_fields__ if name in given}
             return checked(fields, kind) if fields else kind()
 
         return cls(take(Sampling), take(Tracing), take(Writing))
+
+
+_TYPES = {name: hint for kind in (Sampling, Tracing, Writing) for name, hint in kind.__annotations__.items()}
+
+
+def _stored_form(name: str, value: object) -> object:
+    if name not in _FORMS:
+        return value
+    read, wanted = _FORMS[name]
+    try:
+        return checked(read(value), _TYPES[name])
+    except (InkreelError, ValueError, TypeError, AttributeError, ZeroDivisionError):
+        raise InkreelError("invalid", f"{value!r:.200} is not a value for {name}.", f"Give {wanted}.") from None
 
 
 def format_of(path: str | os.PathLike[str]) -> Format:
@@ -46,8 +57,8 @@ def format_of(path: str | os.PathLike[str]) -> Format:
 
 
 def _exact(value: object) -> str:
-    """From 1.5, "30000/1001" or "1:05.2"."""
-    text = str(value).strip()
+    """From 1.5, "2s", "30000/1001" or "1:05.2"."""
+    text = str(value).strip().removesuffix("s")
     if len(text) > 40 or text.startswith("-") or re.search(r"[eE][-+]?\d{3}", text):
         raise ValueError
     seconds = Fraction(0)
@@ -61,13 +72,12 @@ def _items(value: str | Iterable[Any]) -> list[Any]:
 
 
 def _palette(value: str | Iterable[str]) -> tuple[str, ...]:
-    from PIL.ImageColor import getrgb
+    from inkreel.schemas.palettes import color_of, typed_colors
 
-    names = re.findall(r"\w+\([^)]*\)|[^\s,;]+", value) if isinstance(value, str) else value
-    if isinstance(value, str) and not names:
+    colors = typed_colors(value) if isinstance(value, str) else [color_of(name) for name in value]
+    if isinstance(value, str) and not colors:
         raise ValueError
-    colors = (getrgb(f"#{name}" if re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", name) else name) for name in names)
-    return tuple(dict.fromkeys("#" + bytes(color[:3]).hex() for color in colors))
+    return tuple(dict.fromkeys(colors))
 
 
 def _length(value: object) -> str:
@@ -95,15 +105,18 @@ def _byte_count(value: object) -> int:
     return int(Fraction(number) * (1024 if binary else 1000) ** " kmg".index(prefix or " "))
 
 
-_LOOSE: dict[str, Callable[[Any], object]] = {
-    "start": _exact,
-    "end": _exact,
-    "fps": _exact,
-    "at": lambda value: [_exact(item) for item in _items(value)],
-    "crop": lambda value: [int(item) for item in _items(value)],
-    "palette": _palette,
-    "remove_background": lambda value: {True: "border", False: "none"}.get(value, value),
-    "width": _length,
-    "size": _video_size,
-    "max_bytes": _byte_count,
+_TIME = "seconds, such as 1.5 or 1:05.2"
+# How each is read, and what to tell someone whose value can't be.
+_FORMS: dict[str, tuple[Callable[[Any], object], str]] = {
+    "start": (_exact, _TIME),
+    "end": (_exact, _TIME),
+    "fps": (_exact, "a rate, such as 12, 29.97 or 30000/1001"),
+    "at": (lambda value: [_exact(item) for item in _items(value)], "up to 10,000 times, such as 0,1.5,1:05"),
+    "crop": (lambda value: [int(item) for item in _items(value)], "X,Y,W,H in whole pixels, such as 0,0,640,480"),
+    "palette": (_palette, f"up to {limits.MAX_COLORS} CSS colours, such as '#fff,navy'"),
+    "detail": (lambda value: value, "a number from 0 to 1"),
+    "remove_background": (lambda value: {True: "border", False: "none"}.get(value, value), "border, all or none"),
+    "width": (_length, "a length in px, mm, cm, in or pt, such as 80mm or 8.5cm"),
+    "size": (_video_size, "the longer side, a box or a standard, such as 1280, 1920x1080, 1080p or 4k"),
+    "max_bytes": (_byte_count, "a size of at most 2GB, such as 800kB or 1.5MB"),
 }

@@ -64,6 +64,7 @@ class Batch:
             with suppress(TimeoutError):
                 future.exception(limits.PROGRESS_S if self._show_progress else _PATIENCE_S)
                 return
+            self._call.explain_wait()
             if self._show_progress is None and not self._call.quiet and sys.stderr.isatty():
                 from inkreel.ops.cli.progress import progress_display
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from collections.abc import Callable
 from functools import cached_property, wraps
 from itertools import takewhile
@@ -23,7 +24,7 @@ class Call:
 
     def __init__(self, workspace: str | None, session: str, ephemeral: bool, as_json: bool) -> None:
         self.workspace, self.session, self.ephemeral, self.as_json = workspace, session, ephemeral, as_json
-        self.quiet = False
+        self.quiet = self._told_of_compiling = False
 
     @cached_property
     def client(self) -> Client:
@@ -38,7 +39,7 @@ class Call:
     def say(self, text: str) -> None:
         """An aside, which is never part of the output."""
         if not self.quiet:
-            click.echo(safe(text), err=True)
+            click.echo(safe(text), file=sys.stderr)  # the progress display stands in for it while it shows
 
     def close(self) -> None:
         if self.ephemeral and "client" in vars(self) and (host := self.client.launcher.process):
@@ -47,12 +48,16 @@ class Call:
             if not (status and status.busy):
                 host.wait()
 
-    def _announce_host(self) -> None:
-        from inkreel.actors.lib.tracing.version import is_compiled
+    def explain_wait(self) -> None:
+        """Says, once, that code is being compiled."""
+        from inkreel.actors.lib.tracing.version import COMPILING, is_compiling
 
-        leaves = "with this command" if self.ephemeral else "after ten idle minutes"
-        compiling = "" if is_compiled() else " It is compiling the tracer, which happens once and takes about a minute."
-        self.say(f"Started a host, which exits {leaves}.{compiling}")
+        if not self._told_of_compiling and is_compiling():
+            self._told_of_compiling = True
+            self.say(COMPILING)
+
+    def _announce_host(self) -> None:
+        self.say(f"Started a host, which exits {'with this command' if self.ephemeral else 'after ten idle minutes'}.")
 
 
 class _Command(click.Command):
@@ -126,7 +131,7 @@ def _plain(value: object) -> object:
 
 
 def complain(problem: Problem) -> None:
-    click.echo(safe(f"ops: {problem}"), err=True)
+    click.echo(safe(f"ops: {problem}"), file=sys.stderr)
 
 
 _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")

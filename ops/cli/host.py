@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from inkreel.actors.lib.tracing.version import is_compiled
+from inkreel.actors.lib.tracing.version import COMPILING, is_compiled
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.cli.bridge import bridge_options, invitation, take_bridge_options
 from inkreel.ops.cli.cluster import about_cluster, dask_option
@@ -35,7 +35,7 @@ def start(call: Call, detach: bool, handlers: tuple[str, ...], **named: Any) -> 
 
         load_handlers(name, folder)
     if not is_compiled():
-        call.say("Compiling the tracer, which happens once and takes about a minute.")
+        call.say(COMPILING)
     options = HostOptions(handlers=handlers, import_folder=folder, lifetime="permanent", **named)
     client = Client(call.workspace, call.session)
     client.launcher.tied = not detach  # in the foreground the host ends with this command, however that ends

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
-from inkreel.actors.lib.tracing.version import is_compiled
 from inkreel.ops.cli.common import safe
 from inkreel.ops.client import Client
 from inkreel.schemas.tasks import Task
@@ -52,4 +51,4 @@ def _activity(client: Client, task: Task) -> str:
         return "waiting in a paused queue" if client.queue_is_paused() else task.execution
     if task.products:
         return "writing"
-    return "" if task.done else "working" if is_compiled() else "compiling the tracer, only this once"
+    return "" if task.done else "working"

@@ -6,25 +6,27 @@ from typing import Any, get_args
 
 import click
 
+from inkreel.eventlog.files import printable
 from inkreel.ops.cli.common import options
 from inkreel.schemas import limits
+from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.settings import Format, Preset
 
 
-def _colors_or_file(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
-    if value is None or len(value) > 255 or not Path(value).is_file():
+def _colors_or_file(context: click.Context, parameter: click.Parameter, value: str | None) -> str | list[str] | None:
+    if value is None or len(value) > 255:
         return value
-    with Path(value).open("rb") as file:
-        content = file.read(limits.MAX_PALETTE_BYTES + 1)
-    if len(content) > limits.MAX_PALETTE_BYTES:
-        raise click.BadParameter(f"{value} is too large for a palette")
-    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    if text.lstrip().startswith("GIMP Palette"):
-        rows = (re.match(r"\s*(\d+)\s+(\d+)\s+(\d+)", line) for line in text.splitlines())
-        text = " ".join(f"rgb({','.join(row.groups())})" for row in rows if row)
-    if not text.strip():
-        raise click.BadParameter(f"{value} holds no colours")
-    return text
+    if not Path(value).is_file() and not re.search(r"\A[^(]*(/|\.[a-z]+\Z)", value, re.IGNORECASE):
+        return value
+    from inkreel.schemas.palettes import colors_in_file
+
+    try:
+        with Path(value).open("rb") as file:
+            return colors_in_file(file.read(limits.MAX_PALETTE_BYTES + 1), printable(value))
+    except OSError as error:
+        raise click.BadParameter(f"{printable(value)}: {error.strerror}.") from None
+    except InkreelError as error:
+        raise click.BadParameter(str(error.problem)) from None
 
 
 def _joined(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:

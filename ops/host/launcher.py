@@ -93,6 +93,9 @@ class Launcher:
     def _launch(self, options: HostOptions) -> None:
         import subprocess
 
+        from inkreel.actors.lib.tracing.version import writable_folder
+
+        writable_folder()  # or every tracer would die at its start
         module = "inkreel.ops.host.supervisor"
         with self._workspace.host_output.open("ab") as output:
             self.process = subprocess.Popen(

@@ -34,9 +34,16 @@ def test_loose_forms(name, given, stored):
         {"width": "80 cubits"},
         {"width": "0mm"},
         {"palette": ""},
+        {"palette": "255,128,128"},
         {"colours": 3},
     ],
 )
 def test_bad_settings_are_refused(named):
     with pytest.raises(InkreelError):
         Options.of(**named)
+
+
+@pytest.mark.parametrize(("name", "value"), [("width", "50%"), ("crop", "1,2"), ("max_bytes", "9GB"), ("end", "0,5")])
+def test_a_refusal_names_the_value_and_gives_an_example(name, value):
+    with pytest.raises(InkreelError, match=f"'{value}' is not a value for {name}. Give .* such as"):
+        Options.of(**{name: value})

@@ -4,7 +4,10 @@ Kernels allocate nothing: their callers hand them NumPy arrays. That spares them
 and halves the time to compile them.
 """
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,6 +16,7 @@ from numba.core import caching
 from numpy.typing import NDArray
 
 from inkreel.actors.lib.tracing import version
+from inkreel.eventlog.files import locked
 
 Array = NDArray[Any]
 Check = Callable[[], None]  # called between steps; raises to cancel
@@ -62,11 +66,30 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             self.flush()  # cut short by a power cut or a full disk
             return None
 
+    def save_overload(self, signature: object, compiled: object) -> None:
+        # Two processes that add to one index at once can file one signature's code under the other's name.
+        with locked(version.cache_folder()):
+            super().save_overload(signature, compiled)
+
+
+@contextmanager
+def compiling() -> Iterator[None]:
+    """Shows in `version.is_compiling`, so that a waiting command can say why it waits."""
+    _announce()
+    with locked(version.writable_folder("compiling"), shared=True):
+        yield
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("inkreel").warning(version.COMPILING)
+
 
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. Its machine code is kept on disk."""
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = _Cache(function)
+    dispatcher._compiler.compile = compiling()(dispatcher._compiler.compile)
     return cast(Function, dispatcher)
 
 

@@ -61,8 +61,7 @@ def recolored(parts: Parts, settings: Tracing, scene: Palette) -> Parts:
 
 def warm_up() -> None:
     """Loads every kernel, compiling those that are not on disk. One process compiles while the others wait."""
-    version.cache_folder().mkdir(parents=True, exist_ok=True)
-    with (version.cache_folder() / "lock").open("w") as lock:
+    with (version.writable_folder() / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_SH if version.is_compiled() else fcntl.LOCK_EX)
         sample = np.zeros((48, 48, 4), np.uint8)
         sample[4:44, 4:44] = 255

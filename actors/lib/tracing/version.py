@@ -1,5 +1,7 @@
 """Which tracer this is, and whether its kernels are compiled. Imports neither Numba nor NumPy."""
 
+import fcntl
+import os
 import re
 import sys
 from functools import cache
@@ -7,6 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from blake3 import blake3
+
+from inkreel.schemas.errors import InkreelError
+
+COMPILING = "Inkreel is compiling code for this machine. That happens once, and can take a minute."
 
 _PACKAGE = "inkreel.actors.lib"
 _FOLDER = Path(__file__).parent
@@ -53,6 +59,28 @@ def cache_folder() -> Path:
     assert numba is not None and numba.origin is not None
     release = _digest([Path(numba.origin).with_name("_version.py").read_text(encoding="utf-8")])
     return user_cache_path("inkreel") / "kernels" / f"{sys.implementation.cache_tag}-{release}"
+
+
+def writable_folder(name: str = "") -> Path:
+    """The cache folder, or one in it."""
+    try:
+        (folder := cache_folder() / name).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"Compiled code can't be kept in {cache_folder()}: {error.strerror}."
+        raise InkreelError("cache_unwritable", message, "Set XDG_CACHE_HOME to a folder that you can write.") from None
+    return folder
+
+
+def is_compiling() -> bool:
+    """Whether any process is compiling a kernel right now. Video and some presets compile theirs on first use."""
+    descriptor = os.open(writable_folder("compiling"), os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(descriptor)
+    return False
 
 
 def compiled_mark() -> Path:
