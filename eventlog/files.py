@@ -69,6 +69,11 @@ def replace_file(path: Path, data: bytes) -> None:
     sync_folder(path.parent)
 
 
+def real_path(path: str | os.PathLike[str]) -> Path:
+    """Unlike `Path.resolve`, it leaves a loop of links to fail as an OSError when the file is opened."""
+    return Path(os.path.realpath(path))
+
+
 def printable(path: str | bytes | os.PathLike[str]) -> str:
     """A file's name as text that can be stored and sent."""
     return os.fsencode(path).decode(errors="replace")

@@ -1,5 +1,6 @@
 """Which of the user's files Inkreel wrote, and may therefore replace."""
 
+import os
 from pathlib import Path
 
 import msgspec
@@ -28,3 +29,12 @@ def listed_files(state: State, folder: Path) -> dict[str, str]:
 def not_ours(path: Path) -> InkreelError:
     message = f"{printable(path)} exists, and Inkreel did not write it or it has been edited since."
     return InkreelError("output_exists", message, "Move it away, choose another output, or add --force.")
+
+
+def check_writable(output: Path) -> None:
+    """Before the work, so that nobody waits for a result that has nowhere to go."""
+    folder = next(path for path in (output, *output.parents) if path.is_dir() or (path != output and path.exists()))
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        cause = "is read-only" if folder.is_dir() else "is not a folder"
+        message = f"{printable(output)} can't be written, because {printable(folder)} {cause}."
+        raise InkreelError("output_unwritable", message, "Choose another output.")

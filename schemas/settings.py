@@ -84,6 +84,8 @@ class Writing(Settings, frozen=True):
             raise ValueError(f"size must be from 2 to {limits.MAX_RENDER_SIDE_PX} pixels")
         if self.size and self.format not in VIDEO_FORMATS:
             raise ValueError("size is for mp4, webm and gif; an SVG takes width, or max_size to trace fewer pixels")
+        if self.width and self.format not in ("svg", "frames"):
+            raise ValueError("width is for svg and frames; a video takes size, as in 1080p")
         if self.draw_on and self.format != "svg":
             raise ValueError("draw_on is for svg")
         if self.max_bytes and self.format == "frames":

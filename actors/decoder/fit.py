@@ -2,10 +2,11 @@
 
 import io
 import math
+from functools import partial
 
 from msgspec.structs import replace
 
-from inkreel.actors.decoder.ladder import first_fit, lowered
+from inkreel.actors.decoder.ladder import best_lift, first_fit, lowered
 from inkreel.actors.decoder.trace import reel_for
 from inkreel.actors.lib.media.geometry import Window
 from inkreel.actors.lib.media.source import Source
@@ -31,15 +32,15 @@ def fit(work: Work, job: Fit) -> Fitted:
     with Source(work.store.verified(asked.source), work.check) as source:
         media = source.info
     first = _prepare(work, asked, job.writing, media)
-    tried: dict[int, tuple[Reel, Writing, int]] = {}
+    tried: dict[tuple[int, float], tuple[Reel, Writing, int]] = {}
 
-    def weigh(rung: int) -> int:
-        trace, writing = lowered(asked, first, media, rung)
+    def weigh(rung: int, lift: float = 0) -> int:
+        trace, writing = lowered(asked, first, media, rung, lift)
         reel = saved if saved and not rung else reel_for(work, trace, None, f"Trying {_settings(trace, writing)}.")
         with scratch_file(work.workspace.temporary) as (_, file):
             write_format(OpenReel(work, reel), writing, file)
-            tried[rung] = reel, writing, file.seek(0, io.SEEK_END)
-        return tried[rung][2]
+            tried[rung, lift] = reel, writing, file.seek(0, io.SEEK_END)
+        return tried[rung, lift][2]
 
     rung = first_fit(weigh, most_bytes := job.writing.max_bytes or 0)
     if rung is None:
@@ -47,7 +48,7 @@ def fit(work: Work, job: Fit) -> Fitted:
         message = f"The output can't fit in {most_bytes:,} bytes: the smallest was {size_bytes:,} bytes, with "
         remedy = "Raise --max-bytes, or take a shorter part with --start and --end."
         raise InkreelError("too_large", f"{message}{_settings(reel.trace, writing)}.", remedy)
-    reel, writing, _ = tried[rung]
+    reel, writing, _ = tried[rung, best_lift(partial(weigh, rung), rung, tried[rung, 0][2], most_bytes)]
     work.reel = work.store.save(reel)
     work.progress(len(reel.cels), len(reel.cels))
     return Fitted(writing, f"To fit in {most_bytes:,} bytes it took {_settings(reel.trace, writing)}." if rung else "")

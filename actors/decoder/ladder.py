@@ -16,11 +16,12 @@ FULL_SIZE_RUNGS = 3
 SHRINK, SMALLEST_SIDE_PX = 0.88, 32
 RUNGS_A_RATE, LOWEST_RATE = 3, 2
 USUAL_SAVING = 0.72  # of the bytes remain after a rung
+CLOSE_ENOUGH, AIM, MOST_LIFTS = 0.9, 0.96, 3
 
 
-def lowered(trace: Trace, writing: Writing, media: MediaInfo, rung: int) -> tuple[Trace, Writing]:
-    """Rung 0 is what the user asked for."""
-    sampling, beyond = trace.sampling, max(0, rung - FULL_SIZE_RUNGS)
+def lowered(trace: Trace, writing: Writing, media: MediaInfo, rung: int, lift: float = 0) -> tuple[Trace, Writing]:
+    """Rung 0 is what the user asked for. Detail and size are those of `lift` rungs higher, which need not be whole."""
+    sampling, beyond = trace.sampling, max(0, rung - lift - FULL_SIZE_RUNGS)
     width, height = sampling.crop[2:] if sampling.crop else (media.width, media.height)
     side = min(max(width, height), sampling.max_size or max(width, height))
     if beyond:
@@ -34,11 +35,11 @@ def lowered(trace: Trace, writing: Writing, media: MediaInfo, rung: int) -> tupl
         # A whole divisor keeps motion even.
         if (divisor := min(1 + rung // RUNGS_A_RATE, int(rate / LOWEST_RATE))) > 1:
             sampling = replace(sampling, fps=str((rate / divisor).limit_denominator(10_000)))
-    detail = round(trace.tracing.detail * max(0, 1 - rung / DETAIL_RUNGS), 3)
+    detail = round(trace.tracing.detail * max(0, 1 - (rung - lift) / DETAIL_RUNGS), 3)
     return Trace(trace.source, sampling, replace(trace.tracing, detail=detail)), writing
 
 
-def _shrunk(side: int, rungs: int) -> int:
+def _shrunk(side: int, rungs: float) -> int:
     return max(min(side, SMALLEST_SIDE_PX), round(side * SHRINK**rungs))
 
 
@@ -59,3 +60,21 @@ def first_fit(weigh: Callable[[int], int], most_bytes: int) -> int | None:
             saving = min(-0.02, math.log(size_bytes / over_bytes) / (rung - over))
             over, over_bytes = rung, size_bytes
     return under if under_bytes else None
+
+
+def best_lift(weigh: Callable[[float], int], rung: int, size_bytes: int, most_bytes: int) -> float:
+    """Spends what the rung left of the allowance, which is nearly half where the rate has just been halved."""
+    under, under_bytes = 0.0, size_bytes
+    over, over_bytes, growth = float(rung), None, -math.log(USUAL_SAVING) / 2
+    for _ in range(MOST_LIFTS):
+        if under_bytes >= CLOSE_ENOUGH * most_bytes or under == over:
+            break
+        if over_bytes:
+            growth = math.log(over_bytes / under_bytes) / (over - under)
+        lift = min(over, under + math.log(AIM * most_bytes / under_bytes) / growth)
+        if (lifted_bytes := weigh(lift)) > most_bytes:
+            over, over_bytes = lift, lifted_bytes
+        else:
+            growth = max(0.02, math.log(lifted_bytes / under_bytes) / (lift - under))
+            under, under_bytes = lift, lifted_bytes
+    return under

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from inkreel.broker.futures import TaskFuture
 from inkreel.ops.cli.common import Call, complain, human_size, print_json, safe
+from inkreel.ops.cli.naming import is_stream
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError, Problem
 from inkreel.schemas.tasks import Task
@@ -107,22 +108,31 @@ class Batch:
             complain(item.error)
         elif problem:
             self._call.say(f"{name} is traced, and will be placed later. {problem}")
-        elif not self._call.quiet and not self._call.as_json and item.output != Path("-"):
+        elif not self._call.quiet and not self._call.as_json and not (item.output and is_stream(item.output)):
             click.echo(safe(f"{task.placement.target.canvas}  {task.delivery}  task {task.id}"), file=sys.stdout)
         if task.placement.shown.notice:
             self._call.say(task.placement.shown.notice)
 
     def _announce(self, item: Item, output: Path) -> None:
         for note in item.result.get("notes", ()):
-            self._call.say(note)
-        if output == Path("-"):
-            with self._call.client.store.verified(item.result["file"]).open("rb") as file:
-                sys.stdout.buffer.writelines(iter(lambda: file.read(limits.MIB), b""))
+            self._call.say(f"{output}: {note}" if self._count > 1 else note)
+        if is_stream(output):
+            stored = self._call.client.store.verified(item.result["file"])
+            with stored.open("rb") as file, click.open_file(output, "ab") as stream:
+                stream.writelines(iter(lambda: file.read(limits.MIB), b""))
         elif not self._call.quiet and not self._call.as_json:
             line = f"{output}  {human_size(item.result['size_bytes'])}{'  (unchanged)' if item.unchanged else ''}"
             if gzip_bytes := item.result.get("gzip_bytes"):
                 line += f"  ({human_size(gzip_bytes)} gzipped)"
             click.echo(safe(line), file=sys.stdout)  # the progress display stands in for sys.stdout while it shows
+
+
+def check_stream(call: Call, output: str | None, possible: bool) -> bool:
+    """Whether the output is a stream, which this command writes itself once the file is whole."""
+    streamed = output is not None and is_stream(Path(output))
+    if streamed and (not possible or (call.as_json and output in ("-", "/dev/stdout"))):
+        raise click.UsageError("Standard output, a pipe or a device takes one file, and no --detach or --json.")
+    return streamed
 
 
 @contextmanager

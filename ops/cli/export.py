@@ -4,14 +4,19 @@ import sys
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO
+from zipfile import is_zipfile
 
 import click
 
-from inkreel.ops.cli.batch import Item, batch
+from inkreel.eventlog.files import printable
+from inkreel.eventlog.outputs import unedited
+from inkreel.ops.cli.batch import Item, batch, check_stream
 from inkreel.ops.cli.common import Call, command, options
-from inkreel.ops.cli.naming import STANDARD
+from inkreel.ops.cli.naming import STANDARD, is_stream, recorded_as
 from inkreel.ops.cli.settings import sampling_options, writing_options
+from inkreel.ops.client import Client
 from inkreel.ops.client.exporting import target_of
+from inkreel.schemas.errors import InkreelError
 
 _input = click.argument("source", metavar="INPUT", type=click.Path(readable=False, allow_dash=True, path_type=Path))
 _running = options(
@@ -22,24 +27,37 @@ _running = options(
 
 
 @command()
-@click.argument("saved", metavar="TASK|BUNDLE")
+@click.argument("saved", metavar="TASK|FILE")
 @click.option("-o", "--output", metavar="OUT", required=True, help="A file, a folder ending in /, or -.")
 @writing_options
 @_running
 def export(call: Call, saved: str, output: str, detach: bool, quiet: bool, **named: Any) -> None:
-    """Write a traced result in another format, from its task or from a bundle."""
+    """Write a traced result in another format, from its task, an earlier output of it, or a bundle."""
     call.quiet, client, path = quiet, call.client, Path(saved)
-    is_bundle = path == STANDARD or path.is_file() or bool(path.suffix)
-    if output == "-" and (detach or call.as_json or named["format"] == "frames"):
-        raise click.UsageError("Standard output takes one file, and no --detach or --json.")
-    target, _ = target_of(output, saved if is_bundle else client.task(saved).order.label, named["format"])
-    where = None if output == "-" else output
+    where = None if check_stream(call, output, not detach and named["format"] != "frames") else output
+    task = _task_of(client, saved)
+    target, _ = target_of(output, client.task(task).order.label if task else saved, named["format"])
     with batch(call, detach=detach) as tasks:
-        if is_bundle:
-            future = client.export_bundle(_opened(path), where, wait_for_space=True, **named)
+        if task:
+            future = client.export(task, where, wait_for_space=True, **named)
         else:
-            future = client.export(saved, where, wait_for_space=True, **named)
+            future = client.export_bundle(_opened(path), where, wait_for_space=True, **named)
         tasks.add(Item(path, target, future))
+
+
+def _task_of(client: Client, saved: str) -> str | None:
+    """None for a bundle."""
+    path = Path(saved)
+    if is_stream(path) or path.suffix.lower() == ".zip":
+        return None
+    if not path.exists():
+        return None if path.suffix else saved
+    if written := unedited(client.state(), recorded_as(path, "frames" if path.is_dir() else "svg")):
+        return written.task
+    if is_zipfile(path):
+        return None
+    message = f"{printable(path)} is not a bundle, nor an output of this workspace that is still as written."
+    raise InkreelError("not_a_result", message, "To trace a picture or a clip, use `ops trace`.")
 
 
 @command()
@@ -63,10 +81,10 @@ def frames(call: Call, source: Path, output: Path, detach: bool, quiet: bool, **
 @click.option("--max-size", type=click.IntRange(1), metavar="PX", help="Scale the longer side down to this.")
 def poster(call: Call, source: Path, output: Path, **named: Any) -> None:
     """Save one frame as PNG."""
-    if output.suffix.lower() != ".png" and (output != STANDARD or call.as_json):
-        raise click.UsageError("The output must end in .png, or be - without --json.")
+    if not (streamed := check_stream(call, str(output), True)) and output.suffix.lower() != ".png":
+        raise click.UsageError("The output must end in .png, or be -.")
     with batch(call) as tasks:
-        future = call.client.poster(_opened(source), None if output == STANDARD else output, **named)
+        future = call.client.poster(_opened(source), None if streamed else output, **named)
         tasks.add(Item(source, output, future))
 
 

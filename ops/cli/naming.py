@@ -2,15 +2,18 @@
 
 import itertools
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from inkreel.eventlog.outputs import MANIFEST
+from inkreel.eventlog.files import real_path
+from inkreel.eventlog.outputs import MANIFEST, unedited
 from inkreel.eventlog.state import State
 from inkreel.schemas.settings import EXTENSIONS, Format
 
 STANDARD = Path("-")
+_MAY_BE_VIDEO = (".ts", ".mts", ".mxf", ".ogg", ".asf", ".obu")  # which the system's table gives to other things
 
 
 class Input(NamedTuple):
@@ -22,7 +25,7 @@ class Input(NamedTuple):
 def find_inputs(named: Iterable[Path], state: State, skipped_folders: set[Path]) -> list[Input]:
     found: dict[Path, Input] = {}
     for path in named:
-        for one in _walk(path, state, skipped_folders) if path.is_dir() else [Input(path)]:
+        for one in _walk(path, state, skipped_folders) if os.path.isdir(path) else [Input(path)]:  # noqa: PTH112
             found.setdefault(one.path.absolute(), one)
     return list(found.values())
 
@@ -30,19 +33,33 @@ def find_inputs(named: Iterable[Path], state: State, skipped_folders: set[Path])
 def _walk(root: Path, state: State, skipped_folders: set[Path]) -> Iterator[Input]:
     import mimetypes
 
-    def refuse(error: OSError) -> None:
-        raise error
-
-    for name, subfolders, files in os.walk(root, onerror=refuse):
+    unreadable: list[OSError] = []
+    for name, subfolders, files in os.walk(root, onerror=unreadable.append):
         folder = Path(name)
         subfolders[:] = sorted(
-            sub for sub in subfolders if not sub.startswith(".") and (folder / sub).resolve() not in skipped_folders
+            sub for sub in subfolders if not sub.startswith(".") and real_path(folder / sub) not in skipped_folders
         )
         for path in (folder / file for file in sorted(files) if not file.startswith(".")):
-            kind = mimetypes.guess_type(f"file{path.suffix}")[0]
+            kind = None if path.suffix.lower() in _MAY_BE_VIDEO else mimetypes.guess_type(f"file{path.suffix}")[0]
             media = kind is None or (kind.startswith(("image/", "video/")) and "svg" not in kind)
-            if media and path.is_file() and not state.written_at(bytes(path.resolve())):
+            if media and os.path.isfile(path) and not _is_traced(path, state):  # noqa: PTH113
                 yield Input(path, folder.relative_to(root), guessed=kind is None)
+    yield from (Input(Path(error.filename)) for error in unreadable)  # each then fails alone, as a bad file does
+
+
+def _is_traced(path: Path, state: State) -> bool:
+    """A poster is ours too, but is there to be traced."""
+    return path.suffix != ".png" and unedited(state, real_path(path)) is not None
+
+
+def is_stream(path: Path) -> bool:
+    """Standard input or output, a pipe or a device, which is read or written once and never replaced."""
+    if str(path) in ("-", "/dev/stdin", "/dev/stdout"):
+        return True
+    try:
+        return stat.S_IFMT(path.stat().st_mode) in (stat.S_IFIFO, stat.S_IFCHR)
+    except OSError:
+        return False
 
 
 class Names:
@@ -65,7 +82,7 @@ class Names:
     def _is_free(self, output: Path, source: Path) -> bool:
         if _identity(output) in self._taken:
             return False
-        if not output.exists():
+        if not os.path.exists(output):  # noqa: PTH110
             return True
         written = self._state.written_at(bytes(recorded_as(output, self._format)))
         other = written and written.source and Path(os.fsdecode(written.source))
@@ -73,12 +90,12 @@ class Names:
 
 
 def recorded_as(output: Path, format: Format) -> Path:
-    return output.resolve() / MANIFEST if format == "frames" else output.resolve()
+    return real_path(output) / MANIFEST if format == "frames" else real_path(output)
 
 
 def _identity(path: Path) -> str:
     """The same for two names that some file systems take for one."""
-    name = str(path.resolve())
+    name = str(real_path(path))
     if not name.isascii():
         import unicodedata
 

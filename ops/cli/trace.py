@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from inkreel.eventlog.files import digest_file, explain, printable
+from inkreel.eventlog.files import digest_file, explain, printable, real_path
 from inkreel.eventlog.outputs import listed_files, not_ours, unedited
 from inkreel.eventlog.state import State
-from inkreel.ops.cli.batch import Item, batch
+from inkreel.ops.cli.batch import Item, batch, check_stream
 from inkreel.ops.cli.common import Call, command
-from inkreel.ops.cli.naming import STANDARD, Input, Names, find_inputs, recorded_as
+from inkreel.ops.cli.naming import STANDARD, Input, Names, find_inputs, is_stream, recorded_as
 from inkreel.ops.cli.settings import (
     order_options,
     sampling_options,
@@ -25,8 +25,10 @@ from inkreel.ops.client import Client
 from inkreel.ops.client.tracing import destination_for, recipe_of
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.options import Options, format_of
+from inkreel.schemas.settings import EXTENSIONS
 from inkreel.schemas.tasks import Written
 
+_ENDINGS = tuple(filter(None, EXTENSIONS.values()))
 _NOT_MEDIA = frozenset({"media_unsupported", "media_empty"})
 
 
@@ -55,27 +57,27 @@ def trace(
     how = {name: named.pop(name) for name in ("after", "supersede", "key")}
     report = named.pop("report")
     into, placing = take_placing(named)
-    if not inputs and not placing["source"]:
-        raise click.UsageError("Missing argument 'INPUTS...'.")
-    if into and not output and (report is not None or named["format"] not in (None, "svg")):
-        raise click.UsageError("With --into, --report and --format need an output as well.")
     single = not inputs or (len(inputs) == 1 and not inputs[0].is_dir())
-    if output is None and inputs == (STANDARD,) and not into:
+    if output is None and single and inputs and is_stream(inputs[0]) and not into:
         output = "-"
+    streamed = check_stream(call, output, single and not detach and named["format"] != "frames")
     exact = output is not None and single and _names_the_output(output, named["format"])
-    if output == "-" and (not single or detach or call.as_json or named["format"] == "frames"):
-        raise click.UsageError("Standard output takes one file, and no --detach or --json.")
-    if report is not None and (detach or output == "-"):
-        raise click.UsageError("--report takes neither --detach nor standard output. Use `ops report TASK` afterwards.")
-    if not single and (how["key"] or how["supersede"]):
-        raise click.UsageError("--key and --supersede take one input.")
+    needs_output = report is not None or named["format"] not in (None, "svg")
+    _refuse(
+        (not inputs and not placing["source"], "Missing argument 'INPUTS...'."),
+        (output == "", "The output's name is empty."),
+        (not single and _looks_like_a_file(output), f"Several inputs need a folder. If {output} is one, end it in /."),
+        (not single and (how["key"] or how["supersede"]), "--key and --supersede take one input."),
+        (into and not output and needs_output, "With --into, --report and --format need an output as well."),
+        (report is not None and (detach or streamed), "--report needs a file, and no --detach. Use `ops report TASK`."),
+    )
     if output and exact and named["format"] is None:
         named["format"] = format_of(output)
     options = Options.of(**named)
 
     client, folder = call.client, Path(output) if output else None
     state = client.state()
-    skipped = {client.workspace.root, *([folder.resolve()] if folder else [])}
+    skipped = {client.workspace.root, *([real_path(folder)] if folder else [])}
     found = find_inputs(inputs, state, skipped) if inputs else find_inputs((STANDARD,), state, skipped)
     if not found:
         raise InkreelError("no_inputs", f"There is no picture or clip in {printable(inputs[0])}.")
@@ -106,17 +108,27 @@ def trace(
             report.add_to(tasks)
 
 
+def _refuse(*rules: tuple[object, str]) -> None:
+    for broken, message in rules:
+        if broken:
+            raise click.UsageError(message)
+
+
+def _looks_like_a_file(output: str | None) -> bool:
+    return bool(output and output.lower().endswith(_ENDINGS) and not Path(output).is_dir())
+
+
 def _names_the_output(output: str, format: str | None) -> bool:
     return output == "-" or format == "frames" or not (output.endswith(os.sep) or Path(output).is_dir())
 
 
 def _unchanged(state: State, source: Input, target: Path, options: Options) -> Written | None:
-    if STANDARD in (source.path, target) or not source.path.is_file():
+    if is_stream(source.path) or is_stream(target) or not source.path.is_file():
         return None
     written = unedited(state, recorded_as(target, options.writing.format))
     if not written or written.recipe != recipe_of(digest_file(source.path), options):
         return None
-    frames = listed_files(state, target.resolve()) if options.writing.format == "frames" else {}
+    frames = listed_files(state, real_path(target)) if options.writing.format == "frames" else {}
     whole = all((target / name).is_file() and digest_file(target / name) == digest for name, digest in frames.items())
     return written if whole else None
 
@@ -131,21 +143,19 @@ def _submit(
     how: dict[str, Any],
 ) -> None:
     """`content` is the picture of a canvas's node, which stands in for standard input."""
-    piped, target = source.path == STANDARD, item.output
+    piped, target = source.path == STANDARD, None if item.output is None or is_stream(item.output) else item.output
     # The exporter decides in the end. This only saves waiting for a long trace that could not be written.
-    if target and target != STANDARD and (path := recorded_as(target, options.writing.format)).exists():
+    if target and (path := recorded_as(target, options.writing.format)).exists():
         if not piped and source.path.exists() and path.samefile(source.path):
             raise InkreelError("output_is_input", f"{printable(target)} is the input.", "Choose another output.")
         if not replace and not unedited(client.state(), path):
             raise not_ours(path)
     digest = client.ingest(content if content is not None else sys.stdin.buffer if piped else source.path)
-    origin = None if piped else source.path.resolve()
-    destination = (
-        None if not target or target == STANDARD else destination_for(target, origin, digest, options, replace)
-    )
+    origin = None if piped else real_path(source.path)
+    destination = destination_for(target, origin, digest, options, replace) if target else None
     label = (
         f"node {how['target'].source}" if content is not None else "standard input" if piped else printable(source.path)
     )
     item.future = client.trace_stored(
-        digest, options, destination, write=bool(target), label=label, wait_for_space=True, **how
+        digest, options, destination, write=bool(item.output), label=label, wait_for_space=True, **how
     )

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from inkreel.broker.futures import TaskFuture
-from inkreel.eventlog.files import printable
+from inkreel.eventlog.files import printable, real_path
 from inkreel.ops.client.base import BaseClient, PathLike
-from inkreel.ops.client.tracing import take_how
+from inkreel.ops.client.tracing import destination_at, take_how
 from inkreel.schemas.fields import checked, invalid
 from inkreel.schemas.jobs import Destination, Fit, Grab, Probe, Write
 from inkreel.schemas.media import MediaInfo
@@ -89,11 +89,11 @@ def _options(kind: type[Sampling | Writing], named: dict[str, Any]) -> Options:
 
 
 def _destination(output: PathLike | None, origin: bytes | None, replace: bool) -> Destination | None:
-    return None if output is None else Destination(bytes(Path(output).resolve()), replace, origin)
+    return None if output is None else destination_at(output, origin, replace)
 
 
 def _origin(source: Media) -> bytes | None:
-    return bytes(Path(source).resolve()) if isinstance(source, str | os.PathLike) else None
+    return bytes(real_path(source)) if isinstance(source, str | os.PathLike) else None
 
 
 def _label(source: Media) -> str:

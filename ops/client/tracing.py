@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from inkreel.broker.futures import TaskFuture
-from inkreel.eventlog.files import digest_of, printable
+from inkreel.eventlog.files import digest_of, printable, real_path
+from inkreel.eventlog.outputs import check_writable
 from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.schemas.delivery import Show
 from inkreel.schemas.fields import packed
@@ -29,7 +30,7 @@ class TracingClient(BaseClient):
         if output is not None and named.get("format") is None:
             named["format"] = format_of(output)
         options = Options.of(**named)
-        path = Path(source).resolve() if isinstance(source, str | os.PathLike) else None
+        path = real_path(source) if isinstance(source, str | os.PathLike) else None
         how.setdefault("label", printable(source) if isinstance(source, str | os.PathLike) else "")
         digest = self.ingest(source)
         replace = force or options.writing.format != "frames"  # naming a folder is not naming the files in it
@@ -61,7 +62,12 @@ def take_how(named: dict[str, Any]) -> dict[str, Any]:
 
 
 def destination_for(output: Path, source: Path | None, digest: str, options: Options, replace: bool) -> Destination:
-    return Destination(bytes(output.resolve()), replace, bytes(source) if source else None, recipe_of(digest, options))
+    return destination_at(output, bytes(source) if source else None, replace, recipe_of(digest, options))
+
+
+def destination_at(output: PathLike, source: bytes | None, replace: bool, recipe: str | None = None) -> Destination:
+    check_writable(path := real_path(output))
+    return Destination(bytes(path), replace, source, recipe)
 
 
 def recipe_of(source: str, options: Options) -> str:

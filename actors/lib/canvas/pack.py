@@ -13,6 +13,7 @@ import msgspec
 
 from inkreel.actors.lib.canvas import encoding, files, references
 from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.drawing.bundle import is_plainly_packed
 from inkreel.eventlog.files import locked
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.limits import GIB, KIB, MAX_CANVAS_BYTES, MAX_PACKED_FILES, MAX_UNPACKED_BYTES, MIB
@@ -75,8 +76,9 @@ def unpack(packed: Path, folder: Path, progress: Progress, *, resuming: bool = F
             for entry in wanted:
                 with archive.open(entry) as source:
                     files.put_stream(folder / entry.filename, meter.over(source), Path(entry.filename).stem)
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, msgspec.DecodeError) as error:
-        raise _bad_pack(f"The file is damaged or not a canvas pack ({error.args[0]})") from None
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError, msgspec.DecodeError) as error:
+        cause = error.args[0] if error.args else "it is cut short"
+        raise _bad_pack(f"The file is damaged or not a canvas pack ({cause})") from None
     # The canvas comes last, so one that exists has all of its media.
     if not present:
         staged = files.stage(canvas, data, replacing=False)
@@ -89,9 +91,12 @@ def unpack(packed: Path, folder: Path, progress: Progress, *, resuming: bool = F
 
 def _contents(archive: zipfile.ZipFile, folder: Path) -> tuple[Path, bytes, list[zipfile.ZipInfo]]:
     """Takes only what the canvas refers to, so no other name in the archive is ever used as a path."""
-    if len(archive.infolist()) > MAX_PACKED_FILES or archive.getinfo(MANIFEST).file_size > 64 * KIB:
-        raise _bad_pack(f"The pack has more than {MAX_PACKED_FILES:,} files, or an oversized manifest")
-    name = msgspec.json.decode(archive.read(MANIFEST), type=Manifest).canvas
+    if len(archive.infolist()) > MAX_PACKED_FILES:
+        raise _bad_pack(f"The pack has more than {MAX_PACKED_FILES:,} files")
+    if not all(map(is_plainly_packed, archive.infolist())):
+        raise _bad_pack("The pack is encrypted, or compressed in an unusual way")
+    with archive.open(MANIFEST) as source:
+        name = msgspec.json.decode(source.read(64 * KIB), type=Manifest).canvas
     if not _PLAIN_NAME.match(name):
         raise _bad_pack(f"The pack's canvas has the unsafe name {name!r}")
     with archive.open(name) as source:

@@ -20,7 +20,16 @@ from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 
 POSTER, AUDIO = "poster.svg", "audio.m4a"
-METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others can't be unpacked a bounded piece at a time
+
+
+def is_plainly_packed(entry: zipfile.ZipInfo) -> bool:
+    """The other methods can't be unpacked a bounded piece at a time."""
+    is_encrypted = entry.flag_bits & 1
+    return (
+        entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        and not is_encrypted
+        and entry.header_offset >= 0
+    )
 
 
 def write_bundle(target: IO[bytes], clip: Clip, *, start: Fraction, has_alpha: bool, m4a: IO[bytes] | None) -> None:
@@ -84,7 +93,7 @@ class Bundle:
         for entry in entries:
             if entry.filename.startswith("/") or ".." in entry.filename.split("/") or set(entry.filename) & set("\\:"):
                 raise _damaged(f"the path {entry.filename[:80]!r} leads out of it")
-            if entry.compress_type not in METHODS or entry.flag_bits & 1 or entry.header_offset < 0:
+            if not is_plainly_packed(entry):
                 raise _damaged(f"{entry.filename[:80]!r} is encrypted or packed in an unusual way")
         if len(entries) > 2 * limits.MAX_BUNDLE_DRAWINGS + 16:
             raise _too_large(f"it has {len(entries):,} files")

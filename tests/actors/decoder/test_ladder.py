@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inkreel.actors.decoder.ladder import LAST_RUNG, first_fit, lowered
+from inkreel.actors.decoder.ladder import LAST_RUNG, best_lift, first_fit, lowered
 from inkreel.schemas.fields import checked
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.media import MediaInfo
@@ -37,3 +37,12 @@ def test_every_rung_is_valid_and_none_asks_for_more_than_the_user_did():
     assert sides == sorted(sides, reverse=True)
     trace, writing = rungs[-1]
     assert (sides[-1], trace.sampling.fps, trace.tracing.detail, writing.width) == (32, "2", 0, "200px")
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.floats(1.05, 1.6), st.floats(0.5, 1))
+def test_a_lift_uses_nine_tenths_of_the_allowance(growth, share):
+    def size_bytes(lift):
+        return int(share * 10**6 * growth**lift)
+
+    assert 0.9e6 <= size_bytes(best_lift(size_bytes, 20, size_bytes(0), 10**6)) <= 1e6

@@ -160,3 +160,45 @@ def test_a_terminal_shows_progress_and_ctrl_c_cancels(host, tmp_path):
     assert [task.execution for task in host.client.tasks()] == ["canceled"]
     os.close(screen)
     os.close(terminal)
+
+
+def test_pipes_and_devices_are_streams(host, tmp_path):
+    source, svg = picture(tmp_path / "a.png"), vectorize(np.asarray(artwork()))
+    assert host.ops("trace", "/dev/stdin", input=source.read_bytes(), text=False).stdout.decode() == svg
+    assert host.ops("trace", source, "-o", "/dev/stdout").stdout == svg
+    os.mkfifo(pipe := tmp_path / "pipe")
+    writer = host.popen("trace", source, "-o", pipe)
+    assert (pipe.read_text(), writer.communicate()[0], writer.returncode) == (svg, "", 0)
+    assert pipe.is_fifo()
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_work(host, tmp_path):
+    a, b = picture(tmp_path / "a.png"), picture(tmp_path / "b.png")
+    assert host.json("trace", a, "-o", b / "deep" / "a.svg", code=1)[0]["error"]["code"] == "output_unwritable"
+    assert "need a folder" in host.ops("trace", a, b, "-o", tmp_path / "both.svg", code=2).stderr
+    assert not list(host.client.tasks())
+
+
+def test_a_loop_of_links_and_an_overlong_name_fail_alone(host, tmp_path):
+    (loop := tmp_path / "loop.png").symlink_to("loop.png")
+    long = picture(tmp_path / ("x" * 254), format="PNG")
+    rows = host.json("trace", loop, long, picture(tmp_path / "a.png"), code=1)
+    assert [row["error"] and row["error"]["code"] for row in rows] == ["file_error", "file_error", None]
+
+
+def test_a_folder_gives_up_all_but_our_own_traces(host, tmp_path):
+    source = picture(tmp_path / "camera.MTS", format="PNG")
+    host.client.poster(source, tmp_path / "poster.png").result()
+    for name in ("ours.gif", "replaced.gif"):
+        host.client.trace(source, tmp_path / name).result()
+    picture(tmp_path / "replaced.gif", 1)
+    traced = {row["input"].rpartition("/")[2] for row in host.json("trace", tmp_path)}
+    assert traced == {"camera.MTS", "poster.png", "replaced.gif"}
+
+
+def test_an_output_stands_for_its_task_in_an_export(host, tmp_path):
+    source = picture(tmp_path / "a.png")
+    host.client.trace(source, tmp_path / "a.html").result()
+    host.ops("export", tmp_path / "a.html", "-o", tmp_path / "b.json")
+    assert host.ops("export", tmp_path / "b.json", "-o", "-").stdout == vectorize(np.asarray(artwork()))
+    assert host.json("export", source, "-o", tmp_path / "c.svg", code=1)["error"]["code"] == "not_a_result"
