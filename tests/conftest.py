@@ -1,8 +1,12 @@
+import signal
 import uuid
 
 import pytest
 
 from tests.hosts import Host
+
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

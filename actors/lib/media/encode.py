@@ -18,6 +18,8 @@ from inkreel.actors.lib.media.sound import Sound
 CLOCK = 120_000  # ticks a second: whole for every usual frame rate
 THREADS = 4  # fixed, because the encoders' output depends on it
 BT709_MATRIX = 1
+# x264 keeps a dozen frames for its look-ahead and its threads, which above this size is over half of its memory.
+LARGE_PIXELS, FEW_FRAMES = 4_000_000, {"x264-params": "sliced-threads=1:sync-lookahead=0:rc-lookahead=3"}
 
 
 class Shown(NamedTuple):
@@ -54,7 +56,8 @@ def write_video(
     codecs = CODECS[kind]
     options = codecs.container_options | {"fflags": "+bitexact"}
     with av.open(f"file:{path}", "w", format=kind, container_options=options) as output:
-        stream = cast(VideoStream, output.add_stream(codecs.picture, rate=rate, options=codecs.options))
+        tuning = codecs.options | (FEW_FRAMES if kind == "mp4" and size[0] * size[1] > LARGE_PIXELS else {})
+        stream = cast(VideoStream, output.add_stream(codecs.picture, rate=rate, options=tuning))
         _configure(stream, size, "yuva420p" if has_alpha else "yuv420p")
         tracks = [_encoded(stream, frames), *([sound.add_to(output, codecs.sound)] if sound else [])]
         for packet in heapq.merge(*tracks, key=lambda packet: (packet.dts or 0) * packet.time_base):

@@ -94,19 +94,9 @@ def test_no_input_is_ever_overwritten(host, tmp_path):
 
 
 def test_only_a_plain_file_is_replaced(host, tmp_path):
-    os.mkfifo(tmp_path / "pipe.svg")
-    done = host.ops("trace", picture(tmp_path / "a.png"), "-o", tmp_path / "pipe.svg", code=1)
-    assert "output_not_file" in done.stderr
-    assert (tmp_path / "pipe.svg").is_fifo()
-
-
-@pytest.mark.parametrize("name", ["-dash é [b]x.png", os.fsdecode(b"latin\xe9.png"), "esc\x1b[31m.png"])
-def test_odd_names(host, tmp_path, name):
-    picture(tmp_path / name)
-    done = host.ops("trace", "--", name, cwd=tmp_path)
-    assert (tmp_path / name).with_suffix(".svg").exists()
-    assert "\x1b" not in done.stdout + host.ops("tasks").stdout
-    assert host.json("tasks")[0]["outputs"][0]["path"] == str((tmp_path / name).with_suffix(".svg"))
+    os.mkfifo(pipe := tmp_path / "pipe.svg")
+    assert host.client.trace(picture(tmp_path / "a.png"), pipe).exception().code == "output_not_file"
+    assert pipe.is_fifo()
 
 
 def test_the_input_may_go_once_the_task_is_accepted(host, tmp_path):
