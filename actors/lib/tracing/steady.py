@@ -42,6 +42,7 @@ class Steadier:
     def __init__(self, settings: Tracing) -> None:
         self.changed = True
         self._color_count = None if settings.palette else settings.colors or _USUAL_COLORS.get(settings.preset)
+        self._exact = settings.preset == "pixel"
         self._held: Array = np.empty((0, 0, 4), np.uint8)
         self._palette = Palette(Look(photographic=False, noisy=False))
         self._palette_error = 0.0
@@ -68,6 +69,7 @@ class Steadier:
         look, source = self._palette.look, np.ascontiguousarray(pixels).reshape(height, -1)
         source.flags.writeable = False
         bound = HOLD_LEVELS if look.photographic else ART_HOLD_LEVELS if look.noisy else CLEAN_HOLD_LEVELS
+        bound = 0 if self._exact else bound
         drift = _BLOCK_DRIFT if look.photographic else _ART_BLOCK_DRIFT
         stale = np.zeros((-(-height // _BLOCK_PX), -(-width // _BLOCK_PX)), bool)
         room = np.empty(4 * width, np.int16), np.empty(4 * width, np.uint8), np.zeros(4, np.int64)

@@ -33,8 +33,7 @@ def without_background(parts: Parts, pixels: Array, enclosed: bool, noisy: bool,
     """`pixels` are premultiplied. A picture whose border is mostly clear already is left as it is."""
     same = _SAME_IF_NOISY if noisy else _SAME
     framed = frame_lengths(parts.runs, len(parts.areas))
-    candidates = np.argsort(-framed, kind="stable")[: min(_CANDIDATES, np.count_nonzero(framed))]
-    ground = max(candidates, key=lambda part: framed[_distances(parts.tones, parts.tones[part]) < _WIDEST_BAND].sum())
+    ground = _commonest(parts.tones, framed)
     if not parts.colors[ground]:
         return parts
     away = _distances(parts.tones, parts.tones[ground])
@@ -54,9 +53,7 @@ def without_background(parts: Parts, pixels: Array, enclosed: bool, noisy: bool,
     seeds = (away < same) & ((framed > 0) | enclosed)
     # A soft change leads anywhere in the end, so the background keeps to the tones that it has along the frame.
     rim = _reached(seeds, links) & (framed > 0)
-    away = np.sqrt(
-        nearest(parts.tones, parts.tones[np.argsort(-framed * rim, kind="stable")[: min(_CANDIDATES, rim.sum())]])[1]
-    )
+    away = np.sqrt(nearest(parts.tones, parts.tones[_longest(framed * rim)])[1])
     near = (away < _WIDEST_DRIFT) | rim | shadow
     cleared = _reached(seeds, links[:, near[links].all(axis=0)])
     cleared |= _ripples(cleared, parts.areas, first, second, length * (steps - _RIPPLE_STEPS * same))
@@ -66,6 +63,17 @@ def without_background(parts: Parts, pixels: Array, enclosed: bool, noisy: bool,
         parts = parts._replace(tones=parts.tones[hosts], colors=parts.colors[hosts], ramp_rows=parts.ramp_rows[hosts])
         cleared = cleared[hosts]
     return parts
+
+
+def _commonest(tones: Array, framed: Array) -> int:
+    """The part with the most of the frame, among the family of tones that has the most of it."""
+    candidates = _longest(framed)
+    alike = _distances(tones[candidates, None], tones[candidates]) < _WIDEST_BAND
+    return int(candidates[alike[(alike @ framed[candidates]).argmax()].argmax()])
+
+
+def _longest(lengths: Array) -> Array:
+    return np.argsort(-lengths, kind="stable")[: min(_CANDIDATES, np.count_nonzero(lengths))]
 
 
 def _reached(seeds: Array, links: Array) -> Array:

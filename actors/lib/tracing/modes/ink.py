@@ -20,6 +20,7 @@ _SAMPLES_ACROSS = 200
 _FAINTEST_SHARE = 0.26  # of the usual ink's depth
 _FAINTEST_ON_WASH = 0.55
 _FAINTEST_DEPTH = 0.06  # of the paper's brightness
+_DIMMEST_PAPER = 32  # levels
 _GRAINS_DEEP = 4.0
 _GRAINY = 0.012  # of the paper's brightness
 _SPECKS_ACROSS = 650
@@ -72,7 +73,7 @@ def _dark_on_light(gray: Image.Image) -> Image.Image:
         return gray
     middle = sample[height // 6 : height - height // 6, width // 6 : width - width // 6]
     darkest, brightest = np.percentile(sample, (0.05, 99.95))
-    dark = darkest + 0.35 * (brightest - darkest)
+    dark = max(darkest + 0.35 * (brightest - darkest), _DIMMEST_PAPER)
     return ImageOps.invert(gray) if max(np.percentile(rim, 75), np.median(middle)) < min(dark, 128) else gray
 
 

@@ -34,6 +34,11 @@ def test_pale_shapes_and_hairlines_stay():
     assert shown(traced(picture, remove_background=True))[50, [50, 100, 150], 3].tolist() == [255, 0, 255]
 
 
+def test_pale_shapes_on_the_border_are_not_taken_for_the_background():
+    body = '<path d="M0 150h50v50H0z" fill="#e8f0ff"/><path d="M150 150h50v50h-50z" fill="#d4e4ff"/>'
+    assert paints(traced(drawn(body), remove_background=True)) == {0xE8F0FFFF, 0xD4E4FFFF}
+
+
 def test_a_picture_that_is_cut_out_already_is_left_alone():
     picture = drawn(RING + '<circle cx="100" cy="100" r="20" fill="white"/>', ground=None)
     assert traced(picture, remove_background="all") == traced(picture)

@@ -41,6 +41,11 @@ def test_the_table_under_the_sheet_and_a_blank_sheet_leave_nothing():
     assert len(traced(on_table, preset="lineart").shapes) == 1
 
 
+@pytest.mark.parametrize("ground", ["black", "#111", "grey", "white"])
+def test_a_plain_frame_has_no_ink(ground):
+    assert not traced(drawn("", ground=ground), preset="lineart").shapes
+
+
 def test_a_hairline_does_not_break_up():
     picture = drawn('<path d="M10 60c60 90 120-60 180 60" fill="none" stroke="black"/><path d="M9 9h99v9H9z"/>')
     assert len(traced(picture, preset="lineart").shapes) == 2

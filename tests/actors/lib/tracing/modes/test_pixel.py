@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
+from inkreel.actors.lib.tracing.steady import Steadier
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.settings import Tracing
 from tests.vectors import compressed, paints, shown, traced
 
 COLORS = np.array([(20, 20, 40, 255), (240, 220, 180, 255), (200, 60, 50, 255), (70, 150, 90, 255), (0, 0, 0, 0)], "u1")
@@ -45,6 +47,13 @@ def test_the_background_does_not_leak_through_a_diagonal_outline():
     for how, middle in (("border", 255), ("all", 0)):
         alpha = shown(traced(diamond, preset="pixel", remove_background=how))[..., 3]
         assert (alpha[0, 0], alpha[1, 4], alpha[4, 4]) == (0, 255, middle)
+
+
+def test_a_clip_keeps_a_change_of_one_level():
+    steadier, changed = Steadier(Tracing(preset="pixel")), SPRITE.copy()
+    changed[3, 3, 0] += 1
+    steadier.step(SPRITE)
+    assert np.array_equal(steadier.step(changed)[0], changed)
 
 
 def test_a_photograph_is_refused(monkeypatch):
