@@ -159,6 +159,7 @@ def fit_cubic(
     # A handle that points backwards or far away fits the points, but loops between them.
     sound = inner(unit(lead), unit(at(samples, min(1, count - 1)))) > 0.3
     sound &= inner(unit(tail), unit(between(chord, at(samples, max(count - 2, 0))))) > 0.3
+    sound &= min(inner(unit(lead), unit(chord)), -inner(unit(tail), unit(chord))) > -0.25  # half a turn at most
     sound &= norm(lead) + norm(tail) < 1.6 * (last - first) + norm(chord)
     miss = _cubic_miss(points, first, last, lead, tail, enough) if sound else math.inf
     return miss, moved(start, lead, 1.0), moved(end, tail, 1.0)

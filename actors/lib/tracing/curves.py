@@ -33,6 +33,7 @@ from inkreel.actors.lib.tracing.polygon import find_lines, find_vertices
 
 _ARCH_WORTH = 0.9  # the squared misses that a curve must save to replace a line
 _SHORTEST_CUBIC = 7  # points
+_SHORTEST_SMOOTHED = 5
 _CRISP_WEIGHT = 1.5  # edges that must be followed this closely are clear enough for a kink to show
 _KINK = 0.45  # the widest distance between unit tangents that is still smoothed: about 26°
 _SMOOTHING_MISS = 1.5
@@ -129,7 +130,7 @@ def _smooth_joints(points: Array, closed: bool, samples: Array, pieces: Array) -
     for row in range(1, last + 1):
         arriving = _shared_tangent(points, pieces, row, row + 1) if row < last else closing
         first, end = int(pieces[row - 1, LAST]), int(pieces[row, LAST])
-        if pieces[row, KIND] < LINE and end - first >= _SHORTEST_CUBIC and (leaving != FREE or arriving != FREE):
+        if pieces[row, KIND] < LINE and end - first >= _SHORTEST_SMOOTHED and (leaving != FREE or arriving != FREE):
             miss, lead, tail = fit_cubic(points, first, end, leaving, arriving, _SMOOTHING_MISS, samples)
             if miss <= _SMOOTHING_MISS:
                 _put(pieces, row, CUBIC, points, end, lead, tail)

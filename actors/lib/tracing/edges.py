@@ -5,7 +5,7 @@ import math
 from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, dot, minus, tone_at
 from inkreel.actors.lib.tracing.compiled import Array, f64, helper, i64, inlined, u64
 from inkreel.actors.lib.tracing.loops import COLUMN, HEADING, NEIGHBOUR, ROW, middle_of, step_of, way_of
-from inkreel.actors.lib.tracing.points import EDGE, MARK, Point, clamp, moved, put_point
+from inkreel.actors.lib.tracing.points import EDGE, MARK, Point, at, between, clamp, inner, moved, put_point
 from inkreel.actors.lib.tracing.ramps import RAMP, tone_near
 
 Picture = tuple[Array, Array, Array, Array]  # premultiplied pixels, and the labels, paints and ramps of `Regions`
@@ -16,6 +16,7 @@ Gauge = tuple[float, float, float, float, float]  # a pixel's cover is its chann
 # A point's MARK is its side's heading, with these. Only an edge with a point on each side is DENSE.
 DENSE, UNMIXED, ON_GRID = 4, 8, 16
 
+_CLOSEST_PX = 0.4
 _WIDEST_SPACING = 5  # sides to a point, on the faintest edges
 
 
@@ -94,9 +95,14 @@ def place_edge(
         offset, step = _offset(picture, x, y, heading, gauge)
         dx, dy = way_of(heading)
         place = x + 0.5 + dy * (0.5 + offset), y + 0.5 - dx * (0.5 + offset)
-        put_point(points, made + k, place, clamp(contrast * per_miss, loosest, tightest), EDGE)
-        points[u64(made + k), MARK] = heading | dense | UNMIXED * (step > 0.88) | ON_GRID * (abs(offset) < 0.07)
-    return made + count
+        if dense and k:
+            gap = between(place, at(points, made - 1))
+            if inner(gap, gap) < _CLOSEST_PX**2:  # both sides of a step can land on one spot, even in the wrong order
+                place, made = moved(place, gap, 0.5), made - 1
+        put_point(points, made, place, clamp(contrast * per_miss, loosest, tightest), EDGE)
+        points[u64(made), MARK] = heading | dense | UNMIXED * (step > 0.88) | ON_GRID * (abs(offset) < 0.07)
+        made += 1
+    return made
 
 
 @helper

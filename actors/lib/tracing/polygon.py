@@ -18,6 +18,7 @@ from inkreel.actors.lib.tracing.points import (
     meeting,
     moved,
     norm,
+    put_point,
     unit,
 )
 
@@ -141,24 +142,43 @@ def _line_of(points: Array, vertices: Array, k: int) -> Line:
     return centre, way
 
 
+@inlined
+def _is_chamfer(points: Array, first: int, last: int, before: Line, after: Line) -> bool:
+    """Whether a very short side between two lines is only what pixels made of their corner."""
+    if (
+        last - first > 3
+        or abs(cross(before[1], after[1])) < 0.2
+        or max(points[first, ROLE], points[last, ROLE]) == FIXED
+    ):
+        return False
+    apex = meeting(before[0], before[1], after[0], after[1])
+    return max(norm(between(apex, at(points, first))), norm(between(apex, at(points, last)))) < 1.1
+
+
 @helper
 def find_lines(points: Array, closed: bool, vertices: Array, straight: Array) -> None:
     """Marks the polygon's sides that are straight in the picture, so that no curve replaces them, and trues them."""
     end = len(vertices) - 1
     opening = line = _line_of(points, vertices, 0)
+    earlier = _NO_LINE
     if closed and line != _NO_LINE:
         _settle(points, 0, 0, -1, line, _NO_LINE)
         points[-1, X], points[-1, Y] = at(points, 0)
     for k in range(1, end + closed):
         following = _line_of(points, vertices, k) if k < end else opening
         straight[k - 1] = line != _NO_LINE
-        if straight[k - 1]:
+        if line == _NO_LINE and _is_chamfer(points, vertices[k - 1], vertices[k], earlier, following):
+            for i in range(vertices[k - 1], vertices[k] + 1):
+                put_point(
+                    points, i, meeting(earlier[0], earlier[1], following[0], following[1]), points[i, WEIGHT], CORNER
+                )
+        elif straight[k - 1]:
             trim = (vertices[k] - vertices[k - 1]) // 8 + 1 if k < end else 0
             vertices[k] = _settle(points, vertices[k], vertices[k] - trim, 1, line, following)
         elif following != _NO_LINE and k < end:
             trim = (vertices[k + 1] - vertices[k]) // 8 + 1
             vertices[k] = _settle(points, vertices[k], vertices[k] + trim, -1, following, _NO_LINE)
-        line = following
+        earlier, line = line, following
     if closed:
         points[0, X], points[0, Y] = at(points, len(points) - 1)
     else:

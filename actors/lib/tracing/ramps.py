@@ -38,10 +38,14 @@ def knot_before(position: float) -> tuple[int, float]:
 
 
 @inlined
+def ramp_tone(ramp: Array, x: float, y: float) -> Tone:
+    knot, share = knot_before(position_in(ramp, x, y))
+    return plus_scaled(tone_at(ramp, knot), minus(tone_at(ramp, knot + 1), tone_at(ramp, knot)), f32(share))
+
+
+@inlined
 def tone_near(paints: Array, ramps: Array, label: int, x: int, y: int) -> Tone:
     """The tone of a region's paint at a pixel."""
     if paints[label, RAMP] == 0:
         return tone_at(paints, label)
-    ramp = ramps[int(paints[label, RAMP])]
-    knot, share = knot_before(position_in(ramp, x + 0.5, y + 0.5))
-    return plus_scaled(tone_at(ramp, knot), minus(tone_at(ramp, knot + 1), tone_at(ramp, knot)), f32(share))
+    return ramp_tone(ramps[int(paints[label, RAMP])], x + 0.5, y + 0.5)

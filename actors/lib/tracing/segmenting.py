@@ -5,7 +5,6 @@ import numpy as np
 from inkreel.actors.lib.tracing.bleed import without_bleed
 from inkreel.actors.lib.tracing.color import colors_of
 from inkreel.actors.lib.tracing.compiled import Array, Check
-from inkreel.actors.lib.tracing.gradients import FLAT, join_bands
 from inkreel.actors.lib.tracing.graph import AREA, Graph, graph_of, widths_of
 from inkreel.actors.lib.tracing.inks import inked
 from inkreel.actors.lib.tracing.links import link_pixels
@@ -13,14 +12,13 @@ from inkreel.actors.lib.tracing.merging import SHAPE_LENGTH, merge
 from inkreel.actors.lib.tracing.parts import Parts
 from inkreel.actors.lib.tracing.ramps import no_ramps
 from inkreel.actors.lib.tracing.runs import Runs, renamed, runs_of_links
-from inkreel.actors.lib.tracing.stops import fit_ramps
+from inkreel.actors.lib.tracing.shading import shade
 from inkreel.actors.lib.tracing.style import Style
 from inkreel.actors.lib.tracing.surfaces import inner_tones, made_opaque, surfaces_of
 
 _MOST_EXACT_PARTS = 2000
 _SOLID_BAND_PX = 4  # in a lossy picture, narrower bands are bleed
 _MOST_FLAT_GRADIENTS = 3  # a picture with more is shaded, and its narrow bands are real
-_LEAST_BAND_INSIDE = 12  # calm pixels
 _LEAST_PHOTO_BAND_AREA = 1500
 
 
@@ -38,7 +36,7 @@ def _painted_as_photo(pixels: Array, runs: Runs, graph: Graph, style: Style, che
         large = areas >= _LEAST_PHOTO_BAND_AREA
         sums = surfaces_of(pixels, runs, areas, large).sums
         check()
-        ramp_rows, ramps = _gradients(pixels, runs, graph, sums, large, style.price)
+        ramp_rows, ramps = shade(pixels, runs, graph, sums, large, style.price, check)
     tones = made_opaque(pixels, runs, areas, graph.parts[:, :4].copy())
     return Parts(runs, areas, tones, _rounded_colors(tones, areas, style), ramp_rows, ramps)
 
@@ -54,7 +52,7 @@ def _painted_as_art(pixels: Array, runs: Runs, graph: Graph, style: Style, check
     ramp_rows, ramps = np.zeros(len(areas), np.int64), no_ramps()
     if style.gradients:
         wide = widths_of(graph) > _SOLID_BAND_PX if style.lossy else present
-        ramp_rows, ramps = _gradients(pixels, runs, graph, surfaces.sums[wide], wide, style.price * (1 + style.lossy))
+        ramp_rows, ramps = shade(pixels, runs, graph, surfaces.sums[wide], wide, style.price * (1 + style.lossy), check)
     check()
     if style.lossy and len(ramps) <= _MOST_FLAT_GRADIENTS + 1:
         runs, gone = without_bleed(pixels, runs, graph, tones, np.where(ramp_rows > 0, areas, insides))
@@ -75,18 +73,6 @@ def _merged(pixels: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
         graph_of(pixels, links, runs, count, check), style.price, style.masking, style.settled_area, check
     )
     return renamed(runs, names), graph
-
-
-def _gradients(
-    pixels: Array, runs: Runs, graph: Graph, sums: Array, sampled: Array, price: float
-) -> tuple[Array, Array]:
-    """Each part's ramp, or zero, and the ramps. `sums` has a row for each `sampled` part."""
-    areas, ramp_rows, smooth = graph.parts[:, AREA].copy(), np.zeros(len(sampled), np.int64), sampled.copy()
-    smooth[sampled] = (sums[:, 0] >= np.maximum(areas[sampled] / 3, _LEAST_BAND_INSIDE)) & (graph.parts[sampled, 3] > 1)
-    groups, models = join_bands(graph, sums[smooth[sampled]], np.where(smooth, np.cumsum(smooth) - 1, -1), price)
-    graded = (models[:, 0] != FLAT) & (groups == np.arange(len(groups)))
-    ramp_rows[smooth] = (np.cumsum(graded) * graded)[groups]
-    return ramp_rows, fit_ramps(pixels, runs, areas, ramp_rows, models[graded], price) if graded.any() else no_ramps()
 
 
 def _rounded_colors(tones: Array, areas: Array, style: Style) -> Array:

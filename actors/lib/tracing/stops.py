@@ -6,6 +6,7 @@ from inkreel.actors.lib.drawing.model import Linear, Radial, Stop
 from inkreel.actors.lib.tracing.color import (
     Tone,
     colors_of,
+    dot,
     minus,
     plus_scaled,
     put_tone,
@@ -13,17 +14,22 @@ from inkreel.actors.lib.tracing.color import (
     tone_at,
     tone_of,
 )
-from inkreel.actors.lib.tracing.compiled import Array, f32, helper, inlined, kernel
+from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i64, inlined, kernel
 from inkreel.actors.lib.tracing.ramps import FORM, KNOTS, PLACE, RADIAL, knot_before, position_in
 from inkreel.actors.lib.tracing.runs import Runs
-from inkreel.actors.lib.tracing.surfaces import is_calm, stride_for
+from inkreel.actors.lib.tracing.surfaces import is_calm, samples_in
 
 _STOP_LENGTH = 12.0  # what a stop costs, in pixels of outline
 _KEPT = 1  # column of a ramp's FORM row: a bit for each knot that is a stop
 
 
-def fit_ramps(pixels: Array, runs: Runs, areas: Array, ramp_rows: Array, models: Array, price: float) -> Array:
-    """Part i belongs to ramp `ramp_rows[i]`, whose form and way are in the row of `models` before that."""
+def fit_ramps(
+    pixels: Array, runs: Runs, areas: Array, ramp_rows: Array, models: Array, price: float
+) -> tuple[Array, Array]:
+    """Part i belongs to ramp `ramp_rows[i]`, whose form and way are in the row of `models` before that.
+
+    Also returns the squared tone that each ramp accounts for; the rest is its error.
+    """
     height, width = pixels.shape
     ramps = np.zeros((len(models) + 1, KNOTS + 2, 4), np.float32)
     forms, ways = models[:, 0], models[:, 1:]
@@ -34,8 +40,9 @@ def fit_ramps(pixels: Array, runs: Runs, areas: Array, ramp_rows: Array, models:
         [np.where(radial, ways + np.array([width, height]) / 2, 0), np.where(radial, (1, 0), units)]
     )
     spans = np.tile([np.inf, -np.inf], (len(ramps), 1))
-    _fit(pixels, *runs, areas, ramp_rows, price, spans, np.zeros((len(ramps), KNOTS, 7)), ramps)
-    return ramps
+    explained = np.zeros(len(ramps))
+    _fit(pixels, *runs, areas, ramp_rows, price, spans, np.zeros((len(ramps), KNOTS, 7)), ramps, explained)
+    return ramps, explained
 
 
 def gradients_of(ramps: Array, opaque: Array, scale: int) -> list[Linear | Radial]:
@@ -69,7 +76,7 @@ def _measure(rows: Array, ends: Array, owners: Array, ramp_rows: Array, spans: A
 
 
 @helper
-def _solve(system: Array, ramp: Array) -> None:
+def _solve(system: Array, ramp: Array) -> float:
     """Least squares for the knots. A row of `system` is a tone, its weight, its tie to the next knot, and a spare."""
     for knot in range(KNOTS - 1):  # a slight pull between neighbours fills in knots that no pixel reached
         system[knot, 4] += 0.05
@@ -81,9 +88,12 @@ def _solve(system: Array, ramp: Array) -> None:
         system[knot, 6] = system[knot, 4] - factor * system[knot - 1, 5]
         put_tone(system, knot, plus_scaled(tone_at(system, knot), tone_at(system, knot - 1), -factor))
     tone = none = (0.0, 0.0, 0.0, 0.0)
+    explained = 0.0
     for knot in range(KNOTS - 1, -1, -1):
         tone = plus_scaled(none, plus_scaled(tone_at(system, knot), tone, -system[knot, 5]), 1 / system[knot, 6])
         put_tone(ramp, knot, tone)
+        explained += dot(tone_at(system, knot), tone_at(system, knot)) / system[knot, 6]
+    return explained
 
 
 @inlined
@@ -123,22 +133,24 @@ def _fit(
     spans: Array,
     systems: Array,
     ramps: Array,
+    explained: Array,
 ) -> None:
     _measure(rows, ends, owners, ramp_rows, spans, ramps)
     for y in range(len(rows) - 1):
         for run in range(rows[y], rows[y + 1]):
-            row, stride = ramp_rows[owners[run]], stride_for(areas[owners[run]])
-            if (row == 0) | (y & (stride - 1) != 0):
+            row, start = ramp_rows[owners[run]], ends[run - 1] * (run > rows[y])
+            if row == 0:
                 continue
-            system, start = systems[row], ends[run - 1] * (run > rows[y])
-            for x in range((start + stride) & -stride, ends[run] - 1, stride):
+            system = systems[row]
+            first, end, weight = samples_in(start, i64(ends[run]), y, pixels.shape[1], areas[owners[run]])
+            for x in range(first, end, weight):
                 if is_calm(pixels, x, y):
                     knot, share = knot_before(position_in(ramps[row], x + 0.5, y + 0.5))
-                    tone, weight = tone_of(pixels[y, x]), stride * stride
+                    tone = tone_of(pixels[y, x])
                     system[knot, 5] += weight * share * (1 - share)
                     for near, part in ((knot, 1 - share), (knot + 1, share)):
                         put_tone(system, near, plus_scaled(tone_at(system, near), tone, weight * part))
                         system[near, 4] += weight * part * part
     for row in range(1, len(ramps)):
-        _solve(systems[row], ramps[row])
+        explained[row] = _solve(systems[row], ramps[row])
         _choose_stops(systems[row], price, ramps[row])

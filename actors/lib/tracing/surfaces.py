@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, colors_of, dot, minus, squared_distance, tone_of, tones_of
-from inkreel.actors.lib.tracing.compiled import Array, f32, inlined, kernel, u64
+from inkreel.actors.lib.tracing.compiled import Array, f32, i64, inlined, kernel, u64
 from inkreel.actors.lib.tracing.runs import Runs
 
 # Columns of `sums`: the products of the terms 1, x, y and x² + y² with each other, then with each channel of the tone.
@@ -15,9 +15,11 @@ _STEEPEST, _MOST_BENT = f32(18**2), f32(10**2)
 
 
 @inlined
-def stride_for(area: float) -> int:
-    """Between the samples of a part, in both directions."""
-    return 1 << ((area > 300) + (area > 3000) + (area > 30_000) + (area > 300_000))
+def samples_in(start: int, end: int, y: int, width: int, area: float) -> tuple[int, int, int]:
+    """The range of columns at which a run is sampled. Rows are staggered, so that no band is missed."""
+    stride = 1 << 2 * ((area > 300) + (area > 3000) + (area > 30_000) + (area > 300_000))
+    first = max(start, 1)
+    return first + ((y * 40503 * stride >> 16) - first & stride - 1), min(end, width - 1), stride
 
 
 @inlined
@@ -81,16 +83,16 @@ def _add_up(
     for row in range(height):
         y = row + 0.5 - height / 2
         for run in range(rows[row], rows[row + 1]):
-            target, stride = targets[owners[run]], stride_for(areas[owners[run]])
-            if (target < 0) | (row & (stride - 1) != 0):
+            target, start = targets[owners[run]], ends[run - 1] * (run > rows[row])
+            if target < 0:
                 continue
-            total, weight = sums[target], float(stride * stride)
-            start = ends[run - 1] * (run > rows[row])
-            for column in range((start + stride) & -stride, ends[run] - 1, stride):
+            first, end, stride = samples_in(start, i64(ends[run]), row, width, areas[owners[run]])
+            total, weight = sums[target], float(stride)
+            for column in range(first, end, stride):
                 if is_calm(pixels, column, row):
                     if votes[target, 1] == 0:
                         votes[target, 0] = pixels[row, column]
-                    votes[target, 1] += stride * stride * (1 if votes[target, 0] == pixels[row, column] else -1)
+                    votes[target, 1] += stride * (1 if votes[target, 0] == pixels[row, column] else -1)
                     x, tone = column + 0.5 - width / 2, tone_of(pixels[u64(row), u64(column)])
                     terms, at = (1.0, x, y, x * x + y * y), GRAM
                     for i in range(4):
