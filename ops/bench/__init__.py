@@ -27,7 +27,8 @@ CASES = {
     "interfaces": "interfaces",
     "subscribers": "bridge",
     "upload": "bridge",
-    "page": "page",
+    "preview": "page",
+    "panel": "page",
     "dask": "scale",
     "serial": "scale",
 }

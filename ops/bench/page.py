@@ -3,6 +3,7 @@
 import shutil
 import statistics
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -50,8 +51,20 @@ _SCROLL = """async (frames) => {
 }"""
 
 
-def page(bench: Bench) -> Iterator[Figure]:
-    """A preview after a change of settings, an event on screen, and a panel of 10,000 tasks."""
+def preview(bench: Bench) -> Iterator[Figure]:
+    """From a change of settings in the page to the new trace of a 1 MP picture on screen."""
+    with _opened(bench) as (_, tab):
+        yield from _previews(bench, tab)
+
+
+def panel(bench: Bench) -> Iterator[Figure]:
+    """The task panel with 10,000 tasks: opening it, an event's way to the screen, and scrolling."""
+    with _opened(bench) as (client, tab):
+        yield from _panel(client, tab)
+
+
+@contextmanager
+def _opened(bench: Bench) -> Iterator[tuple[Client, "Page"]]:
     chromium = shutil.which("chromium") or shutil.which("google-chrome")
     require("Chromium and Playwright", chromium and find_spec("playwright"), "Install Chromium, and `playwright`.")
     from playwright.sync_api import sync_playwright
@@ -61,8 +74,7 @@ def page(bench: Bench) -> Iterator[Figure]:
         tab.add_init_script(_HELPERS)
         tab.goto(f"{caller.url}/?token={caller.token}#studio")
         tab.wait_for_selector("body[data-ready]")
-        yield from _previews(bench, tab)
-        yield from _panel(client, tab)
+        yield client, tab
 
 
 def _previews(bench: Bench, tab: "Page") -> Iterator[Figure]:
@@ -98,6 +110,8 @@ def _panel(client: Client, tab: "Page") -> Iterator[Figure]:
         delays.append(tab.evaluate("seenAt") - 1000 * task.updated_at)  # which is read just before the commit
     yield Figure("an event on screen among them, median", statistics.median(delays), "ms")
     yield Figure("  95th percentile", percentile(delays, 95), "ms", at_most=100)
+    devtools = tab.context.new_cdp_session(tab)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     tab.evaluate(f"void (window.gaps = ({_SCROLL})(180))")
     for task_id in ids[-30:]:
         client.pause(task_id)
@@ -105,3 +119,5 @@ def _panel(client: Client, tab: "Page") -> Iterator[Figure]:
     gaps = tab.evaluate("gaps")
     yield Figure("a frame while they scroll and change, median", statistics.median(gaps), "ms")
     yield Figure("  95th percentile", percentile(gaps, 95), "ms", at_most=34)
+    metrics = {one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]}
+    yield Figure("  the page's CPU time for each", 1000 * metrics["TaskDuration"] / len(gaps), "ms")

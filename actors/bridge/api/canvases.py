@@ -27,6 +27,7 @@ routes = Routes()
 
 _SUFFIXES = (".drawio", ".drawio.svg", ".drawio.png", ".drawio.xml")
 _VIEW_TRIES = 5
+_UPLOAD = "upload:"
 
 
 class Which(Settings, frozen=True):
@@ -119,7 +120,13 @@ async def view(call: Call) -> dict[str, Any]:
 @routes.on("POST", "/api/canvas/edit")
 def edit(call: Call) -> Committed:
     body, resolve = call.body(Edit), call.bridge.folders.resolve
-    operations = [map_paths(one, lambda name: str(resolve(name))) for one in check_operations(body.operations)]
+
+    def locate(name: str) -> str:
+        if name.startswith(_UPLOAD):
+            return str(call.bridge.uploads.stored(call.client.session, name.removeprefix(_UPLOAD))[0])
+        return str(resolve(name))
+
+    operations = [map_paths(one, locate) for one in check_operations(body.operations)]
     return call.client.edit_canvas(resolve(body.path), operations, body.revision, create=body.create, key=body.key)
 
 

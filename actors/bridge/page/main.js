@@ -1,7 +1,7 @@
 // The page: three views beside the task panel, and the ways in which files come in.
 
 import { Board } from "./canvas/board.js";
-import { isCanvasFile } from "./canvas/files.js";
+import { isCanvasFile, isDrawing } from "./canvas/files.js";
 import { get, patiently } from "./host/api.js";
 import { Outbox } from "./host/outbox.js";
 import { Upload } from "./host/upload.js";
@@ -131,10 +131,12 @@ class Page {
     if (media.length < files.length) {
       this.show("canvas");
       this.board.files.import(files.find(isCanvasFile));
+      if (files.length > 1) toast("Only the first canvas was taken. Add the other files once it is open.");
     } else if (this.#shown === "canvas") {
       for (const [index, file] of media.entries()) {
         const into = this.board.target(index ? undefined : pointer);
-        this.outbox.send(new Upload(file), { settings: this.studio.form.shared, into });
+        if (isDrawing(file)) this.board.files.placeAsItIs(file, into);
+        else this.outbox.send(new Upload(file), { settings: this.studio.form.shared, into });
       }
     } else if (media.length) {
       this.show("studio");

@@ -105,6 +105,7 @@ def test_editing_by_pointer_and_keyboard_with_undo_layers_pages_and_save_as(tab)
     tab.until(lambda: "b" not in tab.nodes())
     tab.keys.press("Control+z")
     tab.until(lambda: "b" in tab.nodes() and tab.nodes()["b"].label == "G")
+    expect(tab.button("Redo (Ctrl+Shift+Z)")).to_be_enabled()
     tab.reload()
     tab.keys.press("Control+z")
     tab.until(lambda: tab.nodes()["b"].label == "Beta")
@@ -215,7 +216,7 @@ def test_placed_undone_conflict_and_discarded_look_different_and_offer_what_fits
 
 def test_markup_in_labels_and_names_stays_text(web, open_tab):
     name = f"{MARKUP}.drawio"
-    scripted = b'<svg xmlns="http://www.w3.org/2000/svg" onload="alert(3)"><script>alert(4)</script></svg>'
+    scripted = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="alert(3)"><script>alert(4)</script></svg>'
     image = f"shape=image;image=data:image/svg+xml,{base64.b64encode(scripted).decode()}"
     operations = [
         *SHAPES,
@@ -231,8 +232,11 @@ def test_markup_in_labels_and_names_stays_text(web, open_tab):
     ]
     web.client.edit_canvas(web.folder / name, operations, create=True)
     tab = open_tab(canvas=name)
+    expect(tab.find(".scene image")).to_have_count(1)
     tab.pick(f"{MARKUP}.svg", scripted)
-    tab.expect_status(f"{MARKUP}.svg", "failed")
+    expect(tab.find(".scene image")).to_have_count(2)
+    tab.pick(f"{MARKUP}.png", scripted)
+    tab.expect_status(f"{MARKUP}.png", "failed")
     _retype(tab, "b", MARKUP)
     tab.keys.press("Enter")
     tab.until(lambda: tab.nodes()["b"].label == MARKUP)
@@ -244,6 +248,19 @@ def test_markup_in_labels_and_names_stays_text(web, open_tab):
     expect(tab.find("body script, body a, [onerror], [onload], img[src=x]")).to_have_count(0)
     tab.page.goto(web.url + web.target("/api/canvas/picture", path=tab.path))
     assert tab.page.evaluate("origin") == "null"
+
+
+def test_a_dropped_canvas_is_copied_to_the_host_and_downloads_again(web, tab):
+    content = tab.path.read_bytes()
+    tab.drop("mine.drawio", content, 100, 200)
+    tab.button("Copy").click()
+    expect(tab.find(".file")).to_have_text("mine.drawio")
+    expect(tab.find(".saving")).to_have_text("Saved")
+    assert (web.folder / "mine.drawio").read_bytes() == content
+    for item, name, start in (("with its media", "mine.zip", b"PK"), ("as PNG", "mine.png", b"\x89PNG")):
+        tab.find(".file").click()
+        got_name, got = tab.downloaded(tab.page.get_by_role("menuitem", name=item).click)
+        assert got_name == name and got.startswith(start)
 
 
 def test_an_open_page_rides_out_a_restart_of_the_host(chromium, own_host, tmp_path):

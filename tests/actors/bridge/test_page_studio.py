@@ -151,6 +151,8 @@ def test_the_panel_filters_reorders_and_controls_by_keyboard(web, open_tab, tmp_
     tab.page.get_by_role("button", name="Needs you").click()
     tab.until(lambda: order() == ["broken"])
     expect(tab.task("broken")).to_contain_text("It broke")
+    tab.act("broken", "Dismiss")
+    tab.until(lambda: order() == [])
     tab.page.get_by_role("button", name=re.compile("^All")).click()
     tab.keys.press("/")
     tab.keys.type("tw")

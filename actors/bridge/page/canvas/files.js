@@ -6,10 +6,13 @@ import { saveFile } from "../tasks/actions.js";
 import { download, field, h } from "../ui/dom.js";
 import { dialog, menu, toast } from "../ui/notices.js";
 import { baseName, stem } from "../ui/words.js";
+import { onCanvas } from "./commands.js";
 
 const MAX_OFFERED = 200;
 
 export const isCanvasFile = (file) => /\.drawio(\.(svg|png|xml))?$/i.test(file.name);
+
+export const isDrawing = (file) => /\.svg$/i.test(file.name);
 
 const plainName = (path) => baseName(path).replace(/\.drawio(\.\w+)?$/i, "");
 const folderOf = (path) => path.slice(0, path.lastIndexOf("/"));
@@ -72,6 +75,13 @@ export class CanvasFiles {
       const upload = new Upload(file);
       return post("canvas/save-as", { upload: await upload.done, to }).finally(() => upload.release());
     });
+  }
+
+  /** An SVG needs no tracing. Its upload is left to expire, because the edit that names it may wait for the host. */
+  async placeAsItIs(file, { page, position: [x, y] = [], width }) {
+    const { edits, sheet } = this.#board;
+    const path = `upload:${await new Upload(file).done}`;
+    edits.add(onCanvas(sheet, `adding ${file.name}`, { op: "import_media", path, page, x, y, width }));
   }
 
   #create() {

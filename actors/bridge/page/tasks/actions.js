@@ -16,6 +16,7 @@ export function taskActions(tasks, page) {
   };
   return {
     abandon: ["close", "Remove", (task) => task.abandon()],
+    dismiss: ["close", "Dismiss", (task) => tasks.dismiss(task)],
     first: ["first", "Move to the front", control("move")],
     pause: ["pause", "Pause", control("pause")],
     resume: ["play", "Resume", control("resume")],

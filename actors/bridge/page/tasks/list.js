@@ -131,6 +131,6 @@ export class TaskList {
     "Alt+ArrowUp": this.#shift(-1),
     Enter: this.#act(...GO_TO),
     " ": this.#act("pause", "resume"),
-    Delete: this.#act("cancel", "abandon"),
+    Delete: this.#act("cancel", "abandon", "dismiss"),
   });
 }

@@ -1,5 +1,6 @@
 // What a task's two states mean to a person, and what can be done next.
 
+import { storageKey } from "../host/api.js";
 import { baseName, count, number, size } from "../ui/words.js";
 
 // A status: its words, the filter that it falls under, and its actions.
@@ -12,7 +13,8 @@ const STATUSES = {
   stopping: ["Stopping", "active", []],
   paused: ["Paused", "active", ["resume", "restart", "cancel"]],
   interrupted: ["Interrupted", "attention", ["retry", "restart", "cancel"]],
-  failed: ["Failed", "attention", ["retry", "restart"]],
+  failed: ["Failed", "attention", ["retry", "restart", "dismiss"]],
+  dismissed: ["Failed", "done", ["restart", "retry"]],
   canceled: ["Canceled", "done", ["retry", "restart"]],
   computed: ["Computed", "done", ["apply", "restart", "download", "view"]],
   pending: ["Placing", "active", ["discard", "view"]],
@@ -26,8 +28,11 @@ const BY_DELIVERY = { none: "computed", applied: "placed" };
 const STEPS = { trace: "Frame", fit: "Frame", frames: "Still", write: "Writing", show: "Preparing for the canvas" };
 const FILM = /\.(mp4|m4v|mov|webm|mkv|avi|gif|ts|mts|mpe?g|ogv|wmv|flv)$/i;
 
+export const dismissalKey = (task) => storageKey("dismissed", task.id, task.generation);
+
 function nameOf(task) {
   if (task.stopping) return "stopping";
+  if (task.execution === "failed" && localStorage.getItem(dismissalKey(task))) return "dismissed";
   if (task.execution !== "generated") return task.execution;
   if (task.delivery === "pending" && task.placement.reason) return "waiting";
   return BY_DELIVERY[task.delivery] ?? task.delivery;
@@ -49,7 +54,7 @@ export function statusOf(task) {
   const actions = offered.filter((action) => !(action in needs) || needs[action]);
   const problem = task.error ?? task.placement?.reason ?? (name === "interrupted" ? unknownOutcome(task) : null);
   const title = sort === "export" && task.file_name ? task.file_name : baseName(task.label) || task.kind;
-  return { name, words, group, actions, problem, sort, title };
+  return { name, words, group, actions, problem: name === "dismissed" ? null : problem, sort, title };
 }
 
 const unknownOutcome = (task) => ({
@@ -67,6 +72,7 @@ export function fractionOf(task) {
 
 export function detailOf(task) {
   const { name, sort } = task.status;
+  if (name === "dismissed") return task.error.message.replace(`${task.label}: `, "");
   if (name === "uploading") return `${size(task.done)} of ${size(task.total)}`;
   if (task.execution !== "generated") {
     const { done, total } = task.step_progress ?? (task.step === task.kind ? task : {});

@@ -2,7 +2,7 @@
 
 import { address, get, patiently } from "../host/api.js";
 import { follow } from "../protocol/index.js";
-import { isOpen, statusOf } from "./status.js";
+import { dismissalKey, isOpen, statusOf } from "./status.js";
 
 /** Fires "change", "connection", and "task" with each changed task as its detail. */
 export class Tasks extends EventTarget {
@@ -40,6 +40,13 @@ export class Tasks extends EventTarget {
     this.byId.set(task.id, task);
     this.dispatchEvent(new CustomEvent("task", { detail: task }));
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** A failure that has been seen no longer asks for attention, in this browser. */
+  dismiss(task) {
+    localStorage.setItem(dismissalKey(task), "1");
+    this.remove(task.id);
+    this.put({ ...task });
   }
 
   remove(id) {

@@ -29,7 +29,7 @@ export class Compare {
   constructor() {
     const { before, after } = this.#layers;
     const attributes = { class: "stage compare", tabindex: 0, role: "group", "aria-label": "Picture" };
-    this.element = h("div", attributes, before, after, this.#slider);
+    this.element = h("div", attributes, after, before, this.#slider);
     this.viewport = new Viewport(this.element, { bounds: () => [0, 0, ...this.#size], onChange: () => this.#lay() });
     this.element.append(this.viewport.controls);
     this.element.addEventListener("pointerdown", (event) => event.button < 2 && this.viewport.grab(event));
