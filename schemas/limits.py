@@ -142,4 +142,4 @@ MAX_IDLE_SESSIONS = 32  # whose clients stay open
 SOCKET_CREDIT_TASKS = 16
 SOCKET_CREDIT_BYTES = 1 * MIB
 EVENT_PAGE = 256  # log entries behind one message
-EVENT_SPACING_S = 0.02  # commits closer together than this share a message
+EVENT_SPACING_S = (0.01, 0.06)  # commits closer together share a message; the more subscribers, the wider

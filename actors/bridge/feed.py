@@ -18,6 +18,7 @@ from inkreel.schemas.envelopes import PROTOCOL
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.tasks import DEFAULT_SESSION, Task
 
+_SPACING_EACH_S = 0.001
 # Any other event of a task is a notice: it can follow the generation's end, as a delivery does.
 _KINDS: dict[type[events.Event], str] = {
     events.Submitted: "accepted",
@@ -116,7 +117,8 @@ class Feed:
                         await hint.wait()
                 hint.clear()
                 self._look()
-                await asyncio.sleep(limits.EVENT_SPACING_S)
+                least_s, most_s = limits.EVENT_SPACING_S
+                await asyncio.sleep(min(least_s + self.subscribers * _SPACING_EACH_S, most_s))
         finally:
             client.close()
 

@@ -100,7 +100,9 @@ def _compare(bench: Bench, client: Client, caller: Caller, name: str, inputs: li
 
     def watched() -> float:
         with _subscribed(caller):
-            time.sleep(0.2)  # for the stalled one's buffers to fill
+            used_s = 0.0
+            while used_s != (used_s := caller.cpu_s()):  # until the stalled one's buffers are full
+                time.sleep(0.2)
             before, taken_ms, after = cpu_s(), alone(), cpu_s()
         shares.append(100 * (after[0] - before[0]) / (after[1] - before[1]))
         return taken_ms

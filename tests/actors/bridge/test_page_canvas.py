@@ -216,7 +216,8 @@ def test_placed_undone_conflict_and_discarded_look_different_and_offer_what_fits
 
 def test_markup_in_labels_and_names_stays_text(web, open_tab):
     name = f"{MARKUP}.drawio"
-    scripted = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="alert(3)"><script>alert(4)</script></svg>'
+    scripted = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="alert(3)">'
+    scripted += b"<script>alert(4)</script></svg>"
     image = f"shape=image;image=data:image/svg+xml,{base64.b64encode(scripted).decode()}"
     operations = [
         *SHAPES,
