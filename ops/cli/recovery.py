@@ -41,7 +41,7 @@ def replay(
     if (checking and task) or ((checking or rerunning) and at is not None):
         raise click.UsageError("--check takes no task, and neither it nor --rerun takes --at.")
     workspace = Workspace(call.workspace)
-    log = open_sound_log(workspace) if checking else Log.of(workspace)
+    log = open_sound_log(workspace)
     if at is not None and at > log.position():
         raise InkreelError("invalid", f"The log ends at position {log.position()}.")
     if at and at < log.first():

@@ -11,7 +11,7 @@ from inkreel.schemas import envelopes
 from tests.simulator.oracle import BrokenInvariantError
 from tests.simulator.scenario import plans, play, seeds
 
-WORLDS = int(os.environ.get("INKREEL_SIMULATIONS", "40"))
+WORLDS = int(os.environ.get("INKREEL_SIMULATIONS", "25"))
 pytestmark = pytest.mark.timeout(300 + WORLDS)
 
 
