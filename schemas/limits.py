@@ -33,6 +33,8 @@ LANE_BYTES = 256 * MIB  # pixels in flight, for single pictures and again for cl
 FIRST_GRANT_BYTES = 16 * MIB  # what a unit may use before it has asked for more
 MAX_WORKER_THREADS = 32  # of a decoder or an exporter; the budget is the tighter bound on small machines
 MAX_CRASHES = 3
+# glibc would hand each frame's arrays back to the kernel, and fault their pages in again for the next frame.
+MALLOC_BYTES = {"MMAP_THRESHOLD": 32 * MIB, "TRIM_THRESHOLD": 128 * MIB, "TOP_PAD": 64 * MIB}
 
 # Time
 HEARTBEAT_S = 0.5

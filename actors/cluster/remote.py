@@ -1,6 +1,8 @@
 """What runs on a Dask worker. Each function takes the host's version first, and refuses if its own is another."""
 
+import ctypes
 import inspect
+import platform
 
 import numpy as np
 from distributed import get_worker
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 from inkreel.actors import portable
 from inkreel.actors.lib.tracing.version import ALGORITHM, source_digest
 from inkreel.eventlog.files import digest_of
-from inkreel.schemas import settings
+from inkreel.schemas import limits, settings
 from inkreel.schemas.errors import InkreelError
 
 Bytes = NDArray[np.uint8]  # Dask sends an array without copying it, and copies `bytes` several times
@@ -22,6 +24,7 @@ _SOURCES = (
     inspect.getsource(settings),
 )
 VERSION = f"{ALGORITHM}+{digest_of(''.join(_SOURCES).encode())[:8]}"
+_MALLOPT_PARAMETERS = {"TRIM_THRESHOLD": -1, "TOP_PAD": -2, "MMAP_THRESHOLD": -3}
 MISMATCH = "algorithm_mismatch"
 
 
@@ -31,6 +34,9 @@ def join(version: str) -> None:
     from inkreel.actors.lib.tracing.trace import warm_up
 
     warm_up()
+    if platform.libc_ver()[0] == "glibc":  # Dask's nanny has it trim at once, which slows a trace by a fifth
+        for name, size_bytes in limits.MALLOC_BYTES.items():
+            ctypes.CDLL(None).mallopt(_MALLOPT_PARAMETERS[name], size_bytes)
 
 
 def compute(version: str, kind: str, args: bytes, data: Bytes) -> Bytes:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -92,12 +93,13 @@ def background(*command: object, cwd: Path) -> Iterator[psutil.Popen]:
     """Runs a program, and afterwards kills it with all its children. What it prints goes to a file in `cwd`."""
     with (cwd / "output.log").open("ab") as output:
         pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-        process = psutil.Popen(list(map(str, command)), cwd=cwd, env=environment(), **pipes)
+        # Linux shares the processor out by session, and each of a host's actors has one.
+        process = psutil.Popen(list(map(str, command)), cwd=cwd, env=environment(), start_new_session=True, **pipes)
     try:
         yield process
     finally:
-        with suppress(psutil.NoSuchProcess):
-            kill([process, *process.children(recursive=True)])
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
 

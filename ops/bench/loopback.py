@@ -33,5 +33,5 @@ class LoopbackCluster(ExitStack):
 
     def start_worker(self, *options: object) -> psutil.Popen:
         """It has one thread, unless `options` say otherwise. This returns before it has joined."""
-        usual = "--nthreads", 1, "--no-nanny", "--memory-limit", 0, "--local-directory", self._folder, *_LOOPBACK
+        usual = "--nthreads", 1, "--memory-limit", 0, "--local-directory", self._folder, *_LOOPBACK
         return self.enter_context(background(*_DASK, "worker", self.address, *usual, *options, cwd=self._folder))

@@ -1,6 +1,7 @@
 """Past one machine: what a Dask cluster costs, and how many workers the serial stages can feed."""
 
 import os
+import statistics
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -42,9 +43,12 @@ def dask(bench: Bench) -> Iterator[Figure]:
         for name, clip in _clips(bench, _FRAMES):
             for client in (local, remote):
                 client.trace(clip, count=2).result()
-            turns = [partial(_rate, bench, client, clip) for client in (remote, local)]
+            costs: tuple[list[float], list[float]] = [], []
+            turns = partial(_rate, bench, remote, clip, costs[0]), partial(_rate, bench, local, clip, costs[1])
             ours, floor = bench.medians(*turns, runs=3)
             yield Figure(f"Tracing {name} on Dask", ours, "frames/s", Beside("local tracers", floor), at_least=0.7)
+            ours, floor = map(statistics.median, costs)
+            yield Figure("  CPU time for a frame, in all processes", ours, "ms", Beside("local tracers", floor))
 
 
 def serial(bench: Bench) -> Iterator[Figure]:
@@ -56,7 +60,7 @@ def serial(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"One worker's trace of a frame of {name}", trace_ms, "ms")
         for stage, spent_ms in stages.items():
             yield Figure(f"  stage: {stage}", spent_ms, "ms", Beside("the trace", trace_ms))
-        idle = "--nthreads", _IDLE_THREADS, "--preload", __name__, "--name", drawing_bytes
+        idle = "--no-nanny", "--nthreads", _IDLE_THREADS, "--preload", __name__, "--name", drawing_bytes
         with _cluster(bench, idle) as (client, scheduler):
             client.trace(clip, count=8).result()
             rate, lanes = _saturate(bench, client, clip, scheduler)
@@ -93,10 +97,17 @@ def _cluster(bench: Bench, *workers: tuple[object, ...]) -> Iterator[tuple[Clien
             yield client, scheduler
 
 
-def _rate(bench: Bench, client: Client, clip: Path) -> float:
-    began = time.perf_counter()
+def _rate(bench: Bench, client: Client, clip: Path, costs_ms: list[float]) -> float:
+    processes = psutil.Process().children(recursive=True)
+
+    def cpu_s() -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+    used_s, began = cpu_s(), time.perf_counter()
     frames: int = client.trace(clip, detail=bench.new_detail()).result()["frames"]
-    return frames / (time.perf_counter() - began)
+    rate = frames / (time.perf_counter() - began)
+    costs_ms.append(1000 * (cpu_s() - used_s) / frames)
+    return rate
 
 
 def _stages(clip: Path, workspace: Workspace) -> tuple[dict[str, float], int]:

@@ -14,10 +14,7 @@ from inkreel.schemas import limits
 _ENVIRONMENT = {
     # The pool is the parallelism. A BLAS thread for each core in each process would only slow their start.
     "OPENBLAS_NUM_THREADS": "1",
-    # glibc would hand each frame's arrays back to the kernel, and fault their pages in again for the next frame.
-    "MALLOC_MMAP_THRESHOLD_": str(32 * limits.MIB),
-    "MALLOC_TRIM_THRESHOLD_": str(128 * limits.MIB),
-    "MALLOC_TOP_PAD_": str(64 * limits.MIB),
+    **{f"MALLOC_{name}_": str(size) for name, size in limits.MALLOC_BYTES.items()},
 }
 
 

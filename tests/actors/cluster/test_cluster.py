@@ -30,7 +30,7 @@ class Rig:
         self.inputs = Inputs(lambda suffix: folder / f"{os.urandom(4).hex()}{suffix}")
 
     def add_worker(self, *options):
-        worker = self.cluster.start_worker("--preload", PRELOAD, *options)
+        worker = self.cluster.start_worker("--no-nanny", "--preload", PRELOAD, *options)
         self.workers[worker.pid] = worker
         return worker
 
@@ -133,7 +133,9 @@ def test_a_clip_outlives_a_killed_worker_an_added_one_and_the_loss_of_the_cluste
 
 
 def test_workers_with_another_algorithm_or_no_inkreel_are_refused_by_name(rig):
-    strangers = [rig.cluster.start_worker("--preload", PRELOAD, "--name", name) for name in ("elder", "bare")]
+    strangers = [
+        rig.cluster.start_worker("--no-nanny", "--preload", PRELOAD, "--name", name) for name in ("elder", "bare")
+    ]
     until(lambda: rig.status()["refused"] == 2)
     bare, elder = rig.status()["refusals"]
     assert "worker elder (" in elder and "algorithm 0.old" in elder and VERSION in elder
