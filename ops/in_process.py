@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL.Image import Image
 
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.actors.lib.tracing.trace import trace, warm_up
@@ -14,7 +15,7 @@ from inkreel.schemas.options import Options
 from inkreel.schemas.settings import Sampling, Writing
 
 
-def vectorize(array: ArrayLike, **settings: Any) -> str:
+def vectorize(array: ArrayLike | Image, **settings: Any) -> str:
     """The SVG for a picture: H×W grey, or H×W×C with grey and alpha, RGB, or RGBA with straight alpha.
 
     Values are uint8, uint16, booleans, or floats from 0 to 1. `settings` are the tracing settings, and `width`.
@@ -22,6 +23,8 @@ def vectorize(array: ArrayLike, **settings: Any) -> str:
     sampling, tracing, writing = Options.of(**settings)
     if sampling != Sampling() or writing != Writing(width=writing.width):
         raise invalid("vectorize takes the tracing settings and width; crop or scale the array yourself")
+    if isinstance(array, Image) and array.mode not in ("I;16", "F"):  # a palette's indices would pass for grey
+        array = array.convert("RGBA")
     pixels = _rgba(np.asarray(array))
     if not is_compiled():
         warm_up()
@@ -31,7 +34,8 @@ def vectorize(array: ArrayLike, **settings: Any) -> str:
 def _rgba(array: np.ndarray) -> np.ndarray:
     array = array[..., None] if array.ndim == 2 else array
     if array.ndim != 3 or not 1 <= array.shape[2] <= 4 or not 0 < array.shape[0] * array.shape[1] <= limits.MAX_PIXELS:
-        raise invalid(f"an array of shape {array.shape} is not a picture of at most {limits.MAX_PIXELS:,} pixels")
+        wanted = f"height × width × 1 to 4 channels, with at most {limits.MAX_PIXELS:,} pixels"
+        raise invalid(f"an array of shape {array.shape} is not {wanted}")
     if array.dtype != np.uint8:
         white = 65535 if array.dtype == np.uint16 else 1
         if (white == 1 and array.dtype.kind not in "bf") or not (array.min() >= 0 and array.max() <= white):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
-from inkreel.schemas.settings import EXTENSIONS, Format, Sampling, Standard, Tracing, Writing
+from inkreel.schemas.settings import EXTENSIONS, Format, Preset, Sampling, Standard, Tracing, Writing
 
 
 class Options(NamedTuple):
@@ -38,6 +38,8 @@ _TYPES = {name: hint for kind in (Sampling, Tracing, Writing) for name, hint in 
 
 
 def _stored_form(name: str, value: object) -> object:
+    if hasattr(value, "tolist"):  # from NumPy
+        value = value.tolist()
     if name not in _FORMS:
         return value
     read, wanted = _FORMS[name]
@@ -71,11 +73,12 @@ def _items(value: str | Iterable[Any]) -> list[Any]:
     return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else list(value)
 
 
-def _palette(value: str | Iterable[str]) -> tuple[str, ...]:
+def _palette(value: str | Iterable[str | Iterable[int]]) -> tuple[str, ...]:
     from inkreel.schemas.palettes import color_of, typed_colors
 
-    colors = typed_colors(value) if isinstance(value, str) else [color_of(name) for name in value]
-    if isinstance(value, str) and not colors:
+    if not isinstance(value, str):
+        colors = [color_of(one) if isinstance(one, str) else "#" + bytes(list(one)[:3]).hex() for one in value]
+    elif not (colors := typed_colors(value)):
         raise ValueError
     return tuple(dict.fromkeys(colors))
 
@@ -114,6 +117,8 @@ _FORMS: dict[str, tuple[Callable[[Any], object], str]] = {
     "at": (lambda value: [_exact(item) for item in _items(value)], "up to 10,000 times, such as 0,1.5,1:05"),
     "crop": (lambda value: [int(item) for item in _items(value)], "X,Y,W,H in whole pixels, such as 0,0,640,480"),
     "palette": (_palette, f"up to {limits.MAX_COLORS} CSS colours, such as '#fff,navy'"),
+    "preset": (lambda value: value, f"one of {', '.join(get_args(Preset))}"),
+    "format": (lambda value: value, f"one of {', '.join(EXTENSIONS)}"),
     "detail": (lambda value: value, "a number from 0 to 1"),
     "remove_background": (lambda value: {True: "border", False: "none"}.get(value, value), "border, all or none"),
     "width": (_length, "a length in px, mm, cm, in or pt, such as 80mm or 8.5cm"),

@@ -15,7 +15,7 @@ from inkreel.ops.cli.common import Call, command, options
 from inkreel.ops.cli.naming import STANDARD, is_stream, recorded_as
 from inkreel.ops.cli.settings import sampling_options, writing_options
 from inkreel.ops.client import Client
-from inkreel.ops.client.exporting import target_of
+from inkreel.ops.client.tracing import target_of
 from inkreel.schemas.errors import InkreelError
 
 _input = click.argument("source", metavar="INPUT", type=click.Path(readable=False, allow_dash=True, path_type=Path))
@@ -36,7 +36,7 @@ def export(call: Call, saved: str, output: str, detach: bool, quiet: bool, **nam
     call.quiet, client, path = quiet, call.client, Path(saved)
     where = None if check_stream(call, output, not detach and named["format"] != "frames") else output
     task = _task_of(client, saved)
-    target, _ = target_of(output, client.task(task).order.label if task else saved, named["format"])
+    target, *_ = target_of(output, client.task(task).order.label if task else saved, named["format"])
     with batch(call, detach=detach) as tasks:
         if task:
             future = client.export(task, where, wait_for_space=True, **named)

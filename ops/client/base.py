@@ -1,5 +1,6 @@
 """Submitting, reading and controlling tasks of any kind."""
 
+import io
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -86,9 +87,12 @@ class BaseClient:
     def ingest(self, source: PathLike | bytes | BinaryIO) -> str:
         """Copies an input into the workspace, durably, and returns its digest."""
         try:
-            if isinstance(source, bytes):
-                return self.store.put(source)
+            if isinstance(source, bytes | bytearray | memoryview):
+                return self.store.put(bytes(source))
             if not isinstance(source, str | os.PathLike):
+                if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
+                    message = f"An input can't be a {type(source).__name__}."
+                    raise InkreelError("invalid", message, "Give a path, bytes or a binary file, or use vectorize.")
                 return self.store.ingest(source)
             folder, name = os.path.split(source)
             if folder == str(self.workspace.store):

@@ -1,18 +1,17 @@
 """Writing saved results in other formats, and looking into media without tracing it."""
 
 import os
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from inkreel.broker.futures import TaskFuture
 from inkreel.eventlog.files import printable, real_path
 from inkreel.ops.client.base import BaseClient, PathLike
-from inkreel.ops.client.tracing import destination_at, take_how
+from inkreel.ops.client.tracing import destination_at, take_how, target_of
 from inkreel.schemas.fields import checked, invalid
 from inkreel.schemas.jobs import Destination, Fit, Grab, Probe, Write
 from inkreel.schemas.media import MediaInfo
-from inkreel.schemas.options import Options, format_of
-from inkreel.schemas.settings import EXTENSIONS, Format, Sampling, Writing
+from inkreel.schemas.options import Options
+from inkreel.schemas.settings import Sampling, Writing
 
 Media = PathLike | bytes | BinaryIO
 
@@ -57,22 +56,13 @@ class ExportingClient(BaseClient):
         return self.submit(kind, grab, inputs=[digest], **how)
 
 
-def target_of(output: PathLike, label: str, format: Format | None) -> tuple[Path, Format]:
-    """In a folder, the file is named after the input."""
-    if format == "frames" or not (os.fspath(output).endswith(os.sep) or Path(output).is_dir()):
-        return Path(output), format or format_of(output)
-    return Path(output, (Path(label).stem or "export") + EXTENSIONS.get(format or "svg", "")), format or "svg"
-
-
 def _write_steps(
     output: PathLike | None, label: str, origin: bytes | None, force: bool, named: dict[str, Any]
 ) -> list[tuple[str, object]]:
     destination = None
     if output is not None:
-        path, format = target_of(output, label, named.get("format"))
-        named["format"] = format
-        is_named = path == Path(output) and format != "frames"  # naming a folder is not naming the files in it
-        destination = _destination(path, origin, force or is_named)
+        path, named["format"], replace = target_of(output, label, named.get("format"), force)
+        destination = destination_at(path, origin, replace)
     writing = _options(Writing, named).writing
     write = ("write", Write(writing, destination))
     return [("fit", Fit(writing)), write] if writing.max_bytes else [write]

@@ -9,9 +9,11 @@ from inkreel.eventlog.files import digest_of, printable, real_path
 from inkreel.eventlog.outputs import check_writable
 from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.schemas.delivery import Show
+from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import packed
 from inkreel.schemas.jobs import Destination, Fit, Trace, Write
 from inkreel.schemas.options import Options, format_of
+from inkreel.schemas.settings import EXTENSIONS, Format
 from inkreel.schemas.tasks import Order
 
 _HOW = (*Order.__struct_fields__, "wait_for_space")
@@ -27,14 +29,13 @@ class TracingClient(BaseClient):
         With neither it keeps just the drawings, to be exported later. A `target` also puts them on a canvas.
         """
         how = take_how(named)
-        if output is not None and named.get("format") is None:
-            named["format"] = format_of(output)
+        how.setdefault("label", printable(source) if isinstance(source, str | os.PathLike) else "")
+        if output is not None:
+            output, named["format"], force = target_of(output, how["label"], named.get("format"), force)
         options = Options.of(**named)
         path = real_path(source) if isinstance(source, str | os.PathLike) else None
-        how.setdefault("label", printable(source) if isinstance(source, str | os.PathLike) else "")
         digest = self.ingest(source)
-        replace = force or options.writing.format != "frames"  # naming a folder is not naming the files in it
-        destination = None if output is None else destination_for(Path(output), path, digest, options, replace)
+        destination = None if output is None else destination_for(Path(output), path, digest, options, force)
         return self.trace_stored(digest, options, destination, write=named.get("format") is not None, **how)
 
     def trace_stored(
@@ -53,12 +54,23 @@ class TracingClient(BaseClient):
 
     def read_output(self, future: TaskFuture) -> bytes:
         """The file of a task that was given a format and no output path."""
-        return self.store.read(future.result()["file"])
+        if not (digest := future.result().get("file")):
+            raise InkreelError("no_output", "The task kept no file.", "Give it a format, and no output.")
+        return self.store.read(digest)
 
 
 def take_how(named: dict[str, Any]) -> dict[str, Any]:
     """Moves the keywords of `submit_steps` out of `named`."""
     return {name: named.pop(name) for name in _HOW if name in named}
+
+
+def target_of(output: PathLike, label: str, format: Format | None, force: bool = False) -> tuple[Path, Format, bool]:
+    """The file, its format, and whether it may replace any other. Naming a folder is not naming the files in it."""
+    if format == "frames":
+        return Path(output), format, force
+    if os.fspath(output).endswith(os.sep) or Path(output).is_dir():
+        return Path(output, (Path(label).stem or "result") + EXTENSIONS[format or "svg"]), format or "svg", force
+    return Path(output), format or format_of(output), True
 
 
 def destination_for(output: Path, source: Path | None, digest: str, options: Options, replace: bool) -> Destination:

@@ -24,3 +24,8 @@ def test_what_is_not_a_picture_is_refused(array):
 def test_a_setting_that_would_be_ignored_is_refused():
     with pytest.raises(InkreelError):
         vectorize(np.zeros((4, 4), np.uint8), max_size=2)
+
+
+def test_an_image_with_a_palette_is_traced_in_its_colours():
+    indexed = artwork().convert("RGB").quantize(8)
+    assert vectorize(indexed) == vectorize(np.asarray(indexed.convert("RGB")))

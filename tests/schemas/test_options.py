@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from inkreel.schemas.errors import InkreelError
@@ -13,6 +14,8 @@ from inkreel.schemas.options import Options
         ("at", "0, 1.5", ("0", "3/2")),
         ("crop", "1,2,30,40", (1, 2, 30, 40)),
         ("palette", "#FFF, navy;ff0000 rgb(1, 2, 3) #ffffff", ("#ffffff", "#000080", "#ff0000", "#010203")),
+        ("palette", [(255, 0, 0), "navy"], ("#ff0000", "#000080")),
+        ("colors", np.int64(3), 3),
         ("remove_background", True, "border"),
         ("width", "80 MM", "80mm"),
         ("width", 300, "300px"),

@@ -6,7 +6,7 @@ import signal
 import numpy as np
 import pytest
 
-from inkreel.ops import vectorize
+from inkreel.ops import InkreelError, vectorize
 from tests.hosts import until
 from tests.pictures import animation, artwork, picture
 
@@ -192,3 +192,13 @@ def test_an_output_stands_for_its_task_in_an_export(host, tmp_path):
     host.ops("export", tmp_path / "a.html", "-o", tmp_path / "b.json")
     assert host.ops("export", tmp_path / "b.json", "-o", "-").stdout == vectorize(np.asarray(artwork()))
     assert host.json("export", source, "-o", tmp_path / "c.svg", code=1)["error"]["code"] == "not_a_result"
+
+
+def test_the_client_writes_into_a_folder_and_names_its_misuse(host, tmp_path):
+    source = picture(tmp_path / "a.png")
+    (future := host.client.trace(source, f"{tmp_path}/new/")).result()
+    assert names(tmp_path) == ["a.png", "new/a.svg"]
+    with pytest.raises(InkreelError, match="no_output"):
+        host.client.read_output(future)
+    with pytest.raises(InkreelError, match="vectorize"):
+        host.client.trace(artwork())
