@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, tones_of
 from inkreel.actors.lib.tracing.compiled import Array, Check
 from inkreel.actors.lib.tracing.graph import LENGTH, borders_of
+from inkreel.actors.lib.tracing.modes.fringes import peeled, without_fringes
 from inkreel.actors.lib.tracing.palette import nearest
 from inkreel.actors.lib.tracing.parts import Parts
 from inkreel.actors.lib.tracing.runs import Runs, frame_lengths, label_map
@@ -18,15 +19,13 @@ from inkreel.actors.lib.tracing.runs import Runs, frame_lengths, label_map
 # Distances between tones
 _SAME, _SAME_IF_NOISY = 8.0, 20.0
 _WIDEST_BAND = 36.0  # between neighbouring bands of one smooth background
-_WIDEST_DRIFT = 60.0
+_WIDEST_DRIFT, _RIPPLE = 60.0, 11.0
 _STEEPEST_SLOPE = 45.0
-_FAINT = 70.0
 
 _DEEPEST_SHADOW = 0.25  # of the light
 _CANDIDATES, _SAMPLED_RUNS = 64, 200_000
 _SHORTEST_SEAM = 4  # pixels; a background must not leak into the subject through less
-_RIPPLE_STEPS, _LARGEST_RIPPLE = 2.2, 200
-_WIDEST_FRINGE, _LARGEST_SPECK = 1.25, 40
+_LARGEST_RIPPLE = 200  # pixels
 
 
 def without_background(parts: Parts, pixels: Array, enclosed: bool, noisy: bool, check: Check) -> Parts:
@@ -56,13 +55,12 @@ def without_background(parts: Parts, pixels: Array, enclosed: bool, noisy: bool,
     away = np.sqrt(nearest(parts.tones, parts.tones[_longest(framed * rim)])[1])
     near = (away < _WIDEST_DRIFT) | rim | shadow
     cleared = _reached(seeds, links[:, near[links].all(axis=0)])
-    cleared |= _ripples(cleared, parts.areas, first, second, length * (steps - _RIPPLE_STEPS * same))
+    slight = (parts.areas < _LARGEST_RIPPLE) | (noisy & (away < _WIDEST_BAND))
+    cleared |= _ripples(cleared, slight, first, second, length * (steps - same - _RIPPLE))
     parts = parts._replace(colors=np.where(cleared, 0, parts.colors), ramp_rows=np.where(cleared, 0, parts.ramp_rows))
-    for _ in range(1 + noisy):
-        hosts = _fringe_hosts(parts, cleared, away, first, second, length)
-        parts = parts._replace(tones=parts.tones[hosts], colors=parts.colors[hosts], ramp_rows=parts.ramp_rows[hosts])
-        cleared = cleared[hosts]
-    return parts
+    parts = without_fringes(parts, cleared, away, first, second, length)
+    check()
+    return peeled(parts, pixels, parts.tones[ground]) if noisy else parts
 
 
 def _commonest(tones: Array, framed: Array) -> int:
@@ -81,11 +79,11 @@ def _reached(seeds: Array, links: Array) -> Array:
     return np.isin(sets, sets[seeds])
 
 
-def _ripples(cleared: Array, areas: Array, first: Array, second: Array, edginess: Array) -> Array:
-    """Small parts that have no real edge against the background, as JPEG leaves them."""
+def _ripples(cleared: Array, slight: Array, first: Array, second: Array, edginess: Array) -> Array:
+    """The `slight` parts that have no real edge against the background, as JPEG leaves them."""
     facing = cleared[first] != cleared[second]
-    sums = np.bincount(np.where(cleared[first], second, first)[facing], edginess[facing], len(areas))
-    return np.asarray((sums < 0) & (areas < _LARGEST_RIPPLE))
+    sums = np.bincount(np.where(cleared[first], second, first)[facing], edginess[facing], len(slight))
+    return np.asarray((sums < 0) & slight)
 
 
 def _is_shadow(tones: Array, ground: Array) -> Array:
@@ -120,24 +118,3 @@ def _steps(pixels: Array, runs: Runs, first: Array, second: Array) -> Array:
         sums += np.stack([np.bincount(borders, column * np.sign(b - a), len(keys)) for column in change.T], axis=1)
         counts += np.bincount(borders, minlength=len(keys))
     return np.where(counts, np.linalg.norm(sums, axis=1) / np.maximum(counts, 1), _STEEPEST_SLOPE)
-
-
-def _fringe_hosts(parts: Parts, cleared: Array, away: Array, first: Array, second: Array, length: Array) -> Array:
-    """The part that each one becomes. Blends along the new edge, and faint specks, go to the nearer side."""
-    count, tones = len(away), parts.tones
-    part, other, length = np.concatenate([first, second]), np.concatenate([second, first]), np.tile(length, 2)
-    outside, inside = np.full((2, count), -1)
-    for side, facing in ((outside, cleared[other]), (inside, ~cleared[other])):
-        by_length = np.flatnonzero(facing)[np.argsort(length[facing], kind="stable")]
-        np.maximum.at(side, part[by_length], np.arange(len(by_length)))
-        side[side >= 0] = other[by_length[side[side >= 0]]]
-    exposed = (outside >= 0) & ~cleared
-    thin = 2 * parts.areas < _WIDEST_FRINGE * np.bincount(part, length, count)
-    edge, offset = tones[inside] - tones[outside], tones - tones[outside]
-    contrast = np.square(edge).sum(axis=1) + 1e-3
-    cover = (edge * offset).sum(axis=1) / contrast
-    on_line = np.square(offset - cover[:, None] * edge).sum(axis=1) < 0.06 * contrast
-    backed = np.bincount(part, length * np.where(cleared[other], -1.0, 2.0), count) > 0  # unlike a free-standing line
-    blend = exposed & (thin | (parts.areas < _LARGEST_SPECK / 2)) & (inside >= 0) & backed & on_line & (cover < 0.9)
-    speck = exposed & (parts.areas < _LARGEST_SPECK) & (away < _FAINT) & (thin | (away < _FAINT / 2))
-    return np.where(speck | (blend & (cover < 0.5)), outside, np.where(blend, inside, np.arange(count)))

@@ -27,6 +27,12 @@ def test_no_halo_is_left(picture):
     assert (result[(radii > 60) & (result[..., 3] > 64), :3] - (0x20, 0x30, 0x80)).max() < 24
 
 
+def test_a_jpeg_edge_leaves_no_fringe_in_a_paler_colour_of_the_subject():
+    body = '<circle cx="100" cy="100" r="80" fill="#ff8f00"/><path d="M0 70h70v60H0z" fill="#ffd2b1"/>'
+    result = shown(traced(compressed(drawn(body), 60), remove_background=True), 2)[:, 150:]
+    assert result[result[..., 3] > 128, 2].max() < 100
+
+
 def test_pale_shapes_and_hairlines_stay():
     picture = drawn(
         '<path d="M20 20h60v60H20z" fill="#f0f0f0"/><path d="M120 20h60v60h-60z" fill="none" stroke="#000"/>'
