@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 from PIL.ImageColor import colormap, getrgb
 
@@ -34,6 +35,9 @@ def colors_in_file(content: bytes, name: str) -> list[str]:
     if "\0" in text:
         raise _bad(f"{name} is not a text file.")
     lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if not _COMMENT.match(line)]
+    if len(filled := [line for _, line in lines if line.strip()]) == 1:
+        with suppress(ValueError):  # one line is a list, in which "navy" is a colour and not its neighbour's name
+            colors, lines = _colors_on(filled[0], strict=True), []
     for number, line in lines:
         if colors == _LEVELS_HEADING and _LEVELS.match(" ".join(_WORD.findall(line))):
             colors = []

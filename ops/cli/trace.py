@@ -82,7 +82,7 @@ def trace(
     if not found:
         raise InkreelError("no_inputs", f"There is no picture or clip in {printable(inputs[0])}.")
     if into and (not inputs or any(source.path == STANDARD or source.path.exists() for source in found)):
-        how["target"] = client.target(into, **placing)
+        how["target"] = client.target(into, width=options.writing.width_px, **placing)
     content = None if inputs else client.source_of(how["target"])
     names = Names(state, found, folder, options.writing.format)
     replace = force or (exact and options.writing.format != "frames")

@@ -10,12 +10,12 @@ import msgspec
 from inkreel.broker.futures import TaskFuture
 from inkreel.eventlog.files import printable
 from inkreel.ops.client.base import BaseClient, PathLike
+from inkreel.ops.client.tracing import destination_at
 from inkreel.schemas import limits
 from inkreel.schemas.cleaning import Clean, Cleaned
 from inkreel.schemas.commits import Commit, Committed, Edit, Pack, SaveAs, Undo, Unpack
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked, packed
-from inkreel.schemas.jobs import Destination
 
 if TYPE_CHECKING:
     from inkreel.schemas.canvas import CanvasInfo
@@ -82,7 +82,7 @@ class CanvasClient(BaseClient):
     ) -> TaskFuture:
         """Without an `output` the zip is kept for `read_output`."""
         path = spellings(canvas)[0]
-        destination = None if output is None else Destination(bytes(Path(output).resolve()), force, os.fsencode(path))
+        destination = None if output is None else destination_at(output, os.fsencode(path), force)
         return self.submit("pack", Pack(path, destination), **{"label": printable(canvas)} | how)
 
     def unpack_canvas(self, pack: PathLike, folder: PathLike, **how: Any) -> TaskFuture:

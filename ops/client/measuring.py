@@ -1,14 +1,13 @@
 """How closely results match their sources."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inkreel.broker.futures import TaskFuture
 from inkreel.ops.client.base import BaseClient, PathLike
+from inkreel.ops.client.tracing import destination_at
 from inkreel.schemas import limits
 from inkreel.schemas.fields import checked, invalid
-from inkreel.schemas.jobs import Destination
 
 if TYPE_CHECKING:
     from inkreel.schemas.fidelity import Fidelity
@@ -49,8 +48,6 @@ class MeasuringClient(BaseClient):
         figures = dict(sorted(measured.items(), key=lambda pair: min(moment.psnr for moment in pair[1].moments)))
         entries = [Entry(tasks[task_id].order.label, one) for task_id, one in figures.items()]
         shown = tuple(entries[: limits.MAX_REPORT_ENTRIES])
-        job = Report(
-            shown, len(entries) - len(shown), Destination(bytes(Path(output).resolve()), force) if output else None
-        )
+        job = Report(shown, len(entries) - len(shown), destination_at(output, None, force) if output else None)
         strips = [moment.strip for entry in shown for moment in entry.fidelity.moments]
         return Reported(self.submit("report", job, inputs=strips, label="report", listed=False), figures)

@@ -6,9 +6,9 @@ from typing import Any
 from inkreel.broker.futures import TaskFuture
 from inkreel.eventlog.files import printable
 from inkreel.ops.client.base import BaseClient, PathLike
+from inkreel.ops.client.tracing import destination_at
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
-from inkreel.schemas.jobs import Destination
 
 
 class RenderingClient(BaseClient):
@@ -26,10 +26,10 @@ class RenderingClient(BaseClient):
         options = checked({name: value for name, value in given.items() if value is not None}, RenderOptions)
         format = format or (Path(output).suffix.lower().removeprefix(".") if output else "svg")
         if format not in ("svg", "png"):
-            raise InkreelError("invalid", f"A canvas can't be drawn as {format!r}.", "Name a .svg or .png file.")
+            raise InkreelError("invalid", "A canvas is drawn only as SVG or PNG.", "Name a .svg or .png file.")
         snapshot, document = files.load(path := files.identity(Path(canvas)))
         document.page(options.page)  # refuses a wrong page before a host is started for it
-        destination = Destination(bytes(Path(output).resolve()), True, bytes(path)) if output else None
+        destination = destination_at(output, bytes(path), True) if output else None
         job = RenderCanvas(self.ingest(snapshot.data), options, "png" if format == "png" else "svg", destination)
         how = {"label": printable(canvas), "listed": output is not None} | named
         return self.submit("render-canvas", job, inputs=[job.canvas], **how)

@@ -5,6 +5,7 @@ from inkreel.schemas.palettes import colors_in_file
 
 FILES = {
     "list": "#E4572E\nnavy\n",
+    "one line": "#e4572e, navy\n",
     "bare hex": "e4572e\n000080",
     "named rows": "Brand colours\n\n# from the style guide\nFlame red: #e4572e\nDeep blue: rgb(0 0 128)\n",
     "table": 'name;hex\n"Red, warm";#e4572e\nNavy;#000080\n;\n',

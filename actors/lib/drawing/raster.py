@@ -23,7 +23,8 @@ def render(drawing: Drawing, size: tuple[int, int], background: int = 0) -> Arra
     cells = np.zeros((height, width + 2), np.float32)
     reach = np.tile(np.array([width + 2, 0], np.int64), (height, 1))
     styles, stops = _styles(drawing.shapes)
-    geometry = (curves.points * zoom, curves.marks, curves.first, curves.bounds * (zoom * 2))
+    points = np.rint(curves.points * zoom) if drawing.crisp else curves.points * zoom
+    geometry = (points, curves.marks, curves.first, curves.bounds * (zoom * 2))
     _paint_all(*geometry, styles, stops, *zoom, background, cells, reach, np.empty(RAMP, np.uint32), canvas)
     return canvas.view(np.uint8).reshape(height, width, 4)
 

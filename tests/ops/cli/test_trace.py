@@ -202,3 +202,8 @@ def test_the_client_writes_into_a_folder_and_names_its_misuse(host, tmp_path):
         host.client.read_output(future)
     with pytest.raises(InkreelError, match="vectorize"):
         host.client.trace(artwork())
+
+
+def test_width_sizes_the_node_on_a_canvas(host, tmp_path):
+    host.ops("trace", picture(tmp_path / "a.png"), "--into", tmp_path / "b.drawio", "--width", "2in")
+    assert host.client.read_canvas(tmp_path / "b.drawio").pages[0].nodes[0].width == 192

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inkreel.actors.lib.drawing.curves import read_curves
-from inkreel.actors.lib.drawing.model import Shape
+from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.drawing.raster import render
 from tests.drawings import EVERY_KIND, difference, drawing_of, over_white, rendered
 
@@ -46,3 +46,9 @@ def test_any_stored_path_leaves_the_next_shape_unharmed(tokens, stroke_width):
     cover = Shape("M0 0h640v320h-640z", 0x102030FF)
     pixels = render(drawing_of([Shape("M" + "".join(tokens), 0xFF0000FF, stroke_width), cover]), (64, 32))
     assert (pixels == (0x10, 0x20, 0x30, 255)).all()
+
+
+def test_pixel_art_keeps_hard_edges_at_any_size():
+    shapes = Shape("M0 0h1v2h-1z", 0xFF0000FF), Shape("M1 0h2v2h-2z", 0x0000FFFF)
+    pixels = render(Drawing(3, 2, 1, shapes, crisp=True), (10, 7))
+    assert pixels.tolist() == [[[255, 0, 0, 255]] * 3 + [[0, 0, 255, 255]] * 7] * 7
