@@ -69,8 +69,10 @@ def _exact(value: object) -> str:
     return str(seconds.limit_denominator(10**9))
 
 
-def _items(value: str | Iterable[Any]) -> list[Any]:
-    return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else list(value)
+def _items(value: object) -> list[Any]:
+    if isinstance(value, str):
+        return re.findall(r"[^\s,;]+", value)
+    return list(value) if isinstance(value, Iterable) else [value]
 
 
 def _palette(value: str | Iterable[str | Iterable[int]]) -> tuple[str, ...]:

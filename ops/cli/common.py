@@ -4,6 +4,7 @@ import errno
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, wraps
 from itertools import takewhile
 from typing import Any
@@ -52,9 +53,10 @@ class Call:
         """Says, once, that code is being compiled."""
         from inkreel.actors.lib.tracing.version import COMPILING, is_compiling
 
-        if not self._told_of_compiling and is_compiling():
-            self._told_of_compiling = True
-            self.say(COMPILING)
+        with suppress(InkreelError):  # only the host needs a cache
+            if not self._told_of_compiling and is_compiling():
+                self._told_of_compiling = True
+                self.say(COMPILING)
 
     def _announce_host(self) -> None:
         self.say(f"Started a host, which exits {'with this command' if self.ephemeral else 'after ten idle minutes'}.")

@@ -38,9 +38,7 @@ class Sampled(Waiting, frozen=True, kw_only=True):
     end: Seconds | None = None
     fps: Annotated[float | str, about("Frames a second. Default: every source frame.")] | None = None
     count: Annotated[int, about("This many frames, evenly spread.")] | None = None
-    at: Annotated[list[float | str], about("Only the frames at these times, in seconds. One gives a still.")] | None = (
-        None
-    )
+    at: Annotated[float | list[float | str], about("Only the frames at these seconds. One is a still.")] | None = None
     crop: Crop | None = None
     max_size: Annotated[int, about("Shrink until the longer side has at most this many pixels.")] | None = None
     overwrite: Overwrite = False
@@ -71,7 +69,9 @@ class Export(Waiting, frozen=True, kw_only=True):
     task: TaskId
     output: Output
     format: OutputFormat | None = None
-    size: Annotated[int, about("A video's longer side in pixels.")] | None = None
+    size: (
+        Annotated[int | str, about('A video\'s longer side in pixels, or a box such as "1920x1080" or "4k".')] | None
+    ) = None
     width: Annotated[str, about('An SVG\'s width, such as "80mm".')] | None = None
     draw_on: Annotated[bool, about("Make a still's SVG draw itself.")] | None = None
     max_bytes: MaxBytes | None = None

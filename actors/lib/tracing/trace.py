@@ -1,7 +1,5 @@
 """Pixels to regions to outlines to a drawing."""
 
-import fcntl
-
 import msgspec
 import numpy as np
 
@@ -17,6 +15,7 @@ from inkreel.actors.lib.tracing.segmenting import segment
 from inkreel.actors.lib.tracing.shapes import shapes_of
 from inkreel.actors.lib.tracing.steady import Palette, Steadier
 from inkreel.actors.lib.tracing.style import Look, Style, look_of, style_of
+from inkreel.eventlog.files import locked
 from inkreel.schemas.settings import Tracing
 
 
@@ -61,8 +60,7 @@ def recolored(parts: Parts, settings: Tracing, scene: Palette) -> Parts:
 
 def warm_up() -> None:
     """Loads every kernel, compiling those that are not on disk. One process compiles while the others wait."""
-    with (version.writable_folder() / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_SH if version.is_compiled() else fcntl.LOCK_EX)
+    with locked(version.writable_folder("warming"), shared=version.is_compiled()):
         sample = np.zeros((48, 48, 4), np.uint8)
         sample[4:44, 4:44] = 255
         sample[4:44, 4:44, 0] = np.arange(40) * 6
@@ -73,4 +71,5 @@ def warm_up() -> None:
             pixels, palette = steadier.step(frame)
             trace(pixels, Tracing(), palette)
         trace(sample, Tracing(), msgspec.msgpack.encode(Palette(Look(photographic=False, noisy=True))))
-        version.compiled_mark().touch()
+        if not version.is_compiled():  # a full cache may be read-only
+            version.compiled_mark().touch()

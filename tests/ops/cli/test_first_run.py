@@ -30,7 +30,7 @@ def test_compiling_is_announced_and_holds_up_no_cancel(without_video_code, tmp_p
     command = host.popen("export", tmp_path / "a.zip", "-o", tmp_path / "a.mp4")
     assert command.stderr.readline().strip() == version.COMPILING
     *_, task = host.client.tasks()
-    assert host.json("cancel", task.id)["execution"] == "canceled"
+    host.client.cancel(task.id)
     assert "[canceled]" in command.communicate()[1]
     host.client.retry(task.id)
     assert host.client.wait(task.id).execution == "generated"
