@@ -5,7 +5,7 @@ import math
 from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, dot, minus, tone_at
 from inkreel.actors.lib.tracing.compiled import Array, f64, helper, i64, inlined, u64
 from inkreel.actors.lib.tracing.loops import COLUMN, HEADING, NEIGHBOUR, ROW, middle_of, step_of, way_of
-from inkreel.actors.lib.tracing.points import EDGE, MARK, Point, at, between, clamp, inner, moved, put_point
+from inkreel.actors.lib.tracing.points import EDGE, MARK, WEIGHT, Point, at, between, clamp, inner, moved, put_point
 from inkreel.actors.lib.tracing.ramps import RAMP, tone_near
 
 Picture = tuple[Array, Array, Array, Array]  # premultiplied pixels, and the labels, paints and ramps of `Regions`
@@ -86,7 +86,7 @@ def place_edge(
     count = int(length * min(max(math.sqrt(contrast / tolerance[3]), 1 / _WIDEST_SPACING), 1.0) + 0.8)
     count = max(count, 1)
     spacing, dense, per_miss = length / count, DENSE * (contrast >= tolerance[3]), 1 / tolerance[0]
-    loosest, tightest = 1 / tolerance[2], 1 / tolerance[1]
+    loosest, tightest, start = 1 / tolerance[2], 1 / tolerance[1], made
     for k in range(count):
         i = u64(first + int((k + 0.5) * spacing))
         x, y, heading = i64(sides[i, COLUMN]), i64(sides[i, ROW]), i64(sides[i, HEADING])
@@ -102,6 +102,9 @@ def place_edge(
         put_point(points, made, place, clamp(contrast * per_miss, loosest, tightest), EDGE)
         points[u64(made), MARK] = heading | dense | UNMIXED * (step > 0.88) | ON_GRID * (abs(offset) < 0.07)
         made += 1
+    if dense and 8 < length < len(sides):  # the pixels at either end hold a third colour too
+        points[start, WEIGHT] *= 0.5
+        points[made - 1, WEIGHT] *= 0.5
     return made
 
 

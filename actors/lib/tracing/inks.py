@@ -30,8 +30,9 @@ _OPAQUE = 248 * ALPHA_WEIGHT
 _TIP_COVER, _LEAST_COVER, _MOST_COVER = 0.2, 0.4, 1.2
 # With few inks, a blend that matches one is that ink. With many, some ink matches anything, so less is inferred.
 _FEW_INKS, _MANY_INKS, _INKS_PER_GRADIENT = 16, 36, 3
-# After lossy compression: how much less hue counts, and how far off a part without an inside or a speck may be.
-_HUE_BLUR, _RIPPLE, _SPECK, _SPECK_AREA = 0.85, 18, 60, 6
+# After lossy compression: how much less hue counts, and how far off a part without an inside or a speck may be,
+# in multiples of the reach.
+_HUE_BLUR, _RIPPLE, _SPECK, _SPECK_AREA = 0.85, 2.5, 8.5, 6
 
 _AREA, _INSIDE, _WIDTH = 0, 1, 2  # columns of `sizes`
 
@@ -64,7 +65,7 @@ def _match(tone: Tone, ground: Tone, size: Array, leeway: tuple[float, float, fl
     doubt = (masking * (0.35 + 0.65 * trust)) ** 2 * dot(offset, offset)
     certain = clamp(40 / size[_AREA], 0.15, 1.0) if thin else min(4 * lossy / (size[_INSIDE] + 1), 1.0)
     ripple = _SPECK if size[_AREA] <= _SPECK_AREA else _RIPPLE if 2 * size[_INSIDE] < size[_AREA] < 200 else 0
-    allowed = reach * reach + doubt * certain + lossy * trust * ripple * ripple
+    allowed = reach * reach + doubt * certain + lossy * trust * (ripple * reach) ** 2
     faintest = _TIP_COVER if size[_AREA] <= 3 else clamp(0.42 * size[_WIDTH], _LEAST_COVER, 0.8)
     if (
         lossy and size[_AREA] > _LONG_LINE_AREA and size[_WIDTH] > 1.5

@@ -16,7 +16,8 @@ HOLD_LEVELS = 16
 ART_HOLD_LEVELS, CLEAN_HOLD_LEVELS = 10, 4  # the same for artwork, with and without compression noise
 
 _BLOCK_PX = 16
-_BLOCK_DRIFT, _ART_BLOCK_DRIFT, _FRAME_DRIFT = 4.0, 1.5, 1.0  # how far a mean may lag, in levels
+_BLOCK_DRIFT, _ART_BLOCK_DRIFT = 4.5, 1.5  # how far a block's mean may lag, in levels
+_FRAME_DRIFT = 2 / 3  # how far the frame's may, as a share of that
 _CUT_SHARE = 0.9  # of the blocks
 _PALETTE_SAMPLES = 16_000
 _USUAL_COLORS = {"cut": limits.CUT_COLORS}
@@ -157,7 +158,9 @@ def _hold(
             stale[band, block] = _is_stale(sums[left:right], peaks[left:right], bound, drift * (bottom - top), totals)
             renewed += stale[band, block]
     # In a fade or at a cut, blocks that were renewed at different times would show as patches.
-    fading = max(abs(totals[0]), abs(totals[1]), abs(totals[2]), abs(totals[3])) > _FRAME_DRIFT * (source.size // 4)
+    fading = max(abs(totals[0]), abs(totals[1]), abs(totals[2]), abs(totals[3])) > _FRAME_DRIFT * drift * (
+        source.size // 4
+    )
     everything = fading or renewed >= _CUT_SHARE * stale.size
     for y in range(len(source) if renewed or everything else 0):
         first, flags = 0, stale[y // _BLOCK_PX]

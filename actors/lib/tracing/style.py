@@ -64,8 +64,8 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
         return Style(True, gradients, scale, 200 * slack**3, tolerance, step, rounded_areas=(20, 200))
     miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
     # Video codecs smooth their own ringing, and JPEG does not.
-    price, masking = (45.0, 0.07) if not look.noisy else (80.0, 0.1) if clip else (160.0, 0.16)
-    ink_reach = 2.5 if not look.noisy else 5.0 if clip else 7.0
+    price, masking = (45.0, 0.07) if not look.noisy else (120.0, 0.1) if clip else (160.0, 0.16)
+    ink_reach = 2.5 if not look.noisy else 4.0 if clip else 7.0
     if settings.preset == "logo":
         price, masking, ink_reach = 2 * price, 1.4 * masking, 1.5 * ink_reach
     tolerance = (20 * slack, miss, 4 * miss, 20.0)

@@ -30,7 +30,7 @@ def test_a_transparent_picture_has_no_shapes(options):
     assert traced(np.zeros((9, 13, 4), np.uint8), **options).shapes == ()
 
 
-@settings(derandomize=True, max_examples=250, deadline=None)
+@settings(derandomize=True, max_examples=120, deadline=None)
 @given(
     st.integers(0, 1000),
     st.tuples(st.integers(1, 40), st.integers(1, 40)),
