@@ -69,9 +69,7 @@ class Export(Waiting, frozen=True, kw_only=True):
     task: TaskId
     output: Output
     format: OutputFormat | None = None
-    size: (
-        Annotated[int | str, about('A video\'s longer side in pixels, or a box such as "1920x1080" or "4k".')] | None
-    ) = None
+    size: Annotated[int | str, about('For video: the longer side in pixels, "1920x1080" or "4k".')] | None = None
     width: Annotated[str, about('An SVG\'s width, such as "80mm".')] | None = None
     draw_on: Annotated[bool, about("Make a still's SVG draw itself.")] | None = None
     max_bytes: MaxBytes | None = None
