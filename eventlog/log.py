@@ -8,7 +8,7 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, finalize
 
 import lmdb
 import msgspec
@@ -39,14 +39,27 @@ class Log:
     """Get one with `Log.of`, because LMDB allows a process only one handle on a file."""
 
     _opened: ClassVar[WeakValueDictionary[tuple[Path, int], "Log"]] = WeakValueDictionary()
-    _opening = threading.Lock()
+    _handles: ClassVar[dict[tuple[Path, int], lmdb.Environment]] = {}
+    _opening = threading.RLock()  # the garbage collector may close one log while another is being opened
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Log":
         key = workspace.log, workspace.log.stat().st_ino
         with cls._opening:
-            log = cls._opened[key] = cls._opened.get(key) or cls(workspace.log)
+            if (log := cls._opened.get(key)) is None:
+                if handle := cls._handles.get(key):  # another thread has just let go of its log
+                    cls._close(key, handle)
+                log = cls._opened[key] = cls(workspace.log)
+                cls._handles[key] = log._env
+                finalize(log, cls._close, key, log._env).atexit = False
         return log
+
+    @classmethod
+    def _close(cls, key: tuple[Path, int], handle: lmdb.Environment) -> None:
+        with cls._opening:
+            handle.close()
+            if cls._handles.get(key) is handle:
+                del cls._handles[key]
 
     def __init__(self, folder: Path) -> None:
         self._data, self._begun = folder / DATA, folder / "begun"

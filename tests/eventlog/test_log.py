@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import lmdb
 import pytest
@@ -121,3 +122,15 @@ def test_one_process_gets_one_handle_because_lmdb_allows_no_second(workspace):
     assert Log.of(Workspace(workspace.root)) is log
     with pytest.raises(lmdb.Error, match="already open"):
         open_pages(workspace.log)
+
+
+def test_a_thread_may_open_the_log_just_as_another_lets_go_of_it(tmp_path):
+    workspace = Workspace(tmp_path)
+
+    def look(number):
+        for _ in range(number % 40):  # so that at times no thread holds it
+            tmp_path.stat()
+        return Log.of(workspace).position()
+
+    with ThreadPoolExecutor(2) as pool:
+        assert set(pool.map(look, range(2000))) == {0}
