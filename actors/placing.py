@@ -69,12 +69,11 @@ class Folder:
 def place_folder(work: Work, destination: Destination) -> Iterator[Folder]:
     """A new folder appears at once. In an existing one the manifest changes last, and other files are left alone."""
     path = Path(os.fsdecode(destination.path)).resolve()
-    merging = path.exists()
-    with _staging(work, path if merging else path.parent) as staged:
+    with _staging(work, path if path.exists() else path.parent) as staged:
         staged.mkdir()
         yield (folder := Folder(staged))
         work.check()
-        if merging:
+        if merging := path.exists():  # someone may have made it meanwhile
             _merge(State(Log.of(work.workspace)), staged, folder.digests, path, destination)
         else:
             sync_folder(staged)

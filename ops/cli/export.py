@@ -53,6 +53,9 @@ def _task_of(client: Client, saved: str) -> str | None:
     if not path.exists():
         return None if path.suffix else saved
     if written := unedited(client.state(), recorded_as(path, "frames" if path.is_dir() else "svg")):
+        if client.state().tasks.get(written.task) is None:
+            message = f"The drawings behind {printable(path)} have been cleaned away."
+            raise InkreelError("no_such_task", message, "Trace the source again. A bundle keeps them for good.")
         return written.task
     if is_zipfile(path):
         return None
