@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from inkreel.actors.lib.tracing.version import COMPILING
 from tests.hosts import is_gone
 from tests.pictures import animation, picture
 
@@ -35,8 +36,8 @@ def test_results_do_not_depend_on_the_pool_and_tasks_come_back_from_the_log_alon
 
 def test_an_ephemeral_host_is_announced_and_ends_with_its_command(own_host, tmp_path):
     done = own_host.ops("trace", picture(tmp_path / "a.png"), "--ephemeral")
-    assert len(done.stderr.splitlines()) == 1
-    assert "Started a host" in done.stderr
+    (announcement,) = (line for line in done.stderr.splitlines() if line != COMPILING)  # another test may be compiling
+    assert announcement.startswith("Started a host")
     assert not own_host.client.workspace.has_host()
 
 
