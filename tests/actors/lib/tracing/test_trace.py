@@ -40,7 +40,7 @@ def test_a_transparent_picture_has_no_shapes(options):
         Tracing,
         preset=st.sampled_from(["auto", "logo", "photo"]),
         layering=st.sampled_from(["stacked", "cutout"]),
-        detail=st.sampled_from([0, 0.5, 1]),
+        detail=st.sampled_from([0.0, 0.5, 1.0]),
         colors=st.sampled_from([None, None, 3]),
         min_feature=st.sampled_from([None, None, 2.5]),
     ),
