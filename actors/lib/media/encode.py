@@ -18,8 +18,10 @@ from inkreel.actors.lib.media.sound import Sound
 CLOCK = 120_000  # ticks a second: whole for every usual frame rate
 THREADS = 4  # fixed, because the encoders' output depends on it
 BT709_MATRIX = 1
+REPEATABLE = "cpu-independent=1"  # with AVX-512, x264's output otherwise depends on what was in memory before
 # x264 keeps a dozen frames for its look-ahead and its threads, which above this size is over half of its memory.
-LARGE_PIXELS, FEW_FRAMES = 4_000_000, {"x264-params": "sliced-threads=1:sync-lookahead=0:rc-lookahead=3"}
+LARGE_PIXELS = 4_000_000
+FEW_FRAMES = {"x264-params": f"{REPEATABLE}:sliced-threads=1:sync-lookahead=0:rc-lookahead=3"}
 
 
 class Shown(NamedTuple):
@@ -37,7 +39,12 @@ class Codecs(NamedTuple):
 
 CODECS = {
     # With B-frames, an MP4 whose frames are of unequal lengths declares the wrong duration.
-    "mp4": Codecs("libx264", {"preset": "veryfast", "crf": "18", "bf": "0"}, "aac", {"movflags": "faststart"}),
+    "mp4": Codecs(
+        "libx264",
+        {"preset": "veryfast", "crf": "18", "bf": "0", "x264-params": REPEATABLE},
+        "aac",
+        {"movflags": "faststart"},
+    ),
     "webm": Codecs("libvpx-vp9", {"crf": "26", "b": "0", "cpu-used": "5", "row-mt": "1"}, "libopus", {}),
 }
 

@@ -83,3 +83,12 @@ def test_sound_begins_at_the_start_and_fills_the_range(tmp_path, kind, name, fir
     beep, end = beep_and_end(file)
     assert beep == pytest.approx(0.25, abs=0.004)
     assert end == pytest.approx(1, abs=0.025)
+
+
+def test_an_mp4_does_not_depend_on_what_memory_held_before(tmp_path):
+    frames = shown([Fraction(centiseconds, 100) for centiseconds in (4, 100, 4, 7, 4, 4, 4, 4, 250)])
+    random, kept, files = np.random.default_rng(0), [], set()
+    for _ in range(200):
+        kept.append([random.bytes(int(size)) for size in 2 ** random.uniform(5, 17, 40)][:2])
+        files.add(write(tmp_path / "a.mp4", frames).read_bytes())
+    assert len(files) == 1
