@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
-from inkreel.actors.lib.drawing.model import Drawing, Gradient, Linear, Paint, Shape, Stop
+from inkreel.actors.lib.drawing.model import Drawing, Gradient, Linear, Shape, Stop
 
 _MOST_SEPARATE_SHAPES = 100  # more are too many to pick apart, so those of one paint share an element
 _PATH_END = '"/>'
@@ -30,12 +30,15 @@ def write_svg(drawing: Drawing, width: str | None = None) -> bytes:
 
 def _joined(shapes: Iterable[Shape], ids: Mapping[Gradient, str]) -> str:
     """One element for each run of shapes that look alike."""
-    parts, seams = [], dict[tuple[Paint, float], str]()
+    parts = []
     paint, stroke_width = None, 0.0
     for shape in shapes:
         if shape.paint != paint or shape.stroke_width != stroke_width:
-            look = paint, stroke_width = shape.paint, shape.stroke_width
-            parts.append(seams.get(look) or seams.setdefault(look, _PATH_END + _path_start(shape, ids)))
+            paint, stroke_width = shape.paint, shape.stroke_width
+            if isinstance(paint, int) and paint & 255 == 255 and not stroke_width:  # nearly all of a photograph
+                parts.append(f'{_PATH_END}<path fill="#{(paint >> 8).to_bytes(3).hex()}" d="')
+            else:
+                parts.append(_PATH_END + _path_start(shape, ids))
         parts.append(shape.path)
     return "".join(parts).removeprefix(_PATH_END) + _PATH_END
 

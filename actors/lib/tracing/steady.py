@@ -12,7 +12,7 @@ from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
 
 # No channel of a steadied pixel is ever further than this from the current source frame.
-HOLD_LEVELS = 16
+HOLD_LEVELS = 12
 ART_HOLD_LEVELS, CLEAN_HOLD_LEVELS = 10, 4  # the same for artwork, with and without compression noise
 
 _BLOCK_PX = 16

@@ -57,8 +57,8 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     step = 4.0 * min(slack, 1.0)
     if photographic and clip:
         # Large regions and gradients carry a change in one place far away, which shows as shimmer.
-        tolerance = (15 * slack, 0.3 * slack, slack, 150.0)
-        return Style(True, False, scale, 140 * slack**3, tolerance, step, settled_area=30, rounded_areas=(0, 40))
+        tolerance = (14 * slack, 0.3 * slack, slack, 150.0)
+        return Style(True, False, scale, 125 * slack**3, tolerance, step, settled_area=120, rounded_areas=(12, 100))
     if photographic:
         tolerance = (20 * slack, 0.3 * slack, 1.2 * slack, 150.0)
         return Style(True, gradients, scale, 200 * slack**3, tolerance, step, rounded_areas=(20, 200))
