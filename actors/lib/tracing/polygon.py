@@ -26,6 +26,7 @@ Line = tuple[Point, Point]  # a point on it, and its direction
 
 _NO_LINE = ((0.0, 0.0), (0.0, 0.0))
 _BALANCED_FROM = 1024  # longer spans are split near their middle, which keeps the time near linear
+_WIDEST_CHAMFER_PX = 2.0
 _SHORTEST_LINE = 7  # points
 
 
@@ -145,14 +146,13 @@ def _line_of(points: Array, vertices: Array, k: int) -> Line:
 @inlined
 def _is_chamfer(points: Array, first: int, last: int, before: Line, after: Line) -> bool:
     """Whether a very short side between two lines is only what pixels made of their corner."""
-    if (
-        last - first > 3
-        or abs(cross(before[1], after[1])) < 0.2
-        or max(points[first, ROLE], points[last, ROLE]) == FIXED
-    ):
+    opening, start, end = abs(cross(before[1], after[1])), at(points, first), at(points, last)
+    if last - first > 5 or opening < 0.2 or norm(between(start, end)) > _WIDEST_CHAMFER_PX:
         return False
     apex = meeting(before[0], before[1], after[0], after[1])
-    return max(norm(between(apex, at(points, first))), norm(between(apex, at(points, last)))) < 1.1
+    sharp = inner(between(apex, before[0]), between(apex, after[0])) > 0  # pixels cut more off such a tip
+    near = max(norm(between(apex, start)), norm(between(apex, end))) < (min(1.5 / opening, 4.5) if sharp else 1.3)
+    return near and max(points[first, ROLE], points[last, ROLE]) != FIXED
 
 
 @helper
@@ -160,7 +160,7 @@ def find_lines(points: Array, closed: bool, vertices: Array, straight: Array) ->
     """Marks the polygon's sides that are straight in the picture, so that no curve replaces them, and trues them."""
     end = len(vertices) - 1
     opening = line = _line_of(points, vertices, 0)
-    earlier = _NO_LINE
+    earlier = _line_of(points, vertices, end - 1) if closed else _NO_LINE
     if closed and line != _NO_LINE:
         _settle(points, 0, 0, -1, line, _NO_LINE)
         points[-1, X], points[-1, Y] = at(points, 0)
