@@ -20,7 +20,7 @@ from inkreel.actors.lib.tracing.color import (
 from inkreel.actors.lib.tracing.compiled import Array, f64, helper, i64, inlined, kernel
 from inkreel.actors.lib.tracing.graph import AREA, Graph, widths_of
 from inkreel.actors.lib.tracing.points import clamp
-from inkreel.actors.lib.tracing.runs import Runs, trimmed
+from inkreel.actors.lib.tracing.runs import Runs, extents, trimmed
 
 _ANCHORS = 3  # solid parts that each other part knows of
 _REACH = 3  # borders away
@@ -40,7 +40,7 @@ def without_bleed(pixels: Array, runs: Runs, graph: Graph, tones: Array, insides
     sides = np.full((count, 2), -1)
     _explain(graph.borders, tones, widths, anchors, depths, sides)
     gone = sides[:, 0] >= 0
-    room = len(runs.ends) + int(graph.parts[gone, AREA].sum(dtype=np.float64)) + 1
+    room = len(runs.ends) + int(extents(runs, count)[gone, 4].sum()) + 1
     split = Runs(np.zeros_like(runs.rows), np.empty(room, np.int32), np.empty(room, np.uint32))
     _share_out(pixels, *runs, tones, sides, *split)
     tones[gone] = tones[sides[gone, 0]]
