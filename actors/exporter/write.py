@@ -6,11 +6,10 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
-from inkreel.actors.lib.drawing.manifest import MANIFEST, Listed, Manifest, seconds
-from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.actors.exporter.frames import write_frames
 from inkreel.actors.outputs.formats import write_format
 from inkreel.actors.outputs.reel import OpenReel, reel_of
-from inkreel.actors.placing import place_file, place_folder
+from inkreel.actors.placing import place_file
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import digest_file, printable, scratch_file
@@ -26,7 +25,7 @@ _TEXT_FORMATS = ("svg", "html", "lottie")
 def write(work: Work, job: Write) -> Wrote:
     source = OpenReel(work, reel_of(work))
     if job.writing.format == "frames":
-        return _frames(work, job, source)
+        return write_frames(work, job, source)
     if job.destination:
         _spare_the_input(work, Path(os.fsdecode(job.destination.path)), source.reel.trace.source)
     writing, notes = job.writing, []
@@ -56,28 +55,3 @@ def _gzipped_size(work: Work, file: BinaryIO) -> int:
         work.check()
         size_bytes += len(packer.compress(chunk))
     return size_bytes + len(packer.flush())
-
-
-def _frames(work: Work, job: Write, source: OpenReel) -> Wrote:
-    if job.destination is None:
-        raise InkreelError("invalid", "Frames go into a folder.", "Name one, or choose the bundle format.")
-    reel, clip, listed, shown = source.reel, source.clip, [], None
-    with place_folder(work, job.destination) as folder:
-        for number, (key, start, _) in enumerate(clip.frames, 1):
-            if key != shown:
-                shown, svg = key, write_svg(clip.load(key), job.writing.width)
-            name = f"frame-{number:06}.svg"
-            listed.append(Listed(name, seconds(start), str(start), digest=folder.add(name, svg)))
-            work.progress(number, len(clip.frames))
-        manifest = Manifest(
-            version=1,
-            width=reel.width,
-            height=reel.height,
-            duration=seconds(clip.duration),
-            exact_duration=str(clip.duration),
-            start=seconds(source.start),
-            has_alpha=source.has_alpha,
-            frames=listed,
-        )
-        folder.add(MANIFEST, manifest.encoded())
-    return Wrote(folder.size_bytes)
