@@ -8,9 +8,8 @@ import msgspec
 from inkreel.eventlog.files import digest_file, printable
 from inkreel.eventlog.state import State
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.settings import MANIFEST
 from inkreel.schemas.tasks import Written
-
-MANIFEST = "manifest.json"
 
 
 def unedited(state: State, path: Path) -> Written | None:

@@ -10,6 +10,7 @@ from inkreel.schemas import limits
 Preset = Literal["auto", "logo", "illustration", "photo", "lineart", "pixel", "centerline", "cut"]
 Format = Literal["svg", "frames", "bundle", "lottie", "html", "mp4", "webm", "gif"]
 
+MANIFEST = "manifest.json"  # in a folder of frames, and in a bundle
 EXTENSIONS: dict[Format, str] = {
     "svg": ".svg",
     "frames": "",

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from inkreel.actors.buffers import Buffer
-from inkreel.actors.lib.drawing.manifest import MANIFEST, Listed, Manifest, seconds
+from inkreel.actors.lib.drawing.manifest import Listed, Manifest, seconds
 from inkreel.actors.lib.media.source import Source
 from inkreel.actors.pictures import FrameToPack, from_pool
 from inkreel.actors.placing import place_file, place_folder
@@ -16,7 +16,7 @@ from inkreel.actors.worker.work import Part, Work
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import Grab, Probe, Wrote
 from inkreel.schemas.media import MediaInfo
-from inkreel.schemas.settings import Sampling
+from inkreel.schemas.settings import MANIFEST, Sampling
 
 
 class _Times(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from inkreel.actors.lib.drawing.clip import Clip
-from inkreel.actors.lib.drawing.manifest import MANIFEST, Listed, Manifest, seconds
+from inkreel.actors.lib.drawing.manifest import Listed, Manifest, seconds
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.actors.outputs.reel import OpenReel
 from inkreel.actors.pictures import FrameToWrite, from_pool
@@ -12,6 +12,7 @@ from inkreel.actors.worker.work import Part, Work
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import Write, Wrote
+from inkreel.schemas.settings import MANIFEST
 
 _WORTH_DELEGATING_BYTES = 200 * limits.KIB  # a smaller drawing is written here sooner than the pool could answer
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inkreel.eventlog.files import real_path
-from inkreel.eventlog.outputs import MANIFEST, unedited
+from inkreel.eventlog.outputs import unedited
 from inkreel.eventlog.state import State
-from inkreel.schemas.settings import EXTENSIONS, Format
+from inkreel.schemas.settings import EXTENSIONS, MANIFEST, Format
 
 STANDARD = Path("-")
 _MAY_BE_VIDEO = (".ts", ".mts", ".mxf", ".ogg", ".asf", ".obu")  # which the system's table gives to other things

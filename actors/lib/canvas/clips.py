@@ -13,8 +13,8 @@ from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.pictures import SVG, Picture
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.limits import GIB
+from inkreel.schemas.settings import MANIFEST
 
-MANIFEST = "manifest.json"
 MAX_EDITED_BYTES = GIB  # a clip is edited in memory
 
 

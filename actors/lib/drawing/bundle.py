@@ -13,11 +13,12 @@ import msgspec
 
 from inkreel.actors.lib.drawing import stored
 from inkreel.actors.lib.drawing.clip import Clip, Showing
-from inkreel.actors.lib.drawing.manifest import MANIFEST, Listed, Manifest, seconds
+from inkreel.actors.lib.drawing.manifest import Listed, Manifest, seconds
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.settings import MANIFEST
 
 POSTER, AUDIO = "poster.svg", "audio.m4a"
 

@@ -9,8 +9,6 @@ from msgspec import Meta, Struct
 from inkreel.schemas import limits
 from inkreel.schemas.settings import Exact, Positive
 
-MANIFEST = "manifest.json"
-
 
 class Listed(Struct, frozen=True, omit_defaults=True, gc=False):
     file: str
