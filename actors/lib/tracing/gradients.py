@@ -7,7 +7,7 @@ import numpy as np
 from inkreel.actors.lib.tracing.color import Tone, dot, plus_scaled, put_tone
 from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel
 from inkreel.actors.lib.tracing.graph import LENGTH, Graph
-from inkreel.actors.lib.tracing.merging import NO_CHOICE, SHAPE_LENGTH, offer
+from inkreel.actors.lib.tracing.joining import NO_CHOICE, SHAPE_LENGTH, offer
 from inkreel.actors.lib.tracing.ramps import LINEAR, RADIAL
 from inkreel.actors.lib.tracing.runs import find_root
 from inkreel.actors.lib.tracing.surfaces import SUM_COUNT, TONES

@@ -17,8 +17,8 @@ from inkreel.actors.lib.tracing.color import (
     tone_at,
 )
 from inkreel.actors.lib.tracing.compiled import Array, f32, helper, kernel
+from inkreel.actors.lib.tracing.fringes import rank_neighbours
 from inkreel.actors.lib.tracing.graph import AREA, Graph, widths_of
-from inkreel.actors.lib.tracing.merging import rank_neighbours
 from inkreel.actors.lib.tracing.points import clamp
 from inkreel.actors.lib.tracing.style import Style
 

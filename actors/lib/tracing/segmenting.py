@@ -7,8 +7,9 @@ from inkreel.actors.lib.tracing.color import colors_of
 from inkreel.actors.lib.tracing.compiled import Array, Check
 from inkreel.actors.lib.tracing.graph import AREA, Graph, graph_of, widths_of
 from inkreel.actors.lib.tracing.inks import inked
+from inkreel.actors.lib.tracing.joining import SHAPE_LENGTH
 from inkreel.actors.lib.tracing.links import link_pixels
-from inkreel.actors.lib.tracing.merging import SHAPE_LENGTH, merge
+from inkreel.actors.lib.tracing.merging import merge
 from inkreel.actors.lib.tracing.parts import Parts
 from inkreel.actors.lib.tracing.ramps import no_ramps
 from inkreel.actors.lib.tracing.runs import Runs, renamed, runs_of_links
