@@ -8,7 +8,7 @@ from inkreel.actors.buffers import Buffer
 from inkreel.actors.lib.drawing.model import Color
 from inkreel.actors.worker.work import Part, Work
 from inkreel.schemas.fields import Count, Digest
-from inkreel.schemas.settings import Length, Positive
+from inkreel.schemas.settings import Positive
 
 
 class FrameToRender(Struct, frozen=True):
@@ -18,14 +18,6 @@ class FrameToRender(Struct, frozen=True):
     width: Positive
     height: Positive
     background: Color
-    owner: Count
-
-
-class FrameToWrite(Struct, frozen=True):
-    """The result holds an SVG file."""
-
-    drawing: Digest
-    width: Length | None
     owner: Count
 
 

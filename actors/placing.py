@@ -9,8 +9,9 @@ from typing import BinaryIO
 
 from blake3 import blake3
 
+from inkreel.actors.syncing import Syncs
 from inkreel.actors.worker.work import Work
-from inkreel.eventlog.files import digest_file, digest_of, printable, sync, sync_folder
+from inkreel.eventlog.files import digest_file, digest_of, printable, sync, sync_folder, write_ahead
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.outputs import listed_files, not_ours, unedited
 from inkreel.eventlog.state import State
@@ -54,13 +55,14 @@ class Folder:
 
     def __init__(self, staged: Path) -> None:
         self._staged = staged
+        self.syncs = Syncs()
         self.digests: dict[str, str] = {}
         self.size_bytes = 0
 
     def add(self, name: str, content: bytes) -> str:
-        with (self._staged / name).open("xb") as file:
-            file.write(content)
-            sync(file)
+        with (path := self._staged / name).open("xb") as file:
+            write_ahead(file, content)
+        self.syncs.add(path)
         self.size_bytes += len(content)
         self.digests[name] = digest_of(content)
         return self.digests[name]
@@ -73,6 +75,7 @@ def place_folder(work: Work, destination: Destination) -> Iterator[Folder]:
     with _staging(work, path if path.exists() else path.parent) as staged:
         staged.mkdir()
         yield (folder := Folder(staged))
+        folder.syncs.finish()
         work.check()
         if merging := path.exists():  # someone may have made it meanwhile
             _merge(State(Log.of(work.workspace)), staged, folder.digests, path, destination)

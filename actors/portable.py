@@ -28,7 +28,7 @@ def handlers(computed: Callable[[Work, Data], Data]) -> list[Handler]:
             raise InkreelError("algorithm_mismatch", message, "Run `ops stop`, then retry.")
         if digest := work.store.recall(frame.key):
             return digest
-        digest = work.store.put(bytes(computed(work, work.buffers.read(frame.pixels))))
+        digest = work.store.draft(bytes(computed(work, work.buffers.read(frame.pixels))))
         work.store.remember(frame.key, digest)
         return digest
 

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +42,19 @@ def scratch_file(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
 def sync(file: BinaryIO) -> None:
     file.flush()
     os.fsync(file.fileno())
+
+
+def write_ahead(file: BinaryIO, data: bytes) -> None:
+    """Starts the data on its way to the disk, so that a later `sync_file` has little to wait for."""
+    file.write(data)
+    file.flush()
+    if sys.platform == "linux":
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)  # dirty pages are written, and stay cached
+
+
+def sync_file(path: Path) -> None:
+    with path.open("rb", buffering=0) as file:
+        os.fsync(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:

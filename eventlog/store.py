@@ -1,4 +1,4 @@
-"""Files named by their content's digest. Each is durable before its digest is returned.
+"""Files named by their content's digest. Each but a draft is durable before its digest is returned.
 
 Storing or reusing a file sets its modification time. That is its lease until an event names it: the cleaner
 keeps whatever was touched since the oldest running task began. It checks and deletes under the store's lock, which
@@ -14,7 +14,16 @@ from typing import BinaryIO, TypeVar
 import msgspec
 from blake3 import blake3
 
-from inkreel.eventlog.files import digest_file, digest_of, locked, scratch_file, sync, sync_folder
+from inkreel.eventlog.files import (
+    digest_file,
+    digest_of,
+    locked,
+    scratch_file,
+    sync,
+    sync_file,
+    sync_folder,
+    write_ahead,
+)
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
@@ -70,8 +79,22 @@ class Store:
                 file.write(data)
                 sync(file)
                 return self._admit(scratch, digest)
-        sync_folder(self._workspace.store)  # also after a reuse: its writer may not have come this far
+        sync_file(self.path(digest))  # it may be a draft, or its writer may not have come this far
+        sync_folder(self._workspace.store)
         return digest
+
+    def draft(self, data: bytes) -> str:
+        """Readable at once. Before an event names it, sync its path, and then `put` the file that lists it.
+
+        Until then a power cut may leave it torn, which every reader and every reuse detects.
+        """
+        digest = digest_of(data)
+        with scratch_file(self._workspace.temporary) as (scratch, file):
+            write_ahead(file, data)
+            with suppress(FileExistsError), locked(self._workspace.store, shared=True):
+                os.link(scratch, self.path(digest))  # a rename could put it in the place of a durable copy
+                return digest
+        return digest if self.lease(digest) else self.put(data)
 
     def ingest(self, source: BinaryIO, check: Callable[[], None] = lambda: None) -> str:
         hasher = blake3()

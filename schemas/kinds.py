@@ -35,7 +35,6 @@ CATALOGUE: dict[str, Kind] = {
     "frames": Kind("decoder", jobs.Grab),
     "pack-frame": Kind("tracer", None),
     "render-frame": Kind("tracer", None),
-    "write-frame": Kind("tracer", None),
     "sound": Kind("exporter", Settings),
     "unbundle": Kind("exporter", jobs.Probe),
     "write": Kind("exporter", jobs.Write),

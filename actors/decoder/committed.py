@@ -4,6 +4,7 @@ import time
 
 from inkreel.actors.decoder.steadied import Mark
 from inkreel.actors.lib.tracing.version import ALGORITHM
+from inkreel.actors.syncing import Syncs
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.reels import checkpoints
 from inkreel.schemas import limits
@@ -23,6 +24,7 @@ class Committed:
         self._saved = 0
         self._saved_at = time.monotonic()
         self._last: Mark | None = None
+        self._drafts = Syncs()
         self.cels: list[Cel] = []
         self.state = ""  # as of the last cel
 
@@ -45,10 +47,17 @@ class Committed:
         self._checkpoint, self._saved, self.state = newest, len(self.cels), chain[0].state
 
     def add(self, mark: Mark, drawing: str) -> None:
+        if not self.cels or drawing != self.cels[-1].drawing:
+            self._drafts.add(self._work.store.path(drawing))
         self.cels.append(Cel(drawing, mark.t, mark.duration))
         self._last, self.state = mark, mark.state
         due = time.monotonic() - self._saved_at >= limits.CHECKPOINT_S and len(self.cels) != self._expected
         self._work.progress(*self._counts(), checkpoint=self._save() if due else None)
+
+    def finish(self) -> tuple[Cel, ...]:
+        """Every cel, fit to be saved in a reel."""
+        self._drafts.finish()
+        return tuple(self.cels)
 
     def report(self, note: str = "") -> None:
         self._work.progress(*self._counts(), note=note)
@@ -71,6 +80,7 @@ class Committed:
                 palette_since=self._last.palette_since,
                 state=self.state,
             )
+            self._drafts.finish()
             self._checkpoint = self._work.store.save(checkpoint)
             self._saved, self._saved_at = len(self.cels), time.monotonic()
         return self._checkpoint

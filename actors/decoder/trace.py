@@ -48,7 +48,7 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
         except Canceled:
             committed.leave_checkpoint()
             raise
-    cels = tuple(committed.cels)
+    cels = committed.finish()
     return Reel(trace=job, algorithm=ALGORITHM, media=media, width=width, height=height, source_t=source_t, cels=cels)
 
 

@@ -17,7 +17,7 @@ def run(workspace: Workspace, handlers: Iterable[str] = (), import_folder: str |
 def _built_in() -> list[Handler]:
     from inkreel.actors import portable
     from inkreel.actors.lib.tracing.trace import warm_up
-    from inkreel.actors.tracer.pictures import pack_frame, write_frame
+    from inkreel.actors.tracer.pictures import pack_frame
 
     warm_up()
-    return [*portable.handlers(portable.computed_here), pack_frame, write_frame]
+    return [*portable.handlers(portable.computed_here), pack_frame]

@@ -1,4 +1,4 @@
-"""One frame as a file: pixels as PNG, or a drawing as SVG."""
+"""One frame's pixels as a PNG file."""
 
 import io
 
@@ -6,9 +6,7 @@ import numpy as np
 from PIL import Image
 
 from inkreel.actors.buffers import Buffer
-from inkreel.actors.lib.drawing.stored import unpack
-from inkreel.actors.lib.drawing.svg import write_svg
-from inkreel.actors.pictures import FrameToPack, FrameToWrite
+from inkreel.actors.pictures import FrameToPack
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 
@@ -23,8 +21,3 @@ def pack_frame(work: Work, frame: FrameToPack) -> Buffer:
         image = image.convert("RGB")
     image.save(png := io.BytesIO(), "PNG", compress_level=PNG_EFFORT)
     return work.buffers.write(frame.pixels.owner, png.getbuffer())
-
-
-@built_in("write-frame")
-def write_frame(work: Work, frame: FrameToWrite) -> Buffer:
-    return work.buffers.write(frame.owner, write_svg(unpack(work.store.read(frame.drawing)), frame.width))

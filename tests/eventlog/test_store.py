@@ -20,3 +20,25 @@ def test_a_large_input_is_synced_in_chunks_and_is_durable_before_it_has_its_name
     *chunks, (folder, named) = synced
     assert [(status.st_size, named) for status, named in chunks] == [(1000, False), (2000, False), (2500, False)]
     assert (folder.st_ino, named) == (workspace.store.stat().st_ino, True)
+
+
+def test_a_draft_never_takes_the_place_of_a_durable_copy(tmp_path):
+    store = Store(Workspace(tmp_path))
+    durable = store.path(store.put(b"drawing")).stat().st_ino
+    assert store.path(store.draft(b"drawing")).stat().st_ino == durable
+
+
+def test_a_torn_draft_is_not_reused_and_is_mended(tmp_path):
+    store = Store(Workspace(tmp_path))
+    store.remember("key", digest := store.draft(b"drawing"))
+    store.path(digest).write_bytes(b"dra")
+    assert store.recall("key") is None
+    assert store.read(store.draft(b"drawing")) == b"drawing"
+
+
+def test_putting_what_is_there_as_a_draft_makes_it_durable(tmp_path, monkeypatch):
+    store, synced = Store(Workspace(tmp_path)), []
+    path = store.path(store.draft(b"drawing"))
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+    store.put(b"drawing")
+    assert synced == [path.stat().st_ino, path.parent.stat().st_ino]

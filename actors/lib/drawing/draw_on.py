@@ -26,7 +26,7 @@ def draw_on_svg(drawing: Drawing, width: str | None = None) -> bytes:
     still = svg.write_svg(drawing, width).decode().removeprefix(head).removesuffix("</svg>\n")
     pen = max(drawing.width, drawing.height) * drawing.scale / _PENS_ACROSS
     replay = []
-    for shapes, start in _turns(drawing.shapes):
+    for shapes, start in _turns(tuple(drawing.shapes)):
         elements = "".join([svg.shape_element(shape, ids) for shape in shapes])
         if len(shapes) == 1:
             replay.append(_outlined(shapes[0], elements, start, pen))

@@ -1,6 +1,7 @@
 """Following shapes from frame to frame, in one paint order that is right for every frame."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
@@ -25,7 +26,7 @@ class Lifetimes:
         self._elements: list[Element] = []
         self._latest: dict[Shape, Element] = {}
 
-    def add_frame(self, shapes: tuple[Shape, ...]) -> None:
+    def add_frame(self, shapes: Sequence[Shape]) -> None:
         """Shapes that were in the last frame keep their element if the order allows, and then those seen earlier."""
         frame = self._frame
         known = [(index, element) for index, element in enumerate(map(self._latest.get, shapes)) if element]
@@ -44,7 +45,7 @@ class Lifetimes:
     def in_paint_order(self) -> list[Element]:
         return sorted(self._elements, key=attrgetter("height"))
 
-    def _insert(self, shapes: tuple[Shape, ...], below: Element | None, above: Element | None) -> None:
+    def _insert(self, shapes: Sequence[Shape], below: Element | None, above: Element | None) -> None:
         places = len(shapes) + 1
         if below and above and above.height - below.height < places:
             for rank, element in enumerate(self.in_paint_order()):

@@ -3,6 +3,7 @@
 Coordinates are in grid units, `Drawing.scale` to a pixel, with y pointing down.
 """
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -10,6 +11,8 @@ from msgspec import Meta, Struct
 Color = Annotated[int, Meta(ge=0, le=0xFFFFFFFF)]  # 0xRRGGBBAA: sRGB, straight alpha
 Coordinate = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 Extent = Annotated[int, Meta(ge=1, le=2**40)]
+Scale = Annotated[int, Meta(ge=1, le=1000)]
+StrokeWidth = Annotated[float, Meta(ge=0, le=2**40)]
 
 
 class Stop(Struct, frozen=True, array_like=True, gc=False):
@@ -48,7 +51,7 @@ class Shape(Struct, frozen=True, array_like=True, gc=False):
 
     path: str  # SVG path data in whole grid units. After the opening M every command is relative.
     paint: Paint
-    stroke_width: Annotated[float, Meta(ge=0, le=2**40)] = 0.0
+    stroke_width: StrokeWidth = 0.0
     group: str = ""  # consecutive shapes with one name form a group
 
 
@@ -57,6 +60,6 @@ class Drawing(Struct, frozen=True, array_like=True):
 
     width: Extent
     height: Extent
-    scale: Annotated[int, Meta(ge=1, le=1000)]
-    shapes: tuple[Shape, ...]
+    scale: Scale
+    shapes: Sequence[Shape]  # a tuple or a `ShapeTable`
     crisp: bool = False  # pixel art: anti-aliasing would show seams between its squares

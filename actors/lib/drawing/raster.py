@@ -22,7 +22,7 @@ def render(drawing: Drawing, size: tuple[int, int], background: int = 0) -> Arra
     canvas = np.empty((height, width), np.uint32)
     cells = np.zeros((height, width + 2), np.float32)
     reach = np.tile(np.array([width + 2, 0], np.int64), (height, 1))
-    styles, stops = _styles(drawing.shapes)
+    styles, stops = _styles(tuple(drawing.shapes))
     points = np.rint(curves.points * zoom) if drawing.crisp else curves.points * zoom
     geometry = (points, curves.marks, curves.first, curves.bounds * (zoom * 2))
     _paint_all(*geometry, styles, stops, *zoom, background, cells, reach, np.empty(RAMP, np.uint32), canvas)

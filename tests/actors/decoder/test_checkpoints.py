@@ -1,5 +1,6 @@
 """The real trace handler, with its parts traced on the spot so that a test can stop it at an exact frame."""
 
+import os
 import shutil
 import threading
 
@@ -7,7 +8,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from inkreel.actors import portable
+from inkreel.actors import portable, syncing
 from inkreel.actors.buffers import Buffers
 from inkreel.actors.decoder.trace import trace
 from inkreel.actors.worker.perform import perform
@@ -64,6 +65,17 @@ def test_a_resume_traces_only_the_rest_and_makes_the_same_reel(site):
     assert second.done == STOPPED_AT + 3
     assert site.run(second.checkpoint).product.reel == site.undisturbed
     assert (site.traced, site.notes) == (FRAMES - second.done, [])
+
+
+@pytest.mark.parametrize("stop_at", [None, STOPPED_AT])
+def test_drawings_and_then_their_folder_are_synced_before_anything_names_them(tmp_path, monkeypatch, stop_at):
+    site, synced = Site(tmp_path), []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+    monkeypatch.setattr(syncing, "_GROUP_FILES", 4)
+    finish = site.run(stop_at=stop_at)
+    listing, kind = (finish.progress.checkpoint, Checkpoint) if stop_at else (finish.product.reel, Reel)
+    assert {site.store.path(cel.drawing).stat().st_ino for cel in site.store.load(listing, kind).cels} <= set(synced)
+    assert synced[-1] == site.workspace.store.stat().st_ino
 
 
 def altered(**changes):

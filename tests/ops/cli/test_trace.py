@@ -5,7 +5,6 @@ import signal
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from inkreel.ops import InkreelError, vectorize
 from tests.hosts import until
@@ -208,15 +207,3 @@ def test_the_client_writes_into_a_folder_and_names_its_misuse(host, tmp_path):
 def test_width_sizes_the_node_on_a_canvas(host, tmp_path):
     host.ops("trace", picture(tmp_path / "a.png"), "--into", tmp_path / "b.drawio", "--width", "2in")
     assert host.client.read_canvas(tmp_path / "b.drawio").pages[0].nodes[0].width == 192
-
-
-def test_crowded_frames_written_by_the_pool_equal_those_written_by_the_exporter(host, tmp_path):
-    noise = np.random.default_rng(0).integers(0, 256, (2, 90, 120, 3), np.uint8).repeat(3, 1).repeat(3, 2)
-    first, second = map(Image.fromarray, noise)
-    first.save(clip := tmp_path / "noise.png", save_all=True, append_images=[second], duration=100)
-    (row,) = host.json("trace", clip, "--format", "frames", "-o", tmp_path / "both", "--width", "5cm")
-    host.ops("trace", clip, "--format", "frames", "-o", tmp_path / "one", "--width", "5cm", "--end", "0.1")
-    assert (tmp_path / "both/frame-000001.svg").read_bytes() == (tmp_path / "one/frame-000001.svg").read_bytes()
-    assert (tmp_path / "both/frame-000001.svg").read_bytes() != (tmp_path / "both/frame-000002.svg").read_bytes()
-    story = [type(entry.event).__name__ for entry in host.client.events() if entry.event.task == row["task"]]
-    assert "Returned" in story[story.index("Stepped") :]  # it asked for a stream's share of the budget

@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -26,11 +27,32 @@ def test_a_drawing_comes_back_equal():
 @pytest.mark.parametrize(
     "shape",
     [Shape(path, 0) for path in ('M0 0"/><script>', "M0 0\n", "M0 0\0M1 1", "", "0M0", "M0 0M1 1")]
-    + [Shape("M0 0", 0, group='a"b'), Shape("M0 0", -1)],
+    + [Shape("M0 0", 0, group='a"b')],
 )
 def test_text_that_could_leave_its_attribute_is_refused(shape):
     with pytest.raises(InkreelError, match="drawing_damaged"):
         unpack(pack(Drawing(1, 1, 1, (shape,))))
+
+
+def as_version_1(drawing):
+    return MARK + b"\x01" + msgspec.msgpack.encode(drawing)
+
+
+def test_version_1_is_read_and_checked():
+    assert unpack(as_version_1(DRAWING)) == DRAWING
+    for shape in (Shape('M0 0"/>', 0), Shape("M0 0", -1), Shape("M0 0", 0, group="<")):
+        with pytest.raises(InkreelError, match="drawing_damaged"):
+            unpack(as_version_1(Drawing(1, 1, 1, (shape,))))
+
+
+@pytest.mark.parametrize(
+    ("column", "value"), [(5, b""), (5, bytes(13)), (6, {3: DRAWING.shapes[1].paint}), (7, [[2**62, 0.0, ""]]), (7, [])]
+)
+def test_columns_that_disagree_are_refused(column, value):
+    columns = msgspec.msgpack.decode(pack(DRAWING)[4:])
+    columns[column] = value
+    with pytest.raises(InkreelError, match="drawing_damaged"):
+        unpack(pack(DRAWING)[:4] + msgspec.msgpack.encode(columns))
 
 
 def test_another_version_is_named():

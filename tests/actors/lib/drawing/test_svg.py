@@ -1,12 +1,15 @@
 import io
+from itertools import groupby
 from xml.etree import ElementTree
 
 import pytest
 import resvg_py
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 from inkreel.actors.lib.drawing.model import Drawing, Linear, Radial, Shape, Stop
-from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.actors.lib.drawing.svg import gradient_ids, shape_element, write_svg
 
 SQUARE = "M0 0h200v200h-200z"
 STOPS = (Stop(0.0, 0xFF0000FF), Stop(1.0, 0x0000FFFF))
@@ -44,3 +47,24 @@ def test_groups_have_distinct_ids():
     shapes = tuple(Shape(SQUARE, 255, group=name) for name in ("ink", "ink", "paper", "ink"))
     root = ElementTree.fromstring(write_svg(Drawing(20, 20, 10, shapes)))
     assert [(group.get("id"), len(group)) for group in root] == [("ink", 2), ("paper", 1), ("ink.2", 1)]
+
+
+PAINTS = st.sampled_from(
+    [0, 255, 0x112233FF, 0x112234FF, 0x11223480, Linear(0, 0, 9, 9, STOPS), Radial(1, 2, 3, STOPS)]
+)
+LOOKS = st.tuples(PAINTS, st.sampled_from([0.0, 0.0, 2.5]), st.sampled_from(["", "", "ink"]))
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(LOOKS, max_size=12), st.sampled_from([0, 101]))
+def test_each_shape_is_its_own_element_unless_a_crowd_joins_it_to_its_like(looks, crowd):
+    shapes = tuple(Shape(f"M{x} 0h1v1z", *look) for x, look in enumerate(looks + [(0xABCDEFFF, 0.0, "")] * crowd))
+    runs = groupby(shapes, lambda s: (s.paint, s.stroke_width) if crowd and not s.group else s.path)
+    joined = [list(run) for _, run in runs]
+    expected = [
+        shape_element(Shape("".join(s.path for s in run), run[0].paint, run[0].stroke_width), gradient_ids(shapes))
+        for run in joined
+    ]
+    root = ElementTree.fromstring(write_svg(Drawing(20, 20, 10, shapes)))
+    assert [path.attrib for path in root.iterfind(".//{*}path")] == [ElementTree.fromstring(e).attrib for e in expected]
+    assert len(root.findall("{*}g/{*}path")) == sum(bool(shape.group) for shape in shapes)
