@@ -9,6 +9,10 @@ MATROSKA, SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
 ASF, ASF_FILE_PROPERTIES = bytes.fromhex("3026b2758e66cf11"), bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 ASF_HEADER_BYTES = 65_536
 MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof")
+TRANSPORT_PACKETS = {188: 188, 192: 188, 204: 204}  # from one sync byte to the next, and from the last to the end
+SYNC, SYNCS_IN_A_ROW = b"G", 6
+PACK = b"\0\0\1\xba"
+TAIL_BYTES = 256 * 1024
 
 
 def check_whole(file: BinaryIO) -> None:
@@ -26,11 +30,45 @@ def check_whole(file: BinaryIO) -> None:
     elif head.startswith(ASF):
         properties = file.read(ASF_HEADER_BYTES).partition(ASF_FILE_PROPERTIES)[2]
         declared = int.from_bytes(properties[24:32], "little")
+    elif head.startswith(PACK):
+        declared = size + _program_overrun(_tail(file, size))
+    elif any(head[at : at + 1] == SYNC for at in (0, 4)):
+        declared = size + _transport_overrun(_tail(file, size))
     else:
         declared = 0
     if declared > size:
         raise truncated()
     file.seek(0)
+
+
+def _tail(file: BinaryIO, size: int) -> bytes:
+    file.seek(max(0, size - TAIL_BYTES))
+    return file.read()
+
+
+def _transport_overrun(tail: bytes) -> int:
+    """The bytes that an MPEG-TS file's last packet lacks. A cut between two packets looks like a recording's end."""
+    overruns = (
+        length - present
+        for stride, length in TRANSPORT_PACKETS.items()
+        for present in range(1, stride + 1)
+        if tail[-present::-stride][:SYNCS_IN_A_ROW] == SYNC * SYNCS_IN_A_ROW
+    )
+    return min(map(abs, overruns), default=0)
+
+
+def _program_overrun(tail: bytes) -> int:
+    """The same for MPEG-PS, whose packets state their lengths."""
+    at = tail.find(PACK)
+    while 0 <= at < len(tail):
+        header = tail[at : at + 14].ljust(14, b"\0")
+        if header.startswith(PACK):
+            at += 14 + (header[13] & 7) if header[4] >> 6 == 1 else 12
+        elif header.startswith(PACK[:3]) and header[3] > PACK[3]:
+            at += 6 + int.from_bytes(header[4:6])
+        else:  # padding, or the end code
+            at = tail.find(PACK, at)
+    return max(0, at - len(tail))
 
 
 def _matroska_end(file: BinaryIO) -> int:
