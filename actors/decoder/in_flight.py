@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from inkreel.actors.buffers import Buffer
+from inkreel.actors.buffers import Buffer, Recycler
 from inkreel.actors.decoder.committed import Committed
 from inkreel.actors.decoder.steadied import Mark
 from inkreel.actors.frames import FrameToTrace
@@ -17,6 +17,7 @@ _MAX_MARKS = 4096  # repeats of a frame that is still being traced
 class InFlight:
     def __init__(self, work: Work, tracing: Tracing, committed: Committed) -> None:
         self._work, self._tracing, self._committed = work, tracing, committed
+        self._buffers = Recycler(work.buffers, work.generation)
         self._marks: deque[Mark] = deque()
         self._delegated: dict[str, tuple[int, Buffer]] = {}  # by key
         self._drawings: dict[str, str] = {}  # by key
@@ -39,8 +40,11 @@ class InFlight:
         while self._marks:
             self._commit_oldest()
 
+    def close(self) -> None:
+        self._buffers.close()
+
     def _delegate(self, mark: Mark, pixels: Pixels) -> None:
-        buffer = self._work.buffers.write(self._work.generation, pixels.data)
+        buffer = self._buffers.write(pixels.data)
         height, width, _ = pixels.shape
         frame = FrameToTrace(buffer, width, height, mark.palette, self._tracing, ALGORITHM, mark.key)
         self._delegated[mark.key] = self._work.delegate(Part("trace-frame", frame, buffer.size_bytes)), buffer
@@ -53,5 +57,5 @@ class InFlight:
         if mark.key in self._delegated:
             index, buffer = self._delegated.pop(mark.key)
             self._drawings[mark.key] = self._work.collect(index, str)
-            self._work.buffers.release(buffer)
+            self._buffers.give_back(buffer)
         self._committed.add(mark, self._drawings[mark.key])

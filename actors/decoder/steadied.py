@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 from blake3 import blake3
@@ -28,15 +29,13 @@ class Mark:
 
 def steadied(frames: Iterable[Frame], job: Trace, still: bool) -> Iterator[tuple[Mark, Pixels]]:
     """The pixels are valid until the next frame is drawn."""
-    step = _as_it_is if still else _steadier(job)
+    step = partial(_as_it_is, job.tracing) if still else _steadier(job.tracing)
     state, key, palette, palette_since = blake3(), "", b"", 0
     for index, frame in enumerate(frames):
         if not frame.repeat:
-            pixels, chosen, changed = step(frame)
+            pixels, chosen, key = step(frame)
             if chosen != palette:
                 palette, palette_since = chosen, index
-            if changed or not key:
-                key = key_of(pixels, palette, job.tracing)
         t, duration = str(frame.t), str(frame.duration)
         state.update(f"{key} {t} {duration};".encode())
         yield Mark(t, duration, str(frame.source_t), key, palette, palette_since, state.hexdigest()), pixels
@@ -47,12 +46,27 @@ def key_of(pixels: Pixels, palette: bytes, tracing: Tracing) -> str:
     return blake3(settings).update(pixels.data.cast("B")).hexdigest()
 
 
-def _as_it_is(frame: Frame) -> tuple[Pixels, bytes, bool]:
-    return frame.pixels, b"", True  # the tracer chooses a still's palette
+def _as_it_is(tracing: Tracing, frame: Frame) -> tuple[Pixels, bytes, str]:
+    return frame.pixels, b"", key_of(frame.pixels, b"", tracing)  # the tracer chooses a still's palette
 
 
-def _steadier(job: Trace) -> Callable[[Frame], tuple[Pixels, bytes, bool]]:
-    from inkreel.actors.lib.tracing.steady import Steadier  # loads Numba, which stills never need here
+def _steadier(tracing: Tracing) -> Callable[[Frame], tuple[Pixels, bytes, str]]:
+    # These load Numba, which stills never need here.
+    from inkreel.actors.lib.tracing.blocks import gathered
+    from inkreel.actors.lib.tracing.steady import Steadier
 
-    steadier = Steadier(job.tracing)
-    return lambda frame: (*steadier.step(frame.pixels), steadier.changed)
+    steadier, key = Steadier(tracing), ""
+
+    def step(frame: Frame) -> tuple[Pixels, bytes, str]:
+        nonlocal key
+        pixels, palette = steadier.step(frame.pixels, frame.touched)
+        renewed = steadier.renewed
+        if renewed.all() or (steadier.changed and frame.touched is None):
+            key = key_of(pixels, palette, tracing)
+        elif steadier.changed:
+            # Video doesn't come back to the very same pixels as a GIF may, so what changed is all that is hashed.
+            hasher = blake3(msgspec.msgpack.encode((key, palette, renewed.tobytes())))
+            key = hasher.update(gathered(pixels, renewed).data).hexdigest()
+        return pixels, palette, key
+
+    return step

@@ -14,7 +14,10 @@ from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Canceled, Work
 from inkreel.schemas.jobs import Trace, Traced
 from inkreel.schemas.reels import Reel
+from inkreel.schemas.settings import Sampling
 from inkreel.schemas.tasks import Progress
+
+_SMALL_POOL_WINDOW = 8  # that of up to three tracers
 
 
 @built_in("trace")
@@ -30,10 +33,12 @@ def trace(work: Work, job: Trace) -> Traced:
 
 
 def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
-    with Source(work.store.path(job.source), work.check) as source:
+    def announce(pixel_count: int) -> None:
+        work.require(4 * pixel_count, stream=True)  # which may start the unit again, so it comes before any decoding
+
+    with Source(work.store.path(job.source), work.check, announce, _needs_codec_threads(work, job.sampling)) as source:
         media = source.info
         clip = media.kind == "clip"
-        # Asked before the plan, which reads through a clip's packets.
         work.require(4 * media.width * media.height, stream=clip)
         width, height, expected = source.plan(job.sampling)
         committed = Committed(work, job.source, expected)
@@ -41,10 +46,13 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
             committed.restore(checkpoint)
         if clip:
             committed.report(note)
-        frames = source.frames(job.sampling, work.check)
+        frames = source.frames(job.sampling, work.check, reuse=True)
         try:
-            with closing(read_ahead(frames)) if clip else nullcontext(frames) as drawn:
-                source_t = _trace_frames(work, job, steadied(drawn, job, still=not clip), committed)
+            with (
+                closing(InFlight(work, job.tracing, committed)) as in_flight,
+                closing(read_ahead(frames)) if clip else nullcontext(frames) as drawn,
+            ):
+                source_t = _trace_frames(in_flight, steadied(drawn, job, still=not clip), committed)
         except Canceled:
             committed.leave_checkpoint()
             raise
@@ -52,9 +60,13 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
     return Reel(trace=job, algorithm=ALGORITHM, media=media, width=width, height=height, source_t=source_t, cels=cels)
 
 
-def _trace_frames(work: Work, job: Trace, frames: Iterable[tuple[Mark, Pixels]], committed: Committed) -> str:
+def _needs_codec_threads(work: Work, sampling: Sampling) -> bool:
+    """One thread keeps up with a small pool, if all that it decodes is traced."""
+    return work.job.window > _SMALL_POOL_WINDOW or sampling != Sampling(start=sampling.start, end=sampling.end)
+
+
+def _trace_frames(in_flight: InFlight, frames: Iterable[tuple[Mark, Pixels]], committed: Committed) -> str:
     """Returns the first frame's time in the source. A checkpoint's frames are steadied again, but not traced."""
-    in_flight = InFlight(work, job.tracing, committed)
     restored, count, source_t = len(committed.cels), 0, "0"
     for count, (mark, pixels) in enumerate(frames, 1):
         if count == 1:

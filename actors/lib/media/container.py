@@ -31,16 +31,23 @@ class _Nameless:
             return -1
 
 
-def open_container(file: BinaryIO) -> InputContainer:
+def open_container(file: BinaryIO, **options: str) -> InputContainer:
     file.seek(0)
     is_mp4 = file.read(8)[4:] == b"ftyp"
     file.seek(0)
     try:
-        return av.open(_Nameless(file), "r", container_options=OPTIONS, metadata_errors="replace")
+        return av.open(_Nameless(file), "r", container_options=OPTIONS | options, metadata_errors="replace")
     except av.FFmpegError:
         if is_mp4:
             raise damaged("its index is missing or unreadable") from None
         raise unsupported("The file is not a picture or a video in a format that Inkreel reads.") from None
+
+
+def declared_pixels(file: BinaryIO) -> int:
+    """A frame's size as the file's header has it, or 0. Nothing is decoded."""
+    with open_container(file, codec_whitelist="none", probesize="4096") as container:
+        contexts = [stream.codec_context for stream in container.streams.video]
+        return max((each.width * each.height for each in contexts if each is not None), default=0)
 
 
 def picture_stream(container: InputContainer) -> VideoStream:

@@ -11,6 +11,9 @@ from inkreel.schemas.settings import Sampling
 
 Pixels = NDArray[np.uint8]  # height × width × RGBA; sRGB, straight alpha
 Size = tuple[int, int]  # width, height
+Blocks = NDArray[np.bool_]  # one for each square of BLOCK_PX
+
+BLOCK_PX = 16
 
 
 @dataclass(frozen=True)
@@ -91,3 +94,7 @@ def size_of(pixels: Pixels) -> Size:
 
 def blank(size: Size) -> Pixels:
     return np.zeros((size[1], size[0], 4), np.uint8)
+
+
+def all_blocks(size: Size) -> Blocks:
+    return np.ones((-(-size[1] // BLOCK_PX), -(-size[0] // BLOCK_PX)), bool)

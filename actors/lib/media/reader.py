@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Protocol
 
-from inkreel.actors.lib.media.geometry import Pixels, Window
+from inkreel.actors.lib.media.geometry import Blocks, Pixels, Window
 from inkreel.schemas.media import MediaInfo
 
 Check = Callable[[], object]  # raises to cancel
@@ -18,6 +18,8 @@ class Decoded:
     start: Fraction
     end: Fraction
     pixels: Callable[[Window], Pixels]
+    # In place of `pixels` for frames taken in turn, where that is cheaper. See `Source.frames`.
+    following: Callable[[Window], tuple[Pixels, Blocks | None]] | None = None
 
 
 class Reader(Protocol):

@@ -1,6 +1,6 @@
 """The one way in: any picture or clip, as frames that look as they do in a browser or a player."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 from inkreel.actors.lib.media.errors import READABLE, check_count, unsupported
-from inkreel.actors.lib.media.geometry import Pixels, Window
+from inkreel.actors.lib.media.geometry import Blocks, Pixels, Window
 from inkreel.actors.lib.media.picture import open_picture
 from inkreel.actors.lib.media.reader import Check, Reader
 from inkreel.actors.lib.media.sampler import Sampler
@@ -18,6 +18,8 @@ from inkreel.schemas.settings import Sampling
 
 HEAD_BYTES = 16_384  # enough to hold the colour tags of a tiled HEIC
 
+Announce = Callable[[int], object]
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -26,15 +28,23 @@ class Frame:
     duration: Fraction  # 0 for a still
     repeat: bool  # the same source frame as the sample before
     source_t: Fraction  # seconds from the clip's first frame
+    touched: Blocks | None = None  # if it is known: where the pixels may differ from those of the frame before
 
 
 class Source:
     """A media file, recognised by its content. Errors don't name the file."""
 
-    def __init__(self, path: Path, check: Check = lambda: None) -> None:
-        """Opening reads through a clip once, and calls `check` as it goes."""
+    def __init__(
+        self, path: Path, check: Check = lambda: None, on_video: Announce | None = None, threaded: bool = True
+    ) -> None:
+        """Opening reads through a clip once, and calls `check` as it goes.
+
+        Before that, `on_video` is told how many pixels a video's header declares for a frame. A `threaded` codec
+        is quicker on idle cores, and uses up to half as much processor time again.
+        """
         with ExitStack() as stack:
-            self._reader = stack.enter_context(closing(_open(stack.enter_context(path.open("rb")), check)))
+            file = stack.enter_context(path.open("rb"))
+            self._reader = stack.enter_context(closing(_open(file, check, on_video, threaded)))
             self._opened = stack.pop_all()
         self.info = self._reader.info
 
@@ -49,8 +59,11 @@ class Source:
         expected = 1 if self.info.kind == "still" else Sampler(self._reader, sampling).expected()
         return *self._window(sampling).size, expected
 
-    def frames(self, sampling: Sampling, check: Check = lambda: None) -> Iterator[Frame]:
-        """A still is one frame, whatever times are asked for, so that a batch can mix stills and clips."""
+    def frames(self, sampling: Sampling, check: Check = lambda: None, reuse: bool = False) -> Iterator[Frame]:
+        """A still is one frame, whatever times are asked for, so that a batch can mix stills and clips.
+
+        With `reuse`, which one run on a source may have, a frame's pixels last only until the next but one is drawn.
+        """
         window, zero = self._window(sampling), Fraction(0)
         if self.info.kind == "still":
             yield Frame(next(self._reader.decode(zero, check)).pixels(window), zero, zero, False, zero)
@@ -61,15 +74,15 @@ class Source:
             if previous is None:
                 first = start
             if frame is not previous:
-                pixels = frame.pixels(window)
-            yield Frame(pixels, start - first, end - start, frame is previous, start)
+                pixels, touched = frame.following(window) if reuse and frame.following else (frame.pixels(window), None)
+            yield Frame(pixels, start - first, end - start, frame is previous, start, touched)
             previous = frame
 
     def _window(self, sampling: Sampling) -> Window:
         return Window.of((self.info.width, self.info.height), sampling)
 
 
-def _open(file: BinaryIO, check: Check) -> Reader:
+def _open(file: BinaryIO, check: Check, on_video: Announce | None, threaded: bool) -> Reader:
     head = file.read(HEAD_BYTES)
     if not head:
         raise InkreelError("media_empty", "The file is empty.", READABLE)
@@ -78,6 +91,10 @@ def _open(file: BinaryIO, check: Check) -> Reader:
     check_whole(file)
     if picture := open_picture(file, head, check):
         return picture
-    from inkreel.actors.lib.media.video import Video  # PyAV is slow to import, and stills don't need it
+    # PyAV is slow to import, and stills don't need it.
+    from inkreel.actors.lib.media.container import declared_pixels
+    from inkreel.actors.lib.media.video import Video
 
-    return Video(file, check)
+    if on_video and (pixel_count := declared_pixels(file)):
+        on_video(pixel_count)
+    return Video(file, check, threaded)

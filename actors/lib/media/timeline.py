@@ -28,6 +28,7 @@ class Timeline:
         self._stamps = array("q")
         self._keys: list[tuple[int, int]] = []  # each keyframe's stamp, and the stamp to seek to for it
         self._origin = self._end = self.count = 0
+        self.opening: tuple[int, int] | None = None  # the first packet's stamp and position, if it is a keyframe
         self.is_stamped = True  # otherwise frames are counted off at the nominal rate
         self._scan(container, stream, check)
         # Matroska rounds to milliseconds. Undoing that keeps `--fps 30` from doubling and dropping frames at 30 fps.
@@ -37,8 +38,10 @@ class Timeline:
         is_broadcast = container.format.name in BROADCAST
         longest_gap = LONGEST_BROADCAST_GAP_S / self._tick if is_broadcast else math.inf
         last, previous, is_cut = (-math.inf, 0), None, False
-        for packet in container.demux(stream):
+        for index, packet in enumerate(container.demux(stream)):
             check()
+            if not index and packet.is_keyframe and packet.pts is not None and packet.pos is not None:
+                self.opening = packet.pts, packet.pos
             if not packet.size or packet.is_discard:
                 continue
             self.count += 1
@@ -95,6 +98,11 @@ class Timeline:
         if self.is_stamped:
             return bisect(self._stamps, t, key=self._time)
         return bisect(range(self.count), t / self._period)
+
+    def stamp_before(self, t: Fraction) -> int | None:
+        """Of the frame before the one on screen at `t`."""
+        index = self.frames_before(t, inclusive=True) - 2
+        return self._stamps[index] if self.is_stamped and index >= 0 else None
 
     def keyframe(self, t: Fraction) -> tuple[Fraction, int] | None:
         """The last one up to `t`, and the stamp to seek to. None where decoding must begin at the start."""

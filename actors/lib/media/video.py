@@ -2,44 +2,46 @@
 
 import struct
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from fractions import Fraction
 from functools import partial
 from itertools import chain, groupby
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import av
-from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
-from inkreel.actors.lib.media.container import decoding, open_container, picture_stream
+from inkreel.actors.lib.media.container import decoding, picture_stream
 from inkreel.actors.lib.media.errors import check_size, damaged
-from inkreel.actors.lib.media.geometry import Orientation, Pixels, Size, Window, blank
+from inkreel.actors.lib.media.geometry import Blocks, Orientation, Pixels, Size, Window, blank
 from inkreel.actors.lib.media.reader import Check, Decoded
 from inkreel.actors.lib.media.timeline import Timeline
 from inkreel.actors.lib.media.video_color import Converter
+from inkreel.actors.lib.media.video_stream import Stream
 from inkreel.schemas.media import MediaInfo
 
-ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the alpha plane
 SAME_SHAPE = 0.02  # aspects this close differ only by rounding
 
 Timed = tuple[Fraction, VideoFrame]
 
 
 class Video:
-    def __init__(self, file: BinaryIO, check: Check) -> None:
-        self._file, self._opened, self._convert = file, ExitStack(), Converter()
-        with decoding(), open_container(file) as container:
+    def __init__(self, file: BinaryIO, check: Check, threaded: bool = False) -> None:
+        self._convert = Converter()
+        with decoding(), ExitStack() as opened:
+            self._stream = opened.enter_context(closing(Stream(file, threaded)))
+            container = self._stream.container
             stream = picture_stream(container)
             check_size(stream.codec_context.width, stream.codec_context.height)
             self.timeline = Timeline(container, stream, check)
-            names = container.format.name.split(",")[0].replace("mov", "mp4"), stream.codec_context.codec.canonical_name
+            names = self._stream.format.replace("mov", "mp4"), stream.codec_context.codec.canonical_name
             self._pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
             has_audio = any(sound.codec_context is not None for sound in container.streams.audio)
-        # Only a decoded frame tells the first time, the rotation and the alpha. The first `decode` carries on from it.
-        frames = self._decode_from(None, check)
-        if (first := next(frames, None)) is None:
-            raise damaged("none of its frames can be decoded")
+            # Only a decoded frame tells the first time, the rotation and the alpha. The first `decode` carries on.
+            frames = self._decode_from(None, check)
+            if (first := next(frames, None)) is None:
+                raise damaged("none of its frames can be decoded")
+            opened.pop_all()
         self._unread: Iterator[VideoFrame] | None = chain([first], frames)
         self.timeline.begin_at(first.best_effort_timestamp)
         self._orientation = _orientation(first)
@@ -70,14 +72,14 @@ class Video:
         for t, frame in frames:
             check()
             if t > start:
-                yield Decoded(start, t, partial(self._pixels, shown))
+                yield self._decoded(start, t, shown)
                 start = t
             shown = frame
         if start < self.timeline.duration:
-            yield Decoded(start, self.timeline.duration, partial(self._pixels, shown))
+            yield self._decoded(start, self.timeline.duration, shown)
 
     def close(self) -> None:
-        self._opened.close()
+        self._stream.close()
 
     def _keyframe(self, t: Fraction) -> tuple[Fraction, int] | None:
         return None if self.info.format == "gif" else self.timeline.keyframe(t)
@@ -85,6 +87,7 @@ class Video:
     def _timed_from(self, since: Fraction, check: Check) -> Iterator[Timed]:
         check()
         unread, self._unread = self._unread, None
+        self._stream.unwanted_before = self.timeline.stamp_before(since)  # deinterlacing looks one frame back
         if key := self._keyframe(since):
             frames = self._timed(self._decode_from(key[1], check))
             # A seek may land late, and a keyframe may need frames before it. Then only the start will do.
@@ -99,36 +102,19 @@ class Video:
             yield (t := self.timeline.time(frame.pts, t)), frame
 
     def _decode_from(self, stamp: int | None, check: Check) -> Iterator[VideoFrame]:
-        """Each run opens the file anew, because not every format can seek back to its start."""
-        self._opened.close()
-        with decoding():
-            container = self._opened.enter_context(open_container(self._file))
-            stream = picture_stream(container)
-            decoder = stream.codec_context
-            tags = {name.lower(): value for name, value in stream.metadata.items()}
-            if tags.get("alpha_mode") == "1" and decoder.name in ALPHA_DECODERS:
-                decoder = cast(VideoCodecContext, av.CodecContext.create(ALPHA_DECODERS[decoder.name], "r"))
-            decoder.thread_type = "AUTO"
-            if stamp is not None:
-                container.seek(stamp, stream=stream)
-            has_begun = False
-            for packet in container.demux(stream):
-                if not packet.size and packet.dts is not None:  # "nothing changed", which would flush the decoder
-                    continue
-                try:
-                    frames = decoder.decode(packet)
-                except av.InvalidDataError:
-                    if has_begun:
-                        raise
-                    check()  # a recording may begin between keyframes
-                    continue
-                for frame in frames:
-                    has_begun = True
-                    frame.pts = frame.best_effort_timestamp
-                    yield frame
+        return self._stream.frames(stamp, self.timeline.opening, check)
+
+    def _decoded(self, start: Fraction, end: Fraction, frame: VideoFrame) -> Decoded:
+        return Decoded(start, end, partial(self._pixels, frame), partial(self._following, frame))
 
     def _square_size(self, frame: VideoFrame) -> Size:
         return max(1, round(frame.width * self._pixel_aspect)), frame.height
+
+    def _following(self, frame: VideoFrame, window: Window) -> tuple[Pixels, Blocks | None]:
+        is_as_stored = self._orientation == Orientation() and window.size == window.display == self._square_size(frame)
+        if is_as_stored and (planar := self._convert.planar(frame, window.size)):
+            return planar.following(frame)
+        return self._pixels(frame, window), None
 
     def _pixels(self, frame: VideoFrame, window: Window) -> Pixels:
         # Scaling while converting is fastest, but would blend in the colour hidden under transparent pixels.

@@ -2,10 +2,11 @@
 
 import msgspec
 import numpy as np
-from blake3 import blake3
 
+from inkreel.actors.lib.media.geometry import Blocks, all_blocks, size_of
+from inkreel.actors.lib.tracing.blocks import renew, rows_of
 from inkreel.actors.lib.tracing.color import packed_view, tones_of
-from inkreel.actors.lib.tracing.compiled import Array, helper, kernel, u32
+from inkreel.actors.lib.tracing.compiled import Array, u32
 from inkreel.actors.lib.tracing.palette import choose_colors, nearest
 from inkreel.actors.lib.tracing.style import Look, look_of
 from inkreel.schemas import limits
@@ -15,7 +16,6 @@ from inkreel.schemas.settings import Tracing
 HOLD_LEVELS = 12
 ART_HOLD_LEVELS, CLEAN_HOLD_LEVELS = 10, 4  # the same for artwork, with and without compression noise
 
-_BLOCK_PX = 16
 _BLOCK_DRIFT, _ART_BLOCK_DRIFT = 4.5, 1.5  # how far a block's mean may lag, in levels
 _FRAME_DRIFT = 2 / 3  # how far the frame's may, as a share of that
 _CUT_SHARE = 0.9  # of the blocks
@@ -42,39 +42,48 @@ class Steadier:
 
     def __init__(self, settings: Tracing) -> None:
         self.changed = True
+        self.renewed = all_blocks((0, 0))
+        self._drifts: Array = np.empty(0, np.int32)
+        self._checked = 0, 0.0  # the bounds that the held blocks are known to be within
         self._color_count = None if settings.palette else settings.colors or _USUAL_COLORS.get(settings.preset)
         self._exact = settings.preset == "pixel"
         self._held: Array = np.empty((0, 0, 4), np.uint8)
         self._palette = Palette(Look(photographic=False, noisy=False))
         self._palette_error = 0.0
 
-    def step(self, pixels: Array) -> tuple[Array, bytes]:
-        """The pixels and palette to trace. The next step overwrites the array."""
+    def step(self, pixels: Array, touched: Blocks | None = None) -> tuple[Array, bytes]:
+        """The pixels and palette to trace. The next step overwrites the array.
+
+        Outside `touched`, the pixels are those of the step before.
+        """
         first = pixels.shape != self._held.shape
         if first:
-            self._held, share = pixels.copy(), 1.0
+            self._held, self.renewed = pixels.copy(), all_blocks(size_of(pixels))
+            self._drifts = np.zeros((*self.renewed.shape, 4), np.int32)
         else:
-            share = self._renew(pixels)
-        self.changed = share > 0
+            self._renew(pixels, touched)
+        self.changed = bool(self.renewed.any())
         if self.changed:
             look = look_of(packed_view(self._held), None if first else self._palette.look)
-            self._palette = Palette(look, self._colors(cut=share >= _CUT_SHARE))
+            self._palette = Palette(look, self._colors(cut=bool(self.renewed.all())))
         return self._held, msgspec.msgpack.encode(self._palette)
 
-    def digest(self) -> bytes:
-        hasher = blake3(msgspec.msgpack.encode((self._held.shape, self._palette, self._palette_error)))
-        return hasher.update(self._held.data.cast("B") if self._held.size else b"").digest()
-
-    def _renew(self, pixels: Array) -> float:
-        height, width = pixels.shape[:2]
-        look, source = self._palette.look, np.ascontiguousarray(pixels).reshape(height, -1)
-        source.flags.writeable = False
+    @property
+    def bounds(self) -> tuple[int, float]:
+        """How far a pixel may lag, and how far a block's mean."""
+        look = self._palette.look
         bound = HOLD_LEVELS if look.photographic else ART_HOLD_LEVELS if look.noisy else CLEAN_HOLD_LEVELS
-        bound = 0 if self._exact else bound
-        drift = _BLOCK_DRIFT if look.photographic else _ART_BLOCK_DRIFT
-        stale = np.zeros((-(-height // _BLOCK_PX), -(-width // _BLOCK_PX)), bool)
-        room = np.empty(4 * width, np.int16), np.empty(4 * width, np.uint8), np.zeros(4, np.int64)
-        return _hold(source, self._held.reshape(height, -1), bound, drift, *room, stale) / stale.size
+        return 0 if self._exact else bound, _BLOCK_DRIFT if look.photographic else _ART_BLOCK_DRIFT
+
+    def _renew(self, pixels: Array, touched: Blocks | None) -> None:
+        (bound, drift), source = self.bounds, rows_of(pixels)
+        stale = all_blocks(size_of(pixels)) if touched is None or self.bounds != self._checked else touched.copy()
+        room = np.empty(source.shape[1], np.int16), np.empty(source.shape[1], np.uint8)
+        lag = renew(source, rows_of(self._held, writeable=True), stale, bound, drift, room, self._drifts)
+        # In a fade or at a cut, blocks that were renewed at different times would show as a chequer.
+        if lag > _FRAME_DRIFT * drift * (pixels.size // 4) or np.count_nonzero(stale) >= _CUT_SHARE * stale.size:
+            self._held[:], self._drifts[:], stale[:] = pixels, 0, True
+        self.renewed, self._checked = stale, (bound, drift)
 
     def _colors(self, cut: bool) -> tuple[int, ...]:
         """The last frame's, while they fit this one about as well as the one that they were chosen for."""
@@ -105,68 +114,3 @@ def _sample(pixels: Array) -> tuple[Array, Array]:
 def _mean_error(colors: Array, weights: Array, palette: Array) -> float:
     errors = nearest(tones_of(colors), tones_of(np.append(palette, u32(0))))[1]
     return int(np.rint(errors * weights).astype(np.int64).sum()) / len(errors)
-
-
-@helper
-def _compare(source: Array, held: Array, sums: Array, peaks: Array) -> None:
-    for i in range(len(source)):
-        sums[i] += np.int16(source[i]) - np.int16(held[i])
-        peaks[i] = max(peaks[i], np.uint8(max(source[i], held[i]) - min(source[i], held[i])))
-
-
-@helper
-def _is_stale(sums: Array, peaks: Array, bound: int, most_drift: float, totals: Array) -> bool:
-    """Of one block. A block that is kept adds its drift to `totals`."""
-    peak = np.uint8(0)
-    for i in range(len(peaks)):
-        peak = max(peak, peaks[i])
-    if peak == 0 or peak > bound:
-        return bool(peak)
-    red = green = blue = alpha = 0
-    for i in range(len(sums) // 4):
-        red, green, blue, alpha = (
-            red + sums[4 * i],
-            green + sums[4 * i + 1],
-            blue + sums[4 * i + 2],
-            alpha + sums[4 * i + 3],
-        )
-    for channel, drift in enumerate((red, green, blue, alpha)):
-        totals[channel] += drift
-    return max(abs(red), abs(green), abs(blue), abs(alpha)) > most_drift * (len(sums) // 4)
-
-
-@helper
-def _copy(source: Array, target: Array) -> None:
-    for i in range(len(source)):
-        target[i] = source[i]
-
-
-@kernel
-def _hold(
-    source: Array, held: Array, bound: int, drift: float, sums: Array, peaks: Array, totals: Array, stale: Array
-) -> int:
-    """Returns how many blocks it renewed. The pictures are rows of bytes."""
-    span, renewed = 4 * _BLOCK_PX, 0
-    for band in range(len(stale)):
-        top, bottom = band * _BLOCK_PX, min((band + 1) * _BLOCK_PX, len(source))
-        for i in range(len(sums)):
-            sums[i], peaks[i] = 0, 0
-        for y in range(top, bottom):
-            _compare(source[y], held[y], sums, peaks)
-        for block in range(stale.shape[1]):
-            left, right = block * span, (block + 1) * span
-            stale[band, block] = _is_stale(sums[left:right], peaks[left:right], bound, drift * (bottom - top), totals)
-            renewed += stale[band, block]
-    # In a fade or at a cut, blocks that were renewed at different times would show as patches.
-    fading = max(abs(totals[0]), abs(totals[1]), abs(totals[2]), abs(totals[3])) > _FRAME_DRIFT * drift * (
-        source.size // 4
-    )
-    everything = fading or renewed >= _CUT_SHARE * stale.size
-    for y in range(len(source) if renewed or everything else 0):
-        first, flags = 0, stale[y // _BLOCK_PX]
-        for block in range(len(flags) + 1):
-            if block == len(flags) or not (everything or flags[block]):
-                if block > first:
-                    _copy(source[y][first * span : block * span], held[y][first * span : block * span])
-                first = block + 1
-    return stale.size if everything else renewed

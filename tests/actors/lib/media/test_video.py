@@ -6,7 +6,9 @@ import pytest
 from PIL import Image
 
 from inkreel.actors.lib.media.source import Source
+from inkreel.actors.lib.media.video_color import ACCURATE
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.settings import Sampling
 from tests.clips import numbered, numbered_clip, numbers, read, write_clip
 from tests.corpus import CORPUS, needs_corpus
 
@@ -64,6 +66,39 @@ def test_hdr_grey_and_white_land_where_they_belong(tmp_path, transfer, signal, g
     assert np.abs(read(path)[0].pixels[9, 9, :3] - np.array(grey)).max() <= 3
 
 
+@pytest.mark.parametrize("size", [(2, 2), (16, 16), (150, 70)])
+@pytest.mark.parametrize("siting", ["left", "center", "topleft"])
+def test_converting_what_changed_gives_the_scalers_colours(tmp_path, size, siting):
+    random, pictures = np.random.default_rng(0), [np.full((*size[::-1], 3), 99, np.uint8)]
+    for _ in range(40):
+        pictures.append(pictures[-1].copy())
+        top, left = random.integers(size[::-1])
+        pictures[-1][top : top + 3, left : left + 3] = random.integers(256, size=3)
+    path = write_clip(tmp_path / "a.mp4", pictures, qp="0", chroma_sample_location=siting)
+    with av.open(path) as container, Source(path) as source:
+        before, shares = None, []
+        for frame, stored in zip(source.frames(Sampling(), reuse=True), container.decode(video=0), strict=True):
+            errors = np.abs(stored.to_ndarray(format="rgba", interpolation=ACCURATE) - frame.pixels.astype(int))
+            assert errors[3:, 3:].max(initial=0) <= 1
+            assert errors.max() <= 6  # the scaler shortens its filter at the top and the left
+            if before is not None and frame.touched is not None:
+                rows, columns = np.nonzero((before != frame.pixels).any(axis=2))
+                assert frame.touched[rows // 16, columns // 16].all()
+                shares.append(frame.touched.mean())
+            before = frame.pixels
+    assert size[0] <= 16 or np.mean(shares) < 0.1
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_frames_skipped_on_the_way_to_a_start_change_nothing(tmp_path, name):
+    noise = np.random.default_rng(1).integers(0, 255, (32, 100, 3), np.uint8)
+    path = write_clip(tmp_path / name, [noise[:, x : x + 64].copy() for x in range(30)], g="16", b_strategy="0")
+    whole = read(path)
+    for index, frame in enumerate(whole):
+        assert np.array_equal(read(path, start=str(frame.t), end=str(frame.t + frame.duration))[0].pixels, frame.pixels)
+        assert np.array_equal(read(path, at=(str(frame.t), "2.95"))[1].pixels, whole[-1].pixels), index
+
+
 def test_interlaced_fields_are_not_combed(tmp_path):
     combed = [np.zeros((32, 64, 3), np.uint8) for _ in range(6)]
     for index, picture in enumerate(combed):
@@ -89,12 +124,14 @@ def test_a_gif_keeps_its_delays(tmp_path):
     assert numbers(tmp_path / "a.gif", at=("0.139", "0.14", "3")) == [1, 2, 3]
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv", "a.avi", "a.flv", "a.wmv"])
+@pytest.mark.parametrize(
+    "name", ["a.mp4", "a.mov", "a.mkv", "a.avi", "a.flv", "a.wmv", "a.ts", "a.m2ts", "a.mpg", "a.vob"]
+)
 def test_half_a_file_is_refused(tmp_path, name):
     noise = np.random.default_rng(1).integers(0, 255, (20, 32, 64, 3), np.uint8)
-    path = write_clip(tmp_path / name, list(noise))
+    path = write_clip(tmp_path / name, list(noise), "mpeg2video" if name in ("a.mpg", "a.vob") else "libx264", 25)
     assert len(read(path)) == 20
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 + 99])
     with pytest.raises(InkreelError, match="media_truncated"):
         Source(path)
 

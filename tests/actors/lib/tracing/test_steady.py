@@ -44,14 +44,23 @@ def test_clean_artwork_is_held_more_tightly():
 
 def test_noise_changes_nothing():
     steadier, scene = Steadier(Tracing(colors=3)), drawn(SCENE, SIZE, "#ccc")
-    steadier.step(noisy(scene, 0))
-    digest = steadier.digest()
+    pixels, palette = steadier.step(noisy(scene, 0))
+    first = pixels.tobytes(), palette
     for seed in range(1, 6):
-        steadier.step(noisy(scene, seed))
-        assert (steadier.changed, steadier.digest()) == (False, digest)
+        pixels, palette = steadier.step(noisy(scene, seed))
+        assert (steadier.changed, pixels.tobytes(), palette) == (False, *first)
     steadier.step(scene[::-1, ::-1])
     assert steadier.changed
-    assert steadier.digest() != digest
+
+
+def test_looking_only_at_touched_blocks_holds_the_same_pixels():
+    random, frame = np.random.default_rng(0), drawn(SCENE, SIZE, "#ccc")
+    everywhere, sparing = Steadier(Tracing()), Steadier(Tracing())
+    for seed in range(60):
+        touched = random.random((7, 10)) < 0.3
+        stirred = (noisy(frame, seed, 1) - np.uint8([seed % 2, 0, 0, 0])).astype(np.uint8)
+        frame = np.where(touched.repeat(16, 0).repeat(16, 1)[:100, :150, None], stirred, frame)
+        assert np.array_equal(everywhere.step(frame)[0], sparing.step(frame, touched)[0])
 
 
 def test_a_dot_moves_over_a_dark_ground_and_the_rest_keeps_its_shapes():
