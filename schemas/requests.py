@@ -73,6 +73,16 @@ class Discard(Request, frozen=True):
     task: TaskId
 
 
+# From any step
+
+
+class Enlarge(Request, frozen=True):
+    """The answer is the unit's new window, or 0 if it must give up its place and wait for the room."""
+
+    item_bytes: Count
+    stream: bool
+
+
 # From the committer
 
 
@@ -129,6 +139,7 @@ AnyRequest = (
     | Apply
     | Recheck
     | Discard
+    | Enlarge
     | BeginWrite
     | EndWrite
     | Report

@@ -51,8 +51,9 @@ class Committed:
             self._drafts.add(self._work.store.path(drawing))
         self.cels.append(Cel(drawing, mark.t, mark.duration))
         self._last, self.state = mark, mark.state
-        due = time.monotonic() - self._saved_at >= limits.CHECKPOINT_S and len(self.cels) != self._expected
-        self._work.progress(*self._counts(), checkpoint=self._save() if due else None)
+        if len(self.cels) != self._expected:  # the unit's result reports the last
+            due = time.monotonic() - self._saved_at >= limits.CHECKPOINT_S
+            self._work.progress(*self._counts(), checkpoint=self._save() if due else None)
 
     def finish(self) -> tuple[Cel, ...]:
         """Every cel, fit to be saved in a reel."""

@@ -9,7 +9,7 @@ from inkreel.actors.scheduler.context import Context
 from inkreel.actors.scheduler.queues import Line, Queues
 from inkreel.actors.scheduler.units import Ending, Unit, Worker
 from inkreel.schemas import limits
-from inkreel.schemas.envelopes import EPOCH_SHIFT, Cancel, Finish, Start
+from inkreel.schemas.envelopes import EPOCH_SHIFT, Cancel, Finish, Need, Start
 from inkreel.schemas.errors import Problem
 from inkreel.schemas.kinds import CATALOGUE, POOL, role_of
 
@@ -51,6 +51,20 @@ class Dispatch:
         elif ending.how == "returned" or ending.finish.wall_s > 10 * limits.QUICK_UNIT_S:
             self._quick.discard(unit.job.kind)
         unit.owner.ended(unit, ending)
+
+    def enlarge(self, unit: Unit, need: Need) -> bool:
+        """Gives an outstanding unit that share in place of its own, if there is room and nobody has a prior claim."""
+        assert unit.worker is not None
+        role = unit.worker.standing.role
+        heads = filter(None, map(self._queues.head, self._queues.lines()))
+        if any(head.need and head.stream == need.stream and head.rank < unit.rank for head in heads):
+            return False
+        if unit.need is not None:
+            self.budget.give_back(unit.generation)
+        if admitted := self.budget.admits(role, need):
+            unit.need, unit.stream = need, need.stream
+        self._grant(unit, role)
+        return admitted
 
     def send_start(self, unit: Unit, worker: Worker) -> None:
         unit.sent_at = self._context.clock
@@ -111,11 +125,14 @@ class Dispatch:
         worker.exclusive |= unit.alone
         if worker.standing.role == POOL:
             self._singles_since_stream = 0 if unit.stream else self._singles_since_stream + cost
-        if unit.need is not None:
-            unit.job = replace(unit.job, grant=unit.need, window=self.budget.window(unit.need))
-            self.budget.take(unit.generation, worker.standing.role, unit.need)
+        self._grant(unit, worker.standing.role)
         unit.owner.starting(unit, worker)
         self.send_start(unit, worker)
+
+    def _grant(self, unit: Unit, role: str) -> None:
+        if unit.need is not None:
+            unit.job = replace(unit.job, grant=unit.need, window=self.budget.window(unit.need))
+            self.budget.take(unit.generation, role, unit.need)
 
     def _refuse_unknown(self, unit: Unit) -> None:
         self._queues.remove(unit)

@@ -1,14 +1,15 @@
 """Moves tasks through their steps: what starts when, and what each ending means."""
 
 from inkreel.actors.scheduler.attempt import Attempt
-from inkreel.actors.scheduler.context import Context, Machine
+from inkreel.actors.scheduler.context import Answerer, Context, Machine
 from inkreel.actors.scheduler.dispatch import Dispatch
 from inkreel.actors.scheduler.parts import crashed
 from inkreel.actors.scheduler.units import Ending
 from inkreel.schemas import events, limits
-from inkreel.schemas.envelopes import Need
+from inkreel.schemas.envelopes import Ask, Need
 from inkreel.schemas.errors import Problem
 from inkreel.schemas.kinds import role_of
+from inkreel.schemas.requests import Enlarge
 from inkreel.schemas.tasks import ACTIVE, Intent, Product, Task
 
 _NO_CAUSE = Problem("internal", "A worker failed without saying why.")
@@ -27,6 +28,9 @@ class Execution(Machine):
         self._superseded: dict[str, str] = {}  # from a task to the one that it supersedes, until that has stopped
         self._needs: dict[str, Need] = {}
         self._suspects: set[str] = set()
+
+    def answerers(self) -> dict[type, Answerer]:
+        return {Enlarge: self._enlarge}
 
     def recover(self) -> None:
         for task in list(self._context.state.tasks.live.values()):
@@ -61,6 +65,13 @@ class Execution(Machine):
         if attempt is not None:
             self._dispatch.cancel(self.attempts.pop(task.id).lead)
         self._carry_out(task, intent, 0.0, reason)
+
+    def _enlarge(self, sender: str, ask: Ask, request: Enlarge) -> int:
+        attempt = self.attempts.get(ask.task_id.partition("/")[0])
+        if attempt is None or attempt.lead.id != ask.task_id:
+            return 0
+        self._needs[attempt.task.id] = need = Need(request.item_bytes, request.stream)
+        return attempt.lead.job.window if self._dispatch.enlarge(attempt.lead, need) else 0
 
     def _advance(self, task: Task) -> None:
         context = self._context

@@ -201,7 +201,9 @@ class Worker:
 
     def _flush(self, now: float) -> None:
         batch = []
-        for _ in range(len(self._outbox)):
+        # Nothing waits for `accepted`, so it rides with the next message.
+        urgent = now >= self._hello_at or any(type(one) is not envelopes.Accepted for one in self._outbox.copy())
+        for _ in range(len(self._outbox) if urgent else 0):
             envelope = self._outbox.popleft()
             current = envelope.generation >> EPOCH_SHIFT == self._epoch
             if isinstance(envelope, Terminal):

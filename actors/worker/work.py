@@ -19,7 +19,7 @@ from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import NIL, checked
 from inkreel.schemas.host import WorkerRole
 from inkreel.schemas.kinds import POOL
-from inkreel.schemas.requests import AnyRequest
+from inkreel.schemas.requests import AnyRequest, Enlarge
 from inkreel.schemas.tasks import Product, Progress, Written
 
 T = TypeVar("T")
@@ -117,10 +117,11 @@ class Work:
             self._reported_at, self.unreported = self.checked_at, None
 
     def require(self, item_bytes: int, *, stream: bool = False) -> None:
-        """Call it before any real work. If the grant is too small, the unit starts again once it has a larger one."""
+        """Call it before any real work. If the budget has no room now, the unit starts again once it has."""
         grant = self.job.grant
         if grant is None or item_bytes > grant.item_bytes or stream != grant.stream:
-            raise Deferred(checked((item_bytes, stream), Need))
+            need = checked((item_bytes, stream), Need)
+            self._regrant(need, self.ask(Enlarge(need.item_bytes, need.stream), int))
 
     def keep(self, digest: str) -> None:
         """The result names this stored file."""
@@ -184,6 +185,11 @@ class Work:
             raise Canceled from None
         finally:
             self.checked_at, self.waiting = time.monotonic(), False
+
+    def _regrant(self, need: Need, window: int) -> None:
+        if not window:
+            raise Deferred(need)
+        self.job = msgspec.structs.replace(self.job, grant=need, window=window)
 
     def _send(self, key: tuple[str, int], envelope: Envelope) -> None:
         self.unanswered[key] = envelope

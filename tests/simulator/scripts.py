@@ -13,7 +13,7 @@ from inkreel.eventlog.state import State
 from inkreel.schemas import limits, requests
 from inkreel.schemas.commits import Change, Committed, Deliver, Finding, Write
 from inkreel.schemas.delivery import Shown
-from inkreel.schemas.envelopes import Ask
+from inkreel.schemas.envelopes import Ask, Need
 from inkreel.schemas.errors import InkreelError, Problem
 from inkreel.schemas.tasks import Written
 from tests.simulator.surroundings import Killed
@@ -67,7 +67,9 @@ def trace_frame(world, work):
 
 def trace(world, work):
     frames = int(work.job.label)
-    work.require(2 * limits.LANE_BYTES if frames == HUGE_FRAMES else limits.MIB, stream=frames > 1)
+    need = Need(2 * limits.LANE_BYTES if frames == HUGE_FRAMES else limits.MIB, frames > 1)
+    if need.stream and need != work.job.grant:  # `work.require`, without blocking
+        work._regrant(need, (yield from _ask(work, requests.Enlarge(need.item_bytes, need.stream))))
     done = int(work.job.checkpoint or "0", 16)
     in_flight = deque()
     while done < frames:
@@ -108,8 +110,9 @@ def _ask(work, request):
     while key in work.unanswered:
         work.check()
         yield
-    if problem := work._await(key).problem:
-        raise InkreelError.of(problem)
+    if (reply := work._await(key)).problem:
+        raise InkreelError.of(reply.problem)
+    return msgspec.msgpack.decode(reply.value)
 
 
 def deliver(world, work):

@@ -1,10 +1,12 @@
 """Narrow orders of events, which a random world is not sure to find."""
 
+import msgspec
 import pytest
 
 from inkreel.actors.scheduler import recording
 from inkreel.actors.scheduler.core import Core
 from inkreel.actors.scheduler.inputs import Died, Received, Refuse, Unsent
+from inkreel.actors.scheduler.invariants import violations
 from inkreel.eventlog.files import disk_full
 from inkreel.eventlog.state import State
 from inkreel.eventlog.tables import MemorySnapshot
@@ -100,6 +102,26 @@ def test_after_a_decoder_dies_under_two_clips_and_a_picture_no_picture_waits_for
     driven.report(envelopes.Progressing, second, 2, Progress(1), "next")
     trace("new")
     assert driven.core.context.state.tasks.live["new"].execution == "preparing"
+
+
+def test_a_grant_grows_in_place_while_there_is_room_and_nobody_earlier_waits(driven):
+    standing = envelopes.Standing("decoder", 3, 8, (envelopes.Offer("trace", True),))
+    driven.tell("decoder", envelopes.Hello(generation=1, payload=standing))
+
+    def window_for(task_id, item_bytes):
+        order = Order((Step("trace", packed({"source": "0" * 64})),))
+        (start,) = starts(driven.tell("client", envelopes.Submit(task_id=task_id, payload=order)), "decoder")
+        asked = driven.report(envelopes.Ask, start, start.generation, requests.Enlarge(item_bytes, True), "decoder")
+        window = msgspec.msgpack.decode(asked.sends["decoder"][0].payload.value)
+        if not window:
+            deferral = envelopes.Finish(ran=False, need=envelopes.Need(item_bytes, stream=True))
+            driven.report(envelopes.Failed, start, 2, deferral, "decoder")
+        assert not list(violations(driven.core))
+        return window
+
+    assert window_for("first", limits.MIB) == 8
+    assert window_for("huge", limits.LANE_BYTES) == 0
+    assert window_for("would-fit", limits.MIB) == 0
 
 
 def test_progress_that_says_nothing_new_is_not_logged(driven):
