@@ -3,10 +3,12 @@
 Players pay for each layer and each path, so shapes that don't overlap are reordered to make few of both.
 """
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,13 +16,14 @@ import numpy as np
 from inkreel.actors.lib.drawing.clip import Clip
 from inkreel.actors.lib.drawing.curves import read_curves
 from inkreel.actors.lib.drawing.lifetimes import Element, Lifetimes
-from inkreel.actors.lib.drawing.model import Shape
+from inkreel.actors.lib.drawing.model import Paint, Shape
 from inkreel.schemas import limits
 
 LAYER_BYTES, SPAN_BYTES, SHAPE_BYTES = 130, 24, 26  # what the markup of each costs in SVG
 TIME_SLOTS = 512
 COARSE_CELLS, FINE_CELLS = 64, 192  # across the picture: for telling overlaps among layers, and within one
 CURVES_AT_ONCE = 2000
+_OPENING = re.compile(r"M(-?\d{1,13})([ -]\d{1,13})(?=[a-y])")
 
 Key = TypeVar("Key", bound=Hashable)
 Changes = tuple[int, ...]
@@ -76,19 +79,36 @@ def _layers(appearances: list[tuple[Shape, Changes]], times: list[Fraction], cli
 
     areas = _areas(boxes, COARSE_CELLS)
     items = ((changes, places(changes, area)) for (_, changes), area in zip(appearances, areas, strict=True))
-    for changes, members in _gather(items, (len(times) // stride + 1, COARSE_CELLS, COARSE_CELLS), False):
+    for changes, members in _gather(items, (len(times) // stride + 1, COARSE_CELLS, COARSE_CELLS)):
         clip.check()
         yield Layer(tuple(times[frame] for frame in changes), _joined([shapes[i] for i in members], boxes[members]))
 
 
 def _joined(shapes: list[Shape], boxes: Any) -> list[Shape]:
-    """Shapes of one paint become one path if they lie apart, where neither winding nor alpha can tell."""
+    """Shapes of one paint become one path. Unless it is opaque, only if they lie apart, where alpha can't tell."""
     areas = _areas(boxes, FINE_CELLS)
     items = (((shape.paint, shape.stroke_width), [area]) for shape, area in zip(shapes, areas, strict=True))
     return [
-        Shape("".join([shapes[index].path for index in members]), *style)
-        for style, members in _gather(items, (FINE_CELLS, FINE_CELLS), True)
+        Shape(_one_path([shapes[index].path for index in members]), *style)
+        for style, members in _gather(items, (FINE_CELLS, FINE_CELLS), lambda style: not _is_opaque(style[0]))
     ]
+
+
+def _is_opaque(paint: Paint) -> bool:
+    return isinstance(paint, int) and paint & 255 == 255
+
+
+def _one_path(paths: list[str]) -> str:
+    """A single loop leaves the pen at its start, and the move from there to the next is mostly the shorter."""
+    parts = paths[:1]
+    for before, path in pairwise(paths):
+        pen, start = _OPENING.match(before), _OPENING.match(path)
+        if pen and start and before.endswith("z") and "m" not in before:
+            step = f"m{int(start[1]) - int(pen[1])} {int(start[2]) - int(pen[2])}".replace(" -", "-")
+            parts.append(min(start[0], step, key=len) + path[start.end() :])
+        else:
+            parts.append(path)
+    return "".join(parts)
 
 
 def _areas(boxes: Any, cells: int) -> Iterator[tuple[slice, slice]]:
@@ -97,7 +117,9 @@ def _areas(boxes: Any, cells: int) -> Iterator[tuple[slice, slice]]:
 
 
 def _gather(
-    items: Iterable[tuple[Key, Iterable[tuple[slice, ...]]]], grid: tuple[int, ...], apart: bool
+    items: Iterable[tuple[Key, Iterable[tuple[slice, ...]]]],
+    grid: tuple[int, ...],
+    keeps_apart: Callable[[Key], bool] = lambda _: False,
 ) -> list[tuple[Key, list[int]]]:
     """Sinks each item into the lowest group of its key that isn't beneath anything already painted in its places."""
     topmost = np.full(grid, -1, np.int32)
@@ -106,7 +128,7 @@ def _gather(
     for index, (key, places) in enumerate(items):
         views = [topmost[place] for place in places]
         own = groups_of[key]
-        at = bisect_left(own, max([int(view.max()) for view in views]) + apart)
+        at = bisect_left(own, max([int(view.max()) for view in views]) + keeps_apart(key))
         if at == len(own):
             own.append(len(groups))
             groups.append((key, []))

@@ -50,6 +50,13 @@ def test_shapes_that_lie_apart_share_a_layer_and_a_path():
     assert [len(layer.shapes) for layer in layers(clip, may_return=True)] == [1] * 4
 
 
+def test_opaque_shapes_of_one_colour_share_a_path_even_where_they_overlap():
+    frames = [[box(20 + n, 10, 9, color), box(25, 12, 9, color)] for n, color in enumerate((0xFF, 0x80))]
+    opaque, translucent = layers(clip_of(frames), may_return=True)
+    assert [shape.path for shape in opaque.shapes] == ["M200 100h90v90h-90zm50 20h90v90h-90z"]
+    assert len(translucent.shapes) == 2
+
+
 def test_order_holds_when_new_shapes_keep_squeezing_into_one_gap():
     middle = [box(20, 5, 9, 0x01020380 + (n << 24)) for n in range(70)]
     assert_shows_every_frame(clip_of([[BOXES[3], *middle[max(0, n - 1) : n + 1], BOXES[2]] for n in range(70)]))
