@@ -2,10 +2,21 @@
 
 import math
 
-from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, dot, minus, tone_at
-from inkreel.actors.lib.tracing.compiled import Array, f64, helper, i64, inlined, u64
+from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, Tone, dot, minus, plus_scaled, tone_at
+from inkreel.actors.lib.tracing.compiled import Array, f32, f64, helper, i64, inlined, u64
 from inkreel.actors.lib.tracing.loops import COLUMN, HEADING, NEIGHBOUR, ROW, middle_of, step_of, way_of
-from inkreel.actors.lib.tracing.points import EDGE, MARK, WEIGHT, Point, at, between, clamp, inner, moved, put_point
+from inkreel.actors.lib.tracing.points import (
+    EDGE,
+    LEAN,
+    MARK,
+    Point,
+    at,
+    between,
+    clamp,
+    inner,
+    moved,
+    put_point,
+)
 from inkreel.actors.lib.tracing.ramps import RAMP, tone_near
 
 Picture = tuple[Array, Array, Array, Array]  # premultiplied pixels, and the labels, paints and ramps of `Regions`
@@ -17,18 +28,37 @@ Gauge = tuple[float, float, float, float, float]  # a pixel's cover is its chann
 DENSE, UNMIXED, ON_GRID = 4, 8, 16
 
 _CLOSEST_PX = 0.4
+_LONG_OUTLINE = 16  # sides
+_LEAST_CLEAR = 0.3  # of the squared contrast, once what a third tone shares with it is taken out
+_THIRD_MISS_PX = 0.1
 _WIDEST_SPACING = 5  # sides to a point, on the faintest edges
+
+
+@inlined
+def _gauge_along(edge: Tone, other: Tone) -> tuple[Gauge, float]:
+    contrast = f64(dot(edge, edge)) + 1e-3
+    alpha, scale = edge[3] * ALPHA_WEIGHT - 0.5 * (edge[0] + edge[1] + edge[2]), 1 / contrast
+    gauge = edge[0] * scale, edge[1] * scale, edge[2] * scale, alpha * scale, -dot(other, edge) * scale
+    return gauge, math.sqrt(contrast)
 
 
 @inlined
 def _gauge(paints: Array, ramps: Array, label: int, neighbour: int, x: int, y: int) -> tuple[Gauge, float]:
     """And the contrast."""
     other = tone_near(paints, ramps, neighbour, x, y)
-    edge = minus(tone_near(paints, ramps, label, x, y), other)
-    contrast = f64(dot(edge, edge)) + 1e-3
-    alpha, scale = edge[3] * ALPHA_WEIGHT - 0.5 * (edge[0] + edge[1] + edge[2]), 1 / contrast
-    gauge = edge[0] * scale, edge[1] * scale, edge[2] * scale, alpha * scale, -dot(other, edge) * scale
-    return gauge, math.sqrt(contrast)
+    return _gauge_along(minus(tone_near(paints, ramps, label, x, y), other), other)
+
+
+@helper
+def _gauge_beside(paints: Array, label: int, neighbour: int, third: int) -> tuple[Gauge, float]:
+    """For pixels that may hold a third tone too: blind to it if it can be, or else with the miss that it may cause."""
+    other = tone_at(paints, u64(neighbour))
+    edge, stray = minus(tone_at(paints, u64(label)), other), minus(tone_at(paints, u64(third)), other)
+    along, contrast = dot(edge, stray), dot(edge, edge) + f32(1e-3)
+    clear = plus_scaled(edge, stray, -along / (dot(stray, stray) + f32(1e-3)))
+    if dot(clear, clear) > _LEAST_CLEAR * contrast:
+        return _gauge_along(clear, other)[0], _THIRD_MISS_PX
+    return _gauge_along(edge, other)[0], _THIRD_MISS_PX + min(0.4 * abs(along) / contrast, 0.5)
 
 
 @inlined
@@ -52,25 +82,29 @@ def _cover_of(paints: Array, label: int, gauge: Gauge) -> float:
 
 
 @inlined
-def _offset(picture: Picture, x: int, y: int, heading: int, gauge: Gauge) -> tuple[float, float]:
-    """How far outward of a pixel's side the edge lies, and the step in cover there."""
+def _offset(picture: Picture, x: int, y: int, heading: int, gauge: Gauge) -> tuple[float, float, float]:
+    """How far outward of a pixel's side the edge lies, the step in cover there, and the LEAN."""
     pixels, labels, paints, _ = picture
     dx, dy = step_of(heading)
     behind, label = labels[u64(y + dx + 1), u64(x - dy + 1)], labels[u64(y + 1), u64(x + 1)]
     beyond, neighbour = labels[u64(y - 2 * dx + 1), u64(x + 2 * dy + 1)], labels[u64(y - dx + 1), u64(x + dy + 1)]
     inside, spill = _cover(pixels, x, y, gauge), _cover(pixels, x + dy, y - dx, gauge)
+    lack = 1 - inside
+    if (behind == label) & (beyond == neighbour):
+        # Across an edge the covers add up to its place. Along one they change slowly, and it is where they pass a half.
+        offset = clamp((spill - lack) / clamp(2 * (inside - spill), 0.4, 1.0), -0.7, 0.7)
+        return offset, inside - spill, clamp((spill if spill > lack else -lack) - offset, -0.25, 0.25)
     back, on = i64(behind != 0), 1 + i64(beyond != 0)
     ground = clamp(_cover_of(paints, behind, gauge), 0.0, 0.9) * (behind != label)
     far_spill = clamp((_cover(pixels, x - dy * back, y + dx * back, gauge) - ground) / (1 - ground), 0.0, 1.0)
     far_spill = far_spill if ground < 0.7 else 1.0
     far_lack = 1 - _cover(pixels, x + dy * on, y - dx * on, gauge)
     # A region one pixel thick has two edges in that pixel, and leans to the side where more of it spills over.
-    thin, thin_beyond, lack = f64(behind != label), f64(beyond != neighbour), 1 - inside
+    thin, thin_beyond = f64(behind != label), f64(beyond != neighbour)
     retreat = lack * (1 - thin * (spill + 0.02) / (far_spill + spill + 0.04))
     advance = spill * (1 - thin_beyond * (lack + 0.02) / (far_lack + lack + 0.04))
-    # Across an edge the covers add up to its place. Along one they change slowly, and it is where they pass a half.
-    steepness = clamp(2 * (inside - spill) + thin + thin_beyond, 0.4, 1.0)
-    return clamp((advance - retreat) / steepness, -0.7, 0.7), inside - spill
+    lean = min(advance, retreat) * (1 if advance > retreat else -1)
+    return clamp(advance - retreat, -0.7, 0.7), inside - spill, lean
 
 
 @helper
@@ -86,25 +120,30 @@ def place_edge(
     count = int(length * min(max(math.sqrt(contrast / tolerance[3]), 1 / _WIDEST_SPACING), 1.0) + 0.8)
     count = max(count, 1)
     spacing, dense, per_miss = length / count, DENSE * (contrast >= tolerance[3]), 1 / tolerance[0]
-    loosest, tightest, start = 1 / tolerance[2], 1 / tolerance[1], made
+    loosest, tightest = 1 / tolerance[2], 1 / tolerance[1]
+    # On a long outline, the pixels at either end of this stretch hold a third colour, which would dent it.
+    wary = dense and not graded and len(sides) >= max(length + 1, _LONG_OUTLINE)
+    before, after = sides[first - 1, NEIGHBOUR], sides[last if last < len(sides) else 0, NEIGHBOUR]
     for k in range(count):
         i = u64(first + int((k + 0.5) * spacing))
         x, y, heading = i64(sides[i, COLUMN]), i64(sides[i, ROW]), i64(sides[i, HEADING])
         if graded:
             gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y)
-        offset, step = _offset(picture, x, y, heading, gauge)
+        weight, used = clamp(contrast * per_miss, loosest, tightest), gauge
+        if wary and (k == 0 or k == count - 1) and (third := before if 2 * k < count else after):
+            used, doubt = _gauge_beside(paints, label, neighbour, third)
+            weight = 1 / (1 / weight + doubt)
+        offset, step, lean = _offset(picture, x, y, heading, used)
         dx, dy = way_of(heading)
         place = x + 0.5 + dy * (0.5 + offset), y + 0.5 - dx * (0.5 + offset)
         if dense and k:
             gap = between(place, at(points, made - 1))
             if inner(gap, gap) < _CLOSEST_PX**2:  # both sides of a step can land on one spot, even in the wrong order
                 place, made = moved(place, gap, 0.5), made - 1
-        put_point(points, made, place, clamp(contrast * per_miss, loosest, tightest), EDGE)
+        put_point(points, made, place, weight, EDGE)
+        points[u64(made), LEAN] = lean
         points[u64(made), MARK] = heading | dense | UNMIXED * (step > 0.88) | ON_GRID * (abs(offset) < 0.07)
         made += 1
-    if dense and 8 < length < len(sides):  # the pixels at either end hold a third colour too
-        points[start, WEIGHT] *= 0.5
-        points[made - 1, WEIGHT] *= 0.5
     return made
 
 

@@ -68,7 +68,7 @@ def outline(pixels: Array, regions: Regions, tolerance: Tolerance, stacked: bool
 
 def _room(longest: int) -> Room:
     rows = 4 * longest
-    sides, points, pieces = np.empty((2, rows, 4), np.int32), np.empty((2, rows, 5)), np.empty((rows, 8))
+    sides, points, pieces = np.empty((2, rows, 4), np.int32), np.empty((2, rows, 6)), np.empty((rows, 8))
     return (
         sides,
         points,
@@ -88,8 +88,8 @@ def _fit_sides(picture: Picture, layer: Layer, sides: Array, closed: bool, toler
     count, dense = gather_points(picture, layer, sides, closed, tolerance, points[1:])
     fine = 3 * dense > len(sides) or dense > 16
     if fine:
-        settle_stairs(points[1 : count + 1], closed)
-        allow_for_noise(points[1 : count + 1])
+        if not settle_stairs(points[1 : count + 1], closed):
+            allow_for_noise(points[1 : count + 1])
         sharpen(points[1 : count + 1], closed, scores)
     if closed:
         copy_point(points, count, points, 0)

@@ -7,7 +7,8 @@ from inkreel.actors.lib.tracing.compiled import Array, inlined, u64
 Point = tuple[float, float]
 
 # Columns of a point. WEIGHT is one over the distance by which the path may miss it; MARK is for `edges`.
-X, Y, WEIGHT, ROLE, MARK = 0, 1, 2, 3, 4
+# LEAN is how much further out a level line through it would render most like a soft edge.
+X, Y, WEIGHT, ROLE, MARK, LEAN = 0, 1, 2, 3, 4, 5
 # A HIDDEN point lies beneath a region that is painted later. A FIXED one is a corner that may not be moved.
 EDGE, HIDDEN, CORNER, FIXED = 0.0, 1.0, 2.0, 3.0
 
@@ -25,11 +26,12 @@ def at(table: Array, row: int) -> Point:
 def put_point(points: Array, row: int, place: Point, weight: float, role: float) -> None:
     i = u64(row)
     points[i, X], points[i, Y], points[i, WEIGHT], points[i, ROLE] = place[0], place[1], weight, role
+    points[i, LEAN] = 0.0
 
 
 @inlined
 def copy_point(source: Array, row: int, target: Array, target_row: int) -> None:
-    for column in range(MARK + 1):
+    for column in range(LEAN + 1):
         target[u64(target_row), column] = source[u64(row), column]
 
 

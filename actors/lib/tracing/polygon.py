@@ -5,6 +5,7 @@ from inkreel.actors.lib.tracing.points import (
     CORNER,
     EDGE,
     FIXED,
+    LEAN,
     ROLE,
     WEIGHT,
     Point,
@@ -139,6 +140,10 @@ def _line_of(points: Array, vertices: Array, k: int) -> Line:
     if not (_bends(points, vertices, k, way, length, -1) and _bends(points, vertices, k + 1, way, length, 1)):
         return _NO_LINE
     if min(abs(way[0]), abs(way[1])) * length * weight < 0.7:  # level or upright, as far as the pixels can tell
+        lean = 0.0
+        for i in range(first + trim, last + 1 - trim):
+            lean += points[i, LEAN]
+        centre = moved(centre, (way[1], -way[0]), lean / (last + 1 - first - 2 * trim))
         way = (1.0, 0.0) if abs(way[0]) > abs(way[1]) else (0.0, 1.0)
     return centre, way
 

@@ -25,7 +25,7 @@ def fit_stroke(places: Array, width: float, closed: bool, miss: float) -> Array:
     step = max(1.0, 0.55 * width, miss * _LEAST_WEIGHT)
     count = max(math.ceil(along[-1] / step), 3) + (not closed)
     marks = np.linspace(0, along[-1], count, endpoint=not closed)
-    points = np.empty((2 * count + 2, 5))
+    points = np.zeros((2 * count + 2, 6))
     points[:, WEIGHT], points[:, ROLE], points[:, MARK] = step / miss, EDGE, DENSE
     for axis in (0, 1):
         points[1 : count + 1, axis] = np.interp(marks, along, line[:, axis]) / step
