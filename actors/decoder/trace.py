@@ -33,10 +33,7 @@ def trace(work: Work, job: Trace) -> Traced:
 
 
 def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
-    def announce(pixel_count: int) -> None:
-        work.require(4 * pixel_count, stream=True)  # which may start the unit again, so it comes before any decoding
-
-    with Source(work.store.path(job.source), work.check, announce, _needs_codec_threads(work, job.sampling)) as source:
+    with Source(work.store.path(job.source), work.check, _needs_codec_threads(work, job.sampling)) as source:
         media = source.info
         clip = media.kind == "clip"
         work.require(4 * media.width * media.height, stream=clip)

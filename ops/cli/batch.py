@@ -33,6 +33,10 @@ class Item(Struct):
     placement: dict[str, Any] | None = None
     harmless: frozenset[str] = frozenset()  # error codes that mean "skip it"
 
+    @property
+    def is_settled(self) -> bool:
+        return self.future.done() if self.future else bool(self.error or self.task)
+
 
 class Batch:
     def __init__(self, call: Call, count: int, detach: bool) -> None:
@@ -43,9 +47,16 @@ class Batch:
         self.items: list[Item] = []
 
     def add(self, item: Item) -> None:
-        self._pending.append(item)
-        self.items.append(item)
-        while self._pending and ((future := self._pending[0].future) is None or future.done()):
+        self.expect([item])
+        self.conclude_finished()
+
+    def expect(self, items: list[Item]) -> None:
+        """They are reported in this order, whichever is submitted first."""
+        self._pending += items
+        self.items += items
+
+    def conclude_finished(self) -> None:
+        while self._pending and self._pending[0].is_settled:
             self._conclude(self._pending.popleft())
 
     def finish(self) -> None:

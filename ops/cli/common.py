@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, wraps
@@ -19,6 +20,8 @@ from inkreel.schemas.tasks import DEFAULT_SESSION
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+_SUSPICIOUS_S = 1.0  # a shorter wait needs no explaining
+
 
 class Call:
     """One run of a command."""
@@ -26,6 +29,7 @@ class Call:
     def __init__(self, workspace: str | None, session: str, ephemeral: bool, as_json: bool) -> None:
         self.workspace, self.session, self.ephemeral, self.as_json = workspace, session, ephemeral, as_json
         self.quiet = self._told_of_compiling = False
+        self._began = time.monotonic()
 
     @cached_property
     def client(self) -> Client:
@@ -51,10 +55,12 @@ class Call:
 
     def explain_wait(self) -> None:
         """Says, once, that code is being compiled."""
+        if self.quiet or self._told_of_compiling or time.monotonic() < self._began + _SUSPICIOUS_S:
+            return
         from inkreel.actors.lib.tracing.version import COMPILING, is_compiling
 
         with suppress(InkreelError):  # only the host needs a cache
-            if not self._told_of_compiling and is_compiling():
+            if is_compiling():
                 self._told_of_compiling = True
                 self.say(COMPILING)
 

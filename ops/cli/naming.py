@@ -1,4 +1,4 @@
-"""Which files a batch takes, and what each output is called."""
+"""Which files a batch takes, in what order, and what each output is called."""
 
 import itertools
 import os
@@ -14,6 +14,8 @@ from inkreel.schemas.settings import EXTENSIONS, MANIFEST, Format
 
 STANDARD = Path("-")
 _MAY_BE_VIDEO = (".ts", ".mts", ".mxf", ".ogg", ".asf", ".obu")  # which the system's table gives to other things
+_REORDERED = 32
+_LOSSY = (".jpg", ".jpeg", ".webp", ".avif", ".heic")  # which hold about five times as much picture in a byte
 
 
 class Input(NamedTuple):
@@ -50,6 +52,20 @@ def _walk(root: Path, state: State, skipped_folders: set[Path]) -> Iterator[Inpu
 def _is_traced(path: Path, state: State) -> bool:
     """A poster is ours too, but is there to be traced."""
     return path.suffix != ".png" and unedited(state, real_path(path)) is not None
+
+
+def quickest_order(inputs: list[Input]) -> list[int]:
+    """Indices. The last few go largest first, so that no core is left alone with a large picture at the end."""
+
+    def weight(index: int) -> int:
+        path = inputs[index].path
+        try:
+            return path.stat().st_size * (5 if path.suffix.lower() in _LOSSY else 1)
+        except OSError:
+            return 0
+
+    order = list(range(len(inputs)))
+    return order[:-_REORDERED] + sorted(order[-_REORDERED:], key=weight, reverse=True)
 
 
 def is_stream(path: Path) -> bool:

@@ -9,10 +9,9 @@ import click
 
 from inkreel.eventlog.files import digest_file, explain, printable, real_path
 from inkreel.eventlog.outputs import listed_files, not_ours, unedited
-from inkreel.eventlog.state import State
 from inkreel.ops.cli.batch import Item, batch, check_stream
 from inkreel.ops.cli.common import Call, command
-from inkreel.ops.cli.naming import STANDARD, Input, Names, find_inputs, is_stream, recorded_as
+from inkreel.ops.cli.naming import STANDARD, Input, Names, find_inputs, is_stream, quickest_order, recorded_as
 from inkreel.ops.cli.settings import (
     order_options,
     sampling_options,
@@ -92,18 +91,26 @@ def trace(
 
         report = TraceReport(call, report, [source.path for source in found], list(filter(None, targets)), force)
     reuse = not (force or report or into or any(how.values()))
+
+    def begin(source: Input, item: Item) -> None:
+        try:
+            if reuse and item.output and (written := _unchanged(client, source, item.output, options)):
+                item.task, item.result, item.unchanged = written.task, {"size_bytes": written.size_bytes}, True
+            else:
+                _submit(client, item, source, content, options, replace, how)
+        except (InkreelError, OSError) as error:
+            item.error = (error if isinstance(error, InkreelError) else explain(error)).problem
+
     with batch(call, len(found), detach) as tasks:
+        items = []
         for source, target in zip(found, targets, strict=True):
             harmless = _NOT_MEDIA if source.guessed else frozenset()
-            item = Item(source.path if inputs else None, target, harmless=harmless, to_canvas=bool(into))
-            try:
-                if reuse and target and (written := _unchanged(state, source, target, options)):
-                    item.task, item.result, item.unchanged = written.task, {"size_bytes": written.size_bytes}, True
-                else:
-                    _submit(client, item, source, content, options, replace, how)
-            except (InkreelError, OSError) as error:
-                item.error = (error if isinstance(error, InkreelError) else explain(error)).problem
-            tasks.add(item)
+            items.append(Item(source.path if inputs else None, target, harmless=harmless, to_canvas=bool(into)))
+        tasks.expect(items)
+        # Results go onto a canvas in the order of their tasks.
+        for index in range(len(found)) if into or detach else quickest_order(found):
+            begin(found[index], items[index])
+            tasks.conclude_finished()
         if report:
             report.add_to(tasks)
 
@@ -122,15 +129,26 @@ def _names_the_output(output: str, format: str | None) -> bool:
     return output == "-" or format == "frames" or not (output.endswith(os.sep) or Path(output).is_dir())
 
 
-def _unchanged(state: State, source: Input, target: Path, options: Options) -> Written | None:
+def _unchanged(client: Client, source: Input, target: Path, options: Options) -> Written | None:
     if is_stream(source.path) or is_stream(target) or not source.path.is_file():
         return None
+    state = client.state()
     written = unedited(state, recorded_as(target, options.writing.format))
-    if not written or written.recipe != recipe_of(digest_file(source.path), options):
+    if not written or _plainly_changed(client, written, source, options):
+        return None
+    if written.recipe != recipe_of(digest_file(source.path), options):
         return None
     frames = listed_files(state, real_path(target)) if options.writing.format == "frames" else {}
     whole = all((target / name).is_file() and digest_file(target / name) == digest for name, digest in frames.items())
     return written if whole else None
+
+
+def _plainly_changed(client: Client, written: Written, source: Input, options: Options) -> bool:
+    """Told without reading the input, which must then be read anyway to be copied."""
+    task = client.state().tasks.get(written.task)
+    if not task or not task.order.inputs or not (earlier := client.store.path(task.order.inputs[0])).exists():
+        return False
+    return written.recipe != recipe_of(earlier.name, options) or earlier.stat().st_size != source.path.stat().st_size
 
 
 def _submit(

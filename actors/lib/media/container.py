@@ -43,13 +43,6 @@ def open_container(file: BinaryIO, **options: str) -> InputContainer:
         raise unsupported("The file is not a picture or a video in a format that Inkreel reads.") from None
 
 
-def declared_pixels(file: BinaryIO) -> int:
-    """A frame's size as the file's header has it, or 0. Nothing is decoded."""
-    with open_container(file, codec_whitelist="none", probesize="4096") as container:
-        contexts = [stream.codec_context for stream in container.streams.video]
-        return max((each.width * each.height for each in contexts if each is not None), default=0)
-
-
 def picture_stream(container: InputContainer) -> VideoStream:
     """The stream that a player would show. Cover art is not one."""
     streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageCms
@@ -88,6 +89,11 @@ def _profile_transform(image: Image.Image) -> ImageCms.ImageCmsTransform | None:
     mode = "CMYK" if image.mode == "CMYK" else "L" if embedded[16:20] == b"GRAY" else "RGBA"
     if mode == "L" and Image.getmodebase(image.mode) != "L":
         return None
+    return _transform_from(embedded, mode)
+
+
+@lru_cache(maxsize=8)  # a batch from one camera or program shares a profile
+def _transform_from(embedded: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     try:
         srgb = ImageCms.createProfile("sRGB")
         transform = ImageCms.buildTransform(io.BytesIO(embedded), srgb, mode, "RGBA" if mode == "RGBA" else "RGB")

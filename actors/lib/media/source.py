@@ -1,6 +1,6 @@
 """The one way in: any picture or clip, as frames that look as they do in a browser or a player."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,8 +18,6 @@ from inkreel.schemas.settings import Sampling
 
 HEAD_BYTES = 16_384  # enough to hold the colour tags of a tiled HEIC
 
-Announce = Callable[[int], object]
-
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -34,17 +32,14 @@ class Frame:
 class Source:
     """A media file, recognised by its content. Errors don't name the file."""
 
-    def __init__(
-        self, path: Path, check: Check = lambda: None, on_video: Announce | None = None, threaded: bool = True
-    ) -> None:
+    def __init__(self, path: Path, check: Check = lambda: None, threaded: bool = True) -> None:
         """Opening reads through a clip once, and calls `check` as it goes.
 
-        Before that, `on_video` is told how many pixels a video's header declares for a frame. A `threaded` codec
-        is quicker on idle cores, and uses up to half as much processor time again.
+        A `threaded` codec is quicker on idle cores, and uses up to half as much processor time again.
         """
         with ExitStack() as stack:
             file = stack.enter_context(path.open("rb"))
-            self._reader = stack.enter_context(closing(_open(file, check, on_video, threaded)))
+            self._reader = stack.enter_context(closing(_open(file, check, threaded)))
             self._opened = stack.pop_all()
         self.info = self._reader.info
 
@@ -82,7 +77,7 @@ class Source:
         return Window.of((self.info.width, self.info.height), sampling)
 
 
-def _open(file: BinaryIO, check: Check, on_video: Announce | None, threaded: bool) -> Reader:
+def _open(file: BinaryIO, check: Check, threaded: bool) -> Reader:
     head = file.read(HEAD_BYTES)
     if not head:
         raise InkreelError("media_empty", "The file is empty.", READABLE)
@@ -92,9 +87,6 @@ def _open(file: BinaryIO, check: Check, on_video: Announce | None, threaded: boo
     if picture := open_picture(file, head, check):
         return picture
     # PyAV is slow to import, and stills don't need it.
-    from inkreel.actors.lib.media.container import declared_pixels
     from inkreel.actors.lib.media.video import Video
 
-    if on_video and (pixel_count := declared_pixels(file)):
-        on_video(pixel_count)
     return Video(file, check, threaded)

@@ -51,6 +51,18 @@ def test_inputs_with_one_stem_keep_their_own_outputs_on_any_rerun(host, tmp_path
     assert all(row["unchanged"] for row in again)
 
 
+def test_the_largest_input_goes_first_and_is_reported_in_its_place(host, tmp_path):
+    small, large = picture(tmp_path / "small.png"), picture(tmp_path / "large.bmp")
+    lines = host.ops("trace", small, tmp_path / "missing.png", large, code=1).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == [str(tmp_path / "small.svg"), str(tmp_path / "large.svg")]
+    assert [task.order.label for task in host.client.tasks()] == [str(large), str(small)]
+
+
+def test_a_change_that_keeps_the_inputs_size_is_seen(host, tmp_path):
+    host.ops("trace", picture(tmp_path / "a.bmp"))
+    assert not host.json("trace", picture(tmp_path / "a.bmp", 5))[0]["unchanged"]
+
+
 def test_a_rerun_redoes_only_what_changed(host, tmp_path):
     source = picture(tmp_path / "a.png")
 
