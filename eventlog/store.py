@@ -86,15 +86,15 @@ class Store:
     def draft(self, data: bytes) -> str:
         """Readable at once. Before an event names it, sync its path, and then `put` the file that lists it.
 
-        Until then a power cut may leave it torn, which every reader and every reuse detects.
+        Until then a crash or a full disk may leave it torn, which every reader and every reuse detects.
         """
         digest = digest_of(data)
-        with scratch_file(self._workspace.temporary) as (scratch, file):
-            write_ahead(file, data)
-            with suppress(FileExistsError), locked(self._workspace.store, shared=True):
-                os.link(scratch, self.path(digest))  # a rename could put it in the place of a durable copy
-                return digest
-        return digest if self.lease(digest) else self.put(data)
+        try:
+            with self.path(digest).open("xb") as file:
+                write_ahead(file, data)
+        except FileExistsError:
+            return digest if self.lease(digest) else self.put(data)
+        return digest
 
     def ingest(self, source: BinaryIO, check: Callable[[], None] = lambda: None) -> str:
         hasher = blake3()

@@ -22,6 +22,7 @@ from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.lib.media.source import Source
 from inkreel.actors.lib.tracing.steady import Steadier
 from inkreel.actors.lib.tracing.trace import trace, warm_up
+from inkreel.eventlog.files import sync_file
 from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.bench.bench import WORKERS, Bench, require, until
@@ -132,7 +133,8 @@ def _stages(clip: Path, workspace: Workspace) -> tuple[dict[str, float], int]:
             lap("buffer")
             drawing = pack(trace(pixels, Tracing(), palette))
             lap("trace")
-            store.remember(key, store.put(drawing))
+            store.remember(key, digest := store.draft(drawing))
+            sync_file(store.path(digest))
             lap("commit")
             if not count:
                 spent.clear()  # the first frame loads kernels
