@@ -14,7 +14,7 @@ from inkreel.schemas import limits
 _ENVIRONMENT = {
     # The pool is the parallelism. A BLAS thread for each core in each process would only slow their start.
     "OPENBLAS_NUM_THREADS": "1",
-    # Fresh pages are dear, and fresh huge ones dearer in a virtual machine. So all threads reuse one heap of small ones.
+    # Fresh pages are dear, and fresh huge ones dearer in a virtual machine. So threads share one heap of small ones.
     "MALLOC_ARENA_MAX": "1",
     "NUMPY_MADVISE_HUGEPAGE": "0",
     **{f"MALLOC_{name}_": str(size) for name, size in limits.MALLOC_BYTES.items()},
