@@ -1,9 +1,10 @@
 """The LMDB file: events in order, and beside them a snapshot of the projections, written in the same commits."""
 
+import math
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -13,17 +14,19 @@ from weakref import WeakValueDictionary, finalize
 import lmdb
 import msgspec
 
-from inkreel.eventlog.files import free_bytes, sync_folder
+from inkreel.eventlog.faults import UnusableLogError, damaged, trimmed, unusable
+from inkreel.eventlog.files import sync_folder
 from inkreel.eventlog.pages import DATA, can_be_walked, open_pages
 from inkreel.eventlog.records import DamagedRecordError, seal, unseal
+from inkreel.eventlog.tree import Tree
 from inkreel.eventlog.workspace import Workspace
-from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 
 if TYPE_CHECKING:
     from inkreel.schemas.events import Event
 
 EVENTS = b"\xff"  # sorts last, so that an event is always an append
+_BEYOND = b"\xff\xff"  # after a prefix, it sorts past every key that has the prefix
 _PAGE_ROWS = 512  # a long read transaction would pin old pages
 
 RowChange = tuple[bytes, bytes | None]
@@ -79,37 +82,33 @@ class Log:
         if self._size_bytes < needed_bytes and (self._size_bytes % self._page_bytes or not can_be_walked(folder)):
             self._env.close()
             raise damaged(f"The log {self._data} is cut short: it has {self._size_bytes} of {needed_bytes} bytes")
+        self._is_writer = False
+        self._tree = Tree(os.open(self._data, os.O_RDONLY), self._page_bytes)
+        finalize(self, os.close, self._tree.descriptor).atexit = False
         self.release_dead_readers()
 
     def position(self) -> int:
-        try:
-            with self._env.begin() as transaction:
-                return _last_position(transaction)
-        except lmdb.Error as error:
-            raise self._explain(error) from None
+        with self._transaction() as transaction:
+            return _last_position(transaction)
 
     def first(self) -> int:
         """The position of the oldest event: 1, unless the log has been trimmed."""
-        try:
-            with self._env.begin() as transaction:
-                cursor = transaction.cursor()
-                return int.from_bytes(cursor.key()[1:]) if cursor.set_range(EVENTS) else 1
-        except lmdb.Error as error:
-            raise self._explain(error) from None
+        with self._transaction() as transaction:
+            self._tree.check(EVENTS, EVENTS, 1)
+            cursor = transaction.cursor()
+            return int.from_bytes(cursor.key()[1:]) if cursor.set_range(EVENTS) else 1
 
     def rebase(self, position: int, time: float, summary: bytes) -> None:
         """Replaces all events up to `position` by `summary`, an encoded `Rebased`, in one synced commit."""
         key = event_key(position)
-        try:
-            with self._env.begin(write=True) as transaction:
-                cursor = transaction.cursor()
-                if cursor.set_range(EVENTS) and cursor.key() > key:
-                    return
-                while cursor.set_range(EVENTS) and cursor.key() < key:
-                    cursor.delete()
-                transaction.put(key, seal(key, msgspec.msgpack.encode((time, msgspec.Raw(summary)))))
-        except lmdb.Error as error:
-            raise self._explain(error) from None
+        with self._transaction(write=True) as transaction:
+            self._tree.check(EVENTS, key, math.inf)
+            cursor = transaction.cursor()
+            if cursor.set_range(EVENTS) and cursor.key() > key:
+                return
+            while cursor.set_range(EVENTS) and cursor.key() < key:
+                cursor.delete()
+            transaction.put(key, seal(key, msgspec.msgpack.encode((time, msgspec.Raw(summary)))))
 
     def take_over(self) -> None:
         """A writer calls it before it reads.
@@ -117,10 +116,8 @@ class Log:
         A writer that was killed just after its commit reached the disk has not yet shown that commit to readers.
         LMDB does so when the next one takes the write lock.
         """
-        try:
-            self._env.begin(write=True).abort()
-        except lmdb.Error as error:
-            raise self._explain(error) from None
+        with self._transaction(write=True):
+            self._is_writer = True
 
     def append(
         self, time: float, events: Sequence["Event"], rows: Iterable[RowChange], after: int | None = None
@@ -132,22 +129,19 @@ class Log:
         self, events: Iterable[tuple[float, "Event"]], rows: Iterable[RowChange], after: int | None = None
     ) -> None:
         encode = msgspec.msgpack.encode
-        try:
-            with self._env.begin(write=True) as transaction:
-                last = _last_position(transaction)
-                if after not in (None, last):
-                    raise UnusableLogError("log_unusable", f"The log ends at event {last}, and not at {after}.")
-                for position, timed in enumerate(events, last + 1):
-                    key = event_key(position)
-                    if not transaction.put(key, seal(key, encode(timed)), append=True):
-                        raise damaged(f"The log has a record after its last event, at position {position}")
-                for key, body in rows:
-                    if body is None:
-                        transaction.delete(key)
-                    else:
-                        transaction.put(key, seal(key, body))
-        except lmdb.Error as error:
-            raise self._explain(error) from None
+        with self._transaction(write=True) as transaction:
+            last = _last_position(transaction)
+            if after not in (None, last):
+                raise UnusableLogError("log_unusable", f"The log ends at event {last}, and not at {after}.")
+            for position, timed in enumerate(events, last + 1):
+                key = event_key(position)
+                if not transaction.put(key, seal(key, encode(timed)), append=True):
+                    raise damaged(f"The log has a record after its last event, at position {position}")
+            for key, body in rows:
+                if body is None:
+                    transaction.delete(key)
+                else:
+                    transaction.put(key, seal(key, body))
         with suppress(OSError):  # the commit stands without these
             if not last:
                 sync_folder(self._data.parent)
@@ -174,13 +168,12 @@ class Log:
             after = position
 
     def row(self, key: bytes) -> bytes | None:
-        try:
-            with self._env.begin() as transaction:
-                record = transaction.get(key)
-        except lmdb.BadValsizeError:  # no key is that long
+        if len(key) > self._env.max_key_size():
             return None
-        except lmdb.Error as error:
-            raise self._explain(error) from None
+        with self._transaction() as transaction:
+            record = transaction.get(key)
+            if record is None and not self._is_writer:  # who looks for every new task, and can't afford this
+                self._tree.check(key, b"", 0)
         return None if record is None else _unseal_row(key, record)
 
     def rows(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -188,18 +181,24 @@ class Log:
 
     def whole_snapshot(self) -> tuple[int, dict[bytes, bytes]]:
         """A position, and every row as it was there, whatever the scheduler does meanwhile."""
-        with self._env.begin() as transaction:
+        with self._transaction() as transaction:
+            self._tree.check(b"", EVENTS, math.inf)
             rows = takewhile(lambda row: row[0] < EVENTS, transaction.cursor())
             return _last_position(transaction), {key: _unseal_row(key, record) for key, record in rows}
 
     def drop_snapshot(self) -> None:
-        try:
-            with self._env.begin(write=True) as transaction:
-                cursor = transaction.cursor()
-                while cursor.first() and cursor.key() < EVENTS:
-                    cursor.delete()
-        except lmdb.Error as error:
-            raise self._explain(error) from None
+        with self._transaction(write=True) as transaction:
+            self._tree.check(b"", EVENTS, math.inf)
+            cursor = transaction.cursor()
+            while cursor.first() and cursor.key() < EVENTS:
+                cursor.delete()
+
+    def check_pages(self) -> None:
+        """Raises unless every row and event can be reached without harm to this process."""
+        with self._transaction():
+            self._tree.check(b"", _BEYOND, math.inf)
+            if not can_be_walked(self._data.parent):
+                raise lmdb.CorruptedError("a damaged page")
 
     def close(self) -> None:
         """Only for a repair. Otherwise the handle is shared, and closes with its last user."""
@@ -215,15 +214,15 @@ class Log:
         """As stored, and so unchecked."""
         while True:
             page: list[tuple[bytes, bytes]] = []
-            try:
-                with self._env.begin() as transaction:
-                    cursor = transaction.cursor()
-                    found = cursor.set_range(start)
-                    while found and len(page) < _PAGE_ROWS and cursor.key().startswith(prefix):
-                        page.append(cursor.item())
-                        found = cursor.next()
-            except lmdb.Error as error:
-                raise self._explain(error) from None
+            with self._transaction() as transaction:
+                self._tree.check(start, prefix + _BEYOND, _PAGE_ROWS)
+                cursor = transaction.cursor()
+                found = cursor.set_range(start)
+                while found and len(page) < _PAGE_ROWS and cursor.key().startswith(prefix):
+                    page.append(cursor.item())
+                    found = cursor.next()
+                if found and cursor.key() < start:  # only part of its page is there
+                    raise lmdb.CorruptedError("a damaged page")
             yield from page
             if len(page) < _PAGE_ROWS:
                 return
@@ -239,21 +238,15 @@ class Log:
                 os.truncate(self._data, needed_bytes)
             self._size_bytes = needed_bytes
 
-    def _explain(self, error: lmdb.Error) -> InkreelError:
-        if isinstance(error, lmdb.CorruptedError | lmdb.PageNotFoundError):
-            return damaged(f"The log {self._data} has a damaged page")
-        return unusable(self._data.parent, error)
-
-
-class UnusableLogError(InkreelError):
-    """The log is whole, and the cause may pass."""
-
-
-def unusable(folder: Path, error: lmdb.Error) -> UnusableLogError:
-    remedy = "Accepted tasks then go on by themselves."
-    if free_bytes(folder) < limits.RESERVE_BYTES:  # LMDB reports a short write as an I/O error
-        return UnusableLogError("disk_full", "The disk is full, so work is on hold.", f"Free some space. {remedy}")
-    return UnusableLogError("log_unusable", f"The log in {folder} can't be used: {error}.", f"Put that right. {remedy}")
+    @contextmanager
+    def _transaction(self, write: bool = False) -> Iterator["lmdb.Transaction[bytes]"]:
+        try:
+            with self._env.begin(write=write) as transaction:
+                yield transaction
+        except (lmdb.CorruptedError, lmdb.PageNotFoundError):
+            raise damaged(f"The log {self._data} has a damaged page") from None
+        except lmdb.Error as error:
+            raise unusable(self._data.parent, error) from None
 
 
 def entry_of(position: int, record: bytes) -> Entry:
@@ -267,14 +260,6 @@ def entry_of(position: int, record: bytes) -> Entry:
 
 def event_key(position: int) -> bytes:
     return EVENTS + position.to_bytes(8)
-
-
-def damaged(what: str) -> InkreelError:
-    return InkreelError("log_damaged", f"{what}.", "Run `ops doctor`.")
-
-
-def trimmed(first: int) -> InkreelError:
-    return InkreelError("bad_cursor", f"The events up to {first} are no longer kept.", "Start from a later position.")
 
 
 def _last_position(transaction: "lmdb.Transaction[bytes]") -> int:

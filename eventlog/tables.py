@@ -5,7 +5,8 @@ from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
-from inkreel.eventlog.log import RowChange, damaged
+from inkreel.eventlog.faults import damaged
+from inkreel.eventlog.log import RowChange
 
 Row = TypeVar("Row")
 

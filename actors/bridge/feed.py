@@ -11,7 +11,8 @@ from typing import Any
 
 from inkreel.actors.bridge.client import Client
 from inkreel.actors.bridge.replies import encode
-from inkreel.eventlog.log import Entry, Log, trimmed
+from inkreel.eventlog.faults import trimmed
+from inkreel.eventlog.log import Entry, Log
 from inkreel.eventlog.state import State
 from inkreel.schemas import events, limits
 from inkreel.schemas.envelopes import PROTOCOL

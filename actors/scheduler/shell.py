@@ -12,9 +12,10 @@ from inkreel.actors.scheduler.inputs import AnyInput, Decisions
 from inkreel.actors.scheduler.processes import Processes
 from inkreel.actors.scheduler.recording import Recorder
 from inkreel.broker.link import Link, Message
+from inkreel.eventlog.faults import UnusableLogError
 from inkreel.eventlog.files import disk_full
 from inkreel.eventlog.fold import recover
-from inkreel.eventlog.log import Log, UnusableLogError
+from inkreel.eventlog.log import Log
 from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits

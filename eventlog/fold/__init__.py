@@ -2,9 +2,10 @@
 
 import logging
 
+from inkreel.eventlog.faults import damaged
 from inkreel.eventlog.fold import delivery, leases, repairs, tasks
 from inkreel.eventlog.fold.rules import FOLDS, IllegalEventError
-from inkreel.eventlog.log import Log, damaged
+from inkreel.eventlog.log import Log
 from inkreel.eventlog.state import SNAPSHOT_VERSION, State
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.events import Event

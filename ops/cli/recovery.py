@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from inkreel.eventlog.log import Log, trimmed
+from inkreel.eventlog.faults import trimmed
+from inkreel.eventlog.log import Log
 from inkreel.eventlog.refold import Refold
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.cli.common import Call, command

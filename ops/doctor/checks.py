@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 from inkreel.actors.lib.tracing.version import is_compiled
 from inkreel.eventlog.files import digest_file, free_bytes, scratch_file, sync
-from inkreel.eventlog.log import Log, damaged
-from inkreel.eventlog.pages import DATA, can_be_walked
+from inkreel.eventlog.log import Log
 from inkreel.eventlog.reels import files_of
 from inkreel.eventlog.state import State
 from inkreel.eventlog.store import Store
@@ -43,8 +42,7 @@ def examine(workspace: Workspace) -> Iterator[Finding]:
 def open_sound_log(workspace: Workspace) -> Log:
     """One that can be read to its end without harm to this process."""
     log = Log.of(workspace)
-    if not can_be_walked(workspace.log):
-        raise damaged(f"The log {workspace.log / DATA} has a damaged page")
+    log.check_pages()
     return log
 
 

@@ -191,8 +191,7 @@ def test_a_broken_file_is_named_without_a_crash_and_what_is_whole_in_it_is_saved
     broken = {"cut": start, "zeroed": start.ljust(len(whole), b"\0")}
     broken["headless"] = bytes(2 * page_bytes) + whole[2 * page_bytes :]
     (copy.log / DATA).write_bytes(broken[damage])
-    if damage != "zeroed":
-        assert "log_damaged" in past.ops("tasks", "--workspace", copy.root, code=1).stderr
+    assert "log_damaged" in past.ops("tasks", "--workspace", copy.root, code=1).stderr
     with pytest.raises(InkreelError, match="log_damaged"):
         open_sound_log(copy)
     done = repair(copy)

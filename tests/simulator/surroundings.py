@@ -7,7 +7,8 @@ import msgspec
 
 from inkreel.broker.header import Header
 from inkreel.broker.link import Message
-from inkreel.eventlog.log import Entry, UnusableLogError
+from inkreel.eventlog.faults import UnusableLogError
+from inkreel.eventlog.log import Entry
 from inkreel.eventlog.tables import MemorySnapshot
 from inkreel.schemas.envelopes import PROTOCOL
 from inkreel.schemas.events import AnyEvent
