@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.color import plus_scaled, put_tone, squared_distance, tone_at, tone_of
-from inkreel.actors.lib.tracing.compiled import Array, Check, f32, inlined, kernel, u64
+from inkreel.actors.lib.tracing.color import minus, plus_scaled, put_tone, squared_distance, tone_at, tone_of
+from inkreel.actors.lib.tracing.compiled import Array, f32, i32, i64, inlined, kernel, u32, u64
 from inkreel.actors.lib.tracing.links import MIXED
 from inkreel.actors.lib.tracing.runs import Runs
 
 MASS, AREA = 4, 5  # columns of `parts`, after the tone. Mass is the area that counts towards the tone
 FIRST, SECOND, LENGTH, _NEXT = 0, 1, 2, 3  # columns of `borders`
 
-_MIXED_MASS = f32(0.1)
-_SAMPLES_PER_RUN = 16
+_WHOLE, _MIXED_LOSS = f32(0.5), f32(0.45 / MIXED)  # of each sample's mass: a mixed pixel counts for a tenth
 _LINE_CONTRAST = f32(40**2)
 
 
@@ -22,17 +21,17 @@ class Graph(NamedTuple):
     borders: Array  # uint32; row 0 is unused, and FIRST is less than SECOND
 
 
-def graph_of(pixels: Array, links: Array, runs: Runs, count: int, check: Check) -> Graph:
+def parts_of(pixels: Array, links: Array, runs: Runs, count: int) -> Array:
     parts = np.zeros((count, 6), np.float32)
     _average(pixels, links, *runs, parts)
-    check()
-    return Graph(parts, borders_of(runs, parts))
+    return parts
 
 
-def borders_of(runs: Runs, parts: Array) -> Array:
+def borders_of(runs: Runs, parts: Array, lines: bool = True) -> Array:
+    """With `lines`, parts that continue a thin line through a corner also have a border."""
     # A planar graph has under three borders a part; lines that cross at a corner add at most two a run.
-    borders = np.empty((3 * len(parts) + 2 * len(runs.ends) + 2, 4), np.uint32)
-    return borders[: _find_borders(*runs, parts, np.zeros(len(parts), np.uint32), borders)]
+    borders = np.empty((3 * len(parts) + 2 * len(runs.ends) * lines + 2, 4), np.uint32)
+    return borders[: _find_borders(*runs, parts, lines, np.zeros(len(parts), np.uint32), borders)]
 
 
 def widths_of(graph: Graph) -> Array:
@@ -49,23 +48,22 @@ def contracted(graph: Graph, names: Array, parts: Array) -> Graph:
 
 @kernel
 def _average(pixels: Array, links: Array, rows: Array, ends: Array, owners: Array, parts: Array) -> None:
-    zero = f32(0)
+    """Linked pixels are alike, so two stand for a whole run."""
     for y in range(len(rows) - 1):
-        start = 0
+        start, row, row_links = 0, pixels[y], links[y]
         for run in range(rows[y], rows[y + 1]):
-            part, length = owners[run], ends[run] - start
-            stride = length // _SAMPLES_PER_RUN + 1
-            tone, total, mass = tone_at(parts, part), (zero, zero, zero, zero), zero
-            x = start + stride // 2
-            while x < ends[run]:
-                weight = f32(stride) * (_MIXED_MASS if links[y, u64(x)] & MIXED else f32(1))
-                total, mass = plus_scaled(total, tone_of(pixels[y, u64(x)]), weight), mass + weight
-                x += stride
-            parts[part, MASS] += mass
-            parts[part, AREA] += f32(length)
+            part, end = owners[u64(run)], i64(ends[u64(run)])
+            length, inset, tone = f32(end - start), i64(u32(end - start) // u32(3)), tone_at(parts, part)
+            left, right = u64(start + inset), u64(end - 1 - inset)
+            left_mass = length * (_WHOLE - _MIXED_LOSS * f32(i32(row_links[left] & MIXED)))
+            right_mass = length * (_WHOLE - _MIXED_LOSS * f32(i32(row_links[right] & MIXED)))
+            parts[part, MASS] += left_mass + right_mass
+            parts[part, AREA] += length
             # A running mean, because a sum over millions of pixels outgrows single precision.
-            put_tone(parts, part, plus_scaled(tone, plus_scaled(total, tone, -mass), f32(1) / parts[part, MASS]))
-            start += length
+            per_mass = f32(1) / parts[part, MASS]
+            moved = plus_scaled(tone, minus(tone_of(row[left]), tone), left_mass * per_mass)
+            put_tone(parts, part, plus_scaled(moved, minus(tone_of(row[right]), tone), right_mass * per_mass))
+            start = end
 
 
 @inlined
@@ -84,6 +82,11 @@ def _add_border(borders: Array, heads: Array, count: int, a: int, b: int, length
 
 
 @inlined
+def _may_cross(parts: Array, a: int, b: int) -> bool:
+    return squared_distance(tone_at(parts, a), tone_at(parts, b)) > _LINE_CONTRAST
+
+
+@inlined
 def _is_line(parts: Array, a: int, b: int, side: int, other_side: int) -> bool:
     """Whether parts that touch at a corner are alike, and stand out from the two parts beside them."""
     tone = tone_at(parts, a)
@@ -92,19 +95,20 @@ def _is_line(parts: Array, a: int, b: int, side: int, other_side: int) -> bool:
 
 
 @kernel
-def _find_borders(rows: Array, ends: Array, owners: Array, parts: Array, heads: Array, borders: Array) -> int:
+def _find_borders(
+    rows: Array, ends: Array, owners: Array, parts: Array, lines: bool, heads: Array, borders: Array
+) -> int:
     count = 1
     for y in range(len(rows) - 1):
         for run in range(rows[y], rows[y + 1] - 1):
-            if owners[run] != owners[run + 1]:
-                count = _add_border(borders, heads, count, owners[run], owners[run + 1], 1)
+            if owners[u64(run)] != owners[u64(run + 1)]:
+                count = _add_border(borders, heads, count, owners[u64(run)], owners[u64(run + 1)], 1)
         above, run, start = rows[max(y - 1, 0)], rows[y], 0
         while y and run < rows[y + 1]:
-            upper, lower, end_above, end = owners[above], owners[run], ends[above], ends[run]
+            upper, lower, end_above, end = owners[u64(above)], owners[u64(run)], ends[u64(above)], ends[u64(run)]
             if upper != lower:
                 count = _add_border(borders, heads, count, upper, lower, min(end, end_above) - start)
-                contrast = squared_distance(tone_at(parts, upper), tone_at(parts, lower))
-                if (contrast > _LINE_CONTRAST) & (end == end_above) & (run + 1 < rows[y + 1]):
+                if lines and _may_cross(parts, upper, lower) & (end == end_above) & (run + 1 < rows[y + 1]):
                     next_upper, next_lower = owners[above + 1], owners[run + 1]
                     if _is_line(parts, upper, next_lower, lower, next_upper):
                         count = _add_border(borders, heads, count, upper, next_lower, 1)

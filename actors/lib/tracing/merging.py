@@ -6,40 +6,46 @@ In each round every part picks its cheapest neighbour, so a change in one place 
 import numpy as np
 
 from inkreel.actors.lib.tracing.color import squared_distance, tone_at
-from inkreel.actors.lib.tracing.compiled import Array, Check, f32, i64, inlined, kernel, u32
+from inkreel.actors.lib.tracing.compiled import Array, Check, f32, i64, inlined, kernel, u64
 from inkreel.actors.lib.tracing.fringes import absorb_fringes
-from inkreel.actors.lib.tracing.graph import FIRST, LENGTH, MASS, SECOND, Graph, contracted
+from inkreel.actors.lib.tracing.graph import FIRST, LENGTH, MASS, SECOND, Graph, borders_of, contracted
 from inkreel.actors.lib.tracing.joining import NO_CHOICE, SHAPE_LENGTH, join_parts, offer
-from inkreel.actors.lib.tracing.runs import find_root, number_sets
+from inkreel.actors.lib.tracing.runs import Runs, find_root, number_sets, renamed
+from inkreel.actors.lib.tracing.style import Style
 
 # Each round's share of the price. FRINGES marks those that look for fringes instead.
 FRINGES = 0.0
 _PLAIN_ROUNDS = (0.2, 0.5, 1.0, 1.0)
 _MASKED_ROUNDS = (0.1, 0.3, 0.6, FRINGES, 1.0, FRINGES, FRINGES, 1.0)
+_FIRST_LENGTH = 3  # of a border in the first round, which doesn't measure them
 
 
-def merge(graph: Graph, price: float, masking: float, settled_area: float, check: Check) -> tuple[Graph, Array]:
-    """The merged graph, and what became of each part. Uses up `graph`.
-
-    `price` is the squared error that one pixel of outline is worth. A fringe may be off the blend of the two
-    sides of its edge by `masking` times their contrast. Parts that are both larger than `settled_area` merge
-    less readily.
-    """
-    steps = []
-    for share in _MASKED_ROUNDS if masking else _PLAIN_ROUNDS:
+def merge(runs: Runs, parts: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
+    """Uses up its arguments. The first round looks only along rows, and leaves far fewer borders to be found."""
+    first, *shares = _MASKED_ROUNDS if style.masking else _PLAIN_ROUNDS
+    stiffness, (choices, names) = f32(1 / style.settled_area), _unchosen(len(parts))
+    _merge_along_rows(runs.rows, runs.owners, parts, f32(first * style.price), stiffness, choices, names)
+    parts = parts[: _compact(parts, names)]
+    runs = renamed(runs, names)
+    check()
+    graph, steps = Graph(parts, borders_of(runs, parts, lines=not style.photographic)), []
+    for share in shares:
         check()
-        count = len(graph.parts)
-        choices, names = np.full(count, NO_CHOICE), np.arange(count, dtype=np.uint32)
+        choices, names = _unchosen(len(graph.parts))
         if share == FRINGES:
-            absorb_fringes(graph, price, masking, choices, names)
+            absorb_fringes(graph, style.price, style.masking, choices, names)
         else:
-            _merge_alike(*graph, f32(share * price), f32(1 / settled_area), choices, names)
+            _merge_alike(*graph, f32(share * style.price), stiffness, choices, names)
         graph = contracted(graph, names, graph.parts[: _compact(graph.parts, names)])
         steps.append(names)
     names = steps.pop()
     while steps:
         names = names.take(steps.pop())
-    return graph, names
+    return renamed(runs, names), graph
+
+
+def _unchosen(count: int) -> tuple[Array, Array]:
+    return np.full(count, NO_CHOICE), np.arange(count, dtype=np.uint32)
 
 
 @inlined
@@ -50,6 +56,38 @@ def _cost(parts: Array, a: int, b: int, length: int, stiffness: float) -> float:
     return error / ((mass_a + mass_b) * (f32(length) + SHAPE_LENGTH))  # type: ignore[no-any-return]
 
 
+@inlined
+def _affordable(choices: Array, limit: float) -> int:
+    """Moves what the parts chose, where it costs less than `limit`, to the front of `choices`. Returns how many."""
+    wanted, ceiling = 0, i64(np.float32(limit).view(np.int32)) << 32
+    for part in range(len(choices)):
+        choice = choices[part]
+        choices[u64(wanted)] = choice & 0xFFFFFFFF
+        wanted += choice < ceiling
+    return wanted
+
+
+@inlined
+def _join_if_alike(parts: Array, parents: Array, a: int, b: int, length: int, limit: float, stiffness: float) -> None:
+    a, b = find_root(parents, a), find_root(parents, b)
+    if (a != b) & (_cost(parts, a, b, length, stiffness) < limit):  # either may have grown since it chose
+        join_parts(parts, parents, a, b)
+
+
+@kernel
+def _merge_along_rows(
+    rows: Array, owners: Array, parts: Array, limit: float, stiffness: float, choices: Array, parents: Array
+) -> None:
+    for y in range(len(rows) - 1):
+        for run in range(rows[y], rows[y + 1] - 1):
+            a, b = owners[u64(run)], owners[u64(run + 1)]
+            cost = _cost(parts, a, b, _FIRST_LENGTH, stiffness) + limit * f32(a == b)
+            offer(choices, a, cost, run)
+            offer(choices, b, cost, run)
+    for run in choices[: _affordable(choices, limit)]:
+        _join_if_alike(parts, parents, owners[u64(run)], owners[u64(run + 1)], _FIRST_LENGTH, limit, stiffness)
+
+
 @kernel
 def _merge_alike(parts: Array, borders: Array, limit: float, stiffness: float, choices: Array, parents: Array) -> None:
     for border in range(1, len(borders)):
@@ -57,16 +95,9 @@ def _merge_alike(parts: Array, borders: Array, limit: float, stiffness: float, c
         cost = _cost(parts, a, b, borders[border, LENGTH], stiffness)
         offer(choices, a, cost, border)
         offer(choices, b, cost, border)
-    wanted, ceiling = 0, i64(np.float32(limit).view(np.int32)) << 32
-    for part in range(len(parts)):
-        choice = choices[part]
-        choices[wanted] = choice & 0xFFFFFFFF
-        wanted += choice < ceiling
-    for i in range(wanted):
-        border = u32(choices[i])
-        a, b = find_root(parents, borders[border, FIRST]), find_root(parents, borders[border, SECOND])
-        if (a != b) & (_cost(parts, a, b, borders[border, LENGTH], stiffness) < limit):  # either may have grown since
-            join_parts(parts, parents, a, b)
+    for choice in choices[: _affordable(choices, limit)]:
+        a, b, length = borders[u64(choice), FIRST], borders[u64(choice), SECOND], borders[u64(choice), LENGTH]
+        _join_if_alike(parts, parents, a, b, length, limit, stiffness)
 
 
 @kernel

@@ -28,6 +28,7 @@ from inkreel.actors.lib.tracing.loops import (
 from inkreel.actors.lib.tracing.points import EDGE, KIND, MOVE, ROLE, X1, X2, Y1, Y2, X, Y, copy_point
 from inkreel.actors.lib.tracing.regions import Regions
 from inkreel.actors.lib.tracing.runs import stable_order
+from inkreel.actors.lib.tracing.sketching import Miss, sketch
 from inkreel.actors.lib.tracing.stairs import settle_stairs
 from inkreel.actors.lib.tracing.underlap import straighten_hidden
 
@@ -42,16 +43,22 @@ class Outlines(NamedTuple):
     loops: Array  # rows of region, first piece and end; in paint order, an outer loop before its holes
 
 
-def outline(pixels: Array, regions: Regions, tolerance: Tolerance, stacked: bool, check: Check) -> Outlines:
-    """`pixels` are premultiplied."""
+def outline(
+    pixels: Array, regions: Regions, tolerance: Tolerance, stacked: bool, check: Check, miss: Miss | None = None
+) -> Outlines:
+    """`pixels` are premultiplied. Given a `miss`, most loops are only sketched, and may leave pinholes."""
     runs, picture = regions.runs, (pixels, regions.labels, regions.paints, regions.ramps)
     see_through = np.zeros(len(runs.ends) + 1, np.int32)
     if regions.first_opaque:
         np.cumsum(runs.owners < regions.first_opaque, out=see_through[1:])
-    search = (*runs, regions.labels.reshape(-1), regions.colors, see_through, np.zeros(regions.labels.size, bool))
+    seen = np.zeros(regions.labels.size, bool)
+    search = (*runs, regions.labels.reshape(-1), regions.colors, see_through, seen)
     first_opaque = regions.first_opaque if stacked else len(regions.colors)
     loops, pieces = np.empty((len(runs.ends), 3), np.int64), np.empty((0, 8), np.float32)
     run, found, used, longest = 0, 0, 0, _FIRST_ROOM
+    if miss:
+        pieces, found, used, left = sketch(picture, regions, miss, seen, loops, check)
+        run = 0 if left else len(runs.ends)
     room = _room(longest)
     while run < len(runs.ends):
         check()

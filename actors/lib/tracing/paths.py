@@ -11,8 +11,13 @@ _M, _MOVE, _L, _H, _V, _Q, _C, _Z, _SPACE, _MINUS, _ZERO, _BREAK = b"Mmlhvqcz -0
 
 def write_paths(pieces: Array, loops: Array, scale: int, closed: bool = True) -> list[str]:
     """One path for each run of `loops` with the same owner; empty if it draws nothing. See `Outlines`."""
+    return path_lines(pieces, loops, scale, closed).decode().split("\n")[:-1]
+
+
+def path_lines(pieces: Array, loops: Array, scale: int, closed: bool = True) -> bytes:
+    """The same, as a line for each."""
     text = np.empty(int((loops[:, 2] - loops[:, 1]).sum()) * _BYTES_PER_PIECE + len(loops), np.uint8)
-    return str(text[: _write(pieces, loops, float(scale), closed, text)].data, "ascii").split("\n")[:-1]
+    return text[: _write(pieces, loops, float(scale), closed, text)].tobytes()
 
 
 @helper

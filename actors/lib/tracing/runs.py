@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.compiled import Array, i64, inlined, kernel, u32, u64
+from inkreel.actors.lib.tracing.compiled import Array, chosen, i64, inlined, kernel, u32, u64
 from inkreel.actors.lib.tracing.links import JOINS, STARTS, STARTS_ABOVE
 
 
@@ -20,7 +20,8 @@ def runs_of_links(links: Array, width: int) -> tuple[Runs, int]:
     """The sets of linked pixels, numbered in reading order, and how many there are."""
     height = len(links)
     runs = Runs(np.zeros(height + 1, np.int64), *(np.empty(height * width + 1, kind) for kind in (np.int32, np.uint32)))
-    count = _gather(links, links.view(np.uint64), width, np.empty(links.shape[1] + 1, np.uint32), *runs)
+    room = np.empty((3, links.shape[1] + 1), np.uint32)
+    count = _gather(links, links.view(np.uint64), width, *room, *runs)
     return trimmed(runs), count
 
 
@@ -115,25 +116,49 @@ def number_sets(parents: Array, size: int) -> int:
     return count
 
 
+@inlined
+def _linked_columns(links: Array, words: Array, columns: Array) -> int:
+    """Of one row: where a run starts, in it or in the row above, or joins one."""
+    found = 0
+    for word in range(len(words)):
+        if words[word]:
+            for k in range(8):
+                x = u64(word * 8 + k)
+                columns[u64(found)] = x
+                found += links[x] & (STARTS | JOINS | STARTS_ABOVE) != 0
+    return found
+
+
 @kernel
-def _gather(links: Array, words: Array, width: int, columns: Array, rows: Array, ends: Array, parents: Array) -> int:
+def _gather(
+    links: Array,
+    words: Array,
+    width: int,
+    columns: Array,
+    ours: Array,
+    theirs: Array,
+    rows: Array,
+    ends: Array,
+    parents: Array,
+) -> int:
+    """A run takes the set of the first one that it joins. The few that join two sets unite them after their row."""
     run = -1
     for y in range(len(links)):
-        found = 0
-        for word in range(words.shape[1]):
-            if words[y, word]:
-                for x in range(word * 8, word * 8 + 8):
-                    columns[found] = x
-                    found += links[y, x] & (STARTS | JOINS | STARTS_ABOVE) != 0
-        above = rows[max(y - 1, 0)] - 1
-        for i in range(found):
-            link = links[y, columns[i]]
-            ends[run], parents[run + 1] = columns[i] if i else width, run + 1
-            run += link & STARTS
-            above += link & STARTS_ABOVE != 0
-            if link & JOINS:
-                _unite(parents, run, above)
+        row, above, meetings, own = links[y], rows[max(y - 1, 0)] - 1, 0, 0
+        for i in range(_linked_columns(row, words[y], columns)):
+            link = row[columns[i]]
+            ends[u64(max(run, 0))] = columns[i] if i else width
+            starts, joins = i64(link & STARTS), i64(link & JOINS != 0)
+            run, above = run + starts, above + (link & STARTS_ABOVE != 0)
+            own = chosen(starts, run, own)
+            parents[u64(run)] = own
+            other = i64(parents[parents[u64(min(above, run))]])  # the first row has none above
+            parents[u64(run)] = own = chosen(joins & (own == run), other, own)
+            ours[u64(meetings)], theirs[u64(meetings)] = own, other
+            meetings += joins & (own != other)
         ends[run], rows[y + 1] = width, run + 1
+        for i in range(meetings):
+            _unite(parents, ours[i], theirs[i])
     return number_sets(parents, run + 1)
 
 

@@ -5,14 +5,14 @@ import numpy as np
 from inkreel.actors.lib.tracing.bleed import without_bleed
 from inkreel.actors.lib.tracing.color import colors_of
 from inkreel.actors.lib.tracing.compiled import Array, Check
-from inkreel.actors.lib.tracing.graph import AREA, Graph, graph_of, widths_of
+from inkreel.actors.lib.tracing.graph import AREA, Graph, parts_of, widths_of
 from inkreel.actors.lib.tracing.inks import inked
 from inkreel.actors.lib.tracing.joining import SHAPE_LENGTH
 from inkreel.actors.lib.tracing.links import link_pixels
 from inkreel.actors.lib.tracing.merging import merge
 from inkreel.actors.lib.tracing.parts import Parts
 from inkreel.actors.lib.tracing.ramps import no_ramps
-from inkreel.actors.lib.tracing.runs import Runs, renamed, runs_of_links
+from inkreel.actors.lib.tracing.runs import Runs, runs_of_links
 from inkreel.actors.lib.tracing.shading import shade
 from inkreel.actors.lib.tracing.style import Style
 from inkreel.actors.lib.tracing.surfaces import inner_tones, made_opaque, surfaces_of
@@ -70,10 +70,7 @@ def _merged(pixels: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
     check()
     runs, count = runs_of_links(links, pixels.shape[1])
     check()
-    graph, names = merge(
-        graph_of(pixels, links, runs, count, check), style.price, style.masking, style.settled_area, check
-    )
-    return renamed(runs, names), graph
+    return merge(runs, parts_of(pixels, links, runs, count), style, check)
 
 
 def _rounded_colors(tones: Array, areas: Array, style: Style) -> Array:

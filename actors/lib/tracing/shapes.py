@@ -1,14 +1,15 @@
 """From regions to the shapes of a drawing."""
 
-from itertools import compress
+from collections.abc import Sequence
 
 import numpy as np
 
 from inkreel.actors.lib.drawing.model import Paint, Shape
+from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.tracing.compiled import Array, Check, u32
 from inkreel.actors.lib.tracing.outlines import outline
 from inkreel.actors.lib.tracing.parts import parts_of_labels
-from inkreel.actors.lib.tracing.paths import write_paths
+from inkreel.actors.lib.tracing.paths import path_lines, write_paths
 from inkreel.actors.lib.tracing.ramps import RAMP
 from inkreel.actors.lib.tracing.regions import Regions, arrange
 from inkreel.actors.lib.tracing.stops import gradients_of
@@ -21,41 +22,41 @@ _BACKING_INSET_PX = 2
 _BACKING_TOLERANCE = (1.0, 0.7, 0.7, 0.0)
 
 
-def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check) -> tuple[Shape, ...]:
+def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check) -> Sequence[Shape]:
     """`pixels` are premultiplied. Cut-out shapes are grouped by colour."""
-    pieces, loops = outline(pixels, regions, style.tolerance, stacked, check)
+    crowded = stacked and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS
+    pieces, loops = outline(pixels, regions, style.tolerance, stacked, check, style.miss if crowded else None)
     firsts = np.flatnonzero(np.diff(loops[:, 0], prepend=-1))
-    paths = []
+    lines = []
     for batch in np.split(loops, firsts[_LOOPS_PER_BATCH::_LOOPS_PER_BATCH]):
         check()
-        paths += write_paths(pieces, batch, style.scale)
-    underpainted = (
-        stacked and style.photographic and not regions.first_opaque and len(regions.colors) > _MOST_UNBACKED_REGIONS
-    )
+        lines.append(path_lines(pieces, batch, style.scale))
+    underpainted = crowded and style.photographic and not regions.first_opaque
     if stacked and not regions.first_opaque and not underpainted:
         height, width = (side * style.scale for side in pixels.shape)
-        paths[0] = f"M0 0h{width}v{height}h-{width}z"
-    shapes = tuple(map(Shape, filter(None, paths), compress(_paints(regions, loops[firsts, 0], style.scale), paths)))
+        lines[0] = b"M0 0h%dv%dh-%dz" % (width, height, width) + lines[0][lines[0].index(b"\n") :]
+    shapes = _painted(b"".join(lines), regions, loops[firsts, 0], style.scale)
     if not stacked:
         return grouped(shapes)
     if underpainted:
-        return _underpainting(regions, style.scale) + shapes
-    if regions.first_opaque and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS:
-        return _backing(regions, style.scale, check) + shapes
+        return ShapeTable.stacked(_underpainting(regions, style.scale), shapes)
+    if crowded and regions.first_opaque:
+        return ShapeTable.stacked(_backing(regions, style.scale, check), shapes)
     return shapes
 
 
-def _paints(regions: Regions, drawn: Array, scale: int) -> list[Paint]:
-    paints: list[Paint] = regions.colors[drawn].tolist()
+def _painted(lines: bytes, regions: Regions, owners: Array, scale: int) -> ShapeTable:
+    """There is a line of path data for each owner. An empty one gives no shape."""
+    drawn = owners[np.diff(np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n")), prepend=-1) > 1]
     ramp_rows = regions.paints[drawn + 1, RAMP].astype(np.int64)
+    gradients = {}
     if len(graded := np.flatnonzero(ramp_rows)):
-        gradients = gradients_of(regions.ramps[ramp_rows[graded]], drawn[graded] >= regions.first_opaque, scale)
-        for index, gradient in zip(graded.tolist(), gradients, strict=True):
-            paints[index] = gradient
-    return paints
+        found = gradients_of(regions.ramps[ramp_rows[graded]], drawn[graded] >= regions.first_opaque, scale)
+        gradients = dict(zip(graded.tolist(), found, strict=True))
+    return ShapeTable(lines.replace(b"\n", b""), regions.colors[drawn], gradients)
 
 
-def grouped(shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
+def grouped(shapes: Sequence[Shape]) -> tuple[Shape, ...]:
     groups: dict[Paint, list[Shape]] = {}
     for shape in shapes:
         name = f"color-{shape.paint:08x}"

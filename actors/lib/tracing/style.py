@@ -29,9 +29,10 @@ class Style(NamedTuple):
     step: float = 4.0  # colours within this many levels may be one from the start
     masking: float = 0.0  # how far a small part's colour may be off, as a share of the contrast beside it
     ink_reach: float = 0.0  # the tone distance within which large flat regions are of one ink
-    settled_area: float = math.inf  # see `merging.merge`
+    settled_area: float = math.inf  # parts that are both larger merge less readily
     lossy: bool = False  # whether to clean up after compression
     rounded_areas: tuple[float, float] = (6, 50)  # in a crowded picture, smaller parts get coarser colours
+    miss: tuple[float, float] | None = None  # see `sketching.Miss`
 
 
 def look_of(pixels: Array, before: Look | None = None) -> Look:
@@ -58,10 +59,29 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     if photographic and clip:
         # Large regions and gradients carry a change in one place far away, which shows as shimmer.
         tolerance = (14 * slack, 0.3 * slack, slack, 150.0)
-        return Style(True, False, scale, 125 * slack**3, tolerance, step, settled_area=120, rounded_areas=(12, 100))
+        return Style(
+            True,
+            False,
+            scale,
+            125 * slack**3,
+            tolerance,
+            step,
+            settled_area=120,
+            rounded_areas=(12, 100),
+            miss=(14 * slack, 1.8 * slack),
+        )
     if photographic:
         tolerance = (20 * slack, 0.3 * slack, 1.2 * slack, 150.0)
-        return Style(True, gradients, scale, 200 * slack**3, tolerance, step, rounded_areas=(20, 200))
+        return Style(
+            True,
+            gradients,
+            scale,
+            200 * slack**3,
+            tolerance,
+            step,
+            rounded_areas=(20, 200),
+            miss=(18 * slack, 1.8 * slack),
+        )
     miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
     # Video codecs smooth their own ringing, and JPEG does not.
     price, masking = (45.0, 0.07) if not look.noisy else (120.0, 0.1) if clip else (160.0, 0.16)

@@ -71,5 +71,7 @@ def warm_up() -> None:
             pixels, palette = steadier.step(frame)
             trace(pixels, Tracing(), palette)
         trace(sample, Tracing(), msgspec.msgpack.encode(Palette(Look(photographic=False, noisy=True))))
+        sample[..., :3] = np.random.default_rng(0).integers(0, 256, (48, 48, 3))
+        trace(sample, Tracing(preset="photo"))
         if not version.is_compiled():  # a full cache may be read-only
             version.compiled_mark().touch()

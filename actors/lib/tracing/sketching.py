@@ -1,0 +1,164 @@
+"""A photograph's outlines, as polygons that are threaded through gates in one pass.
+
+Its regions are many, small and faint, so a close fit would cost most of the time and not be seen. Loops along a bold
+contour or beside transparency are left for `outlines`.
+"""
+
+import numpy as np
+
+from inkreel.actors.lib.tracing.compiled import Array, Check, f32, helper, i64, inlined, kernel, prefetch, u64
+from inkreel.actors.lib.tracing.gates import COURSES, GATE, MARGIN, SPOT, add_spots, place_gates, spacing_of
+from inkreel.actors.lib.tracing.loops import walk
+from inkreel.actors.lib.tracing.points import KIND, LINE, MOVE, Point, X, Y, between, clamp, cross, inner, moved
+from inkreel.actors.lib.tracing.regions import Regions
+
+_LONGEST_LOOP = 4096  # sides
+_SPOTS_PER_BATCH = 1024  # few enough to stay in the processor's cache from stage to stage
+_BATCHES_PER_CHECK = 256
+_ROWS_AHEAD = 24
+_BOLD_WEIGHT, _MOST_BOLD_SIDES = f32(150**2), 16
+_HIDDEN_WEIGHT = f32(125)
+_STEEPEST, _NEAREST_PX, _BACKTRACK = f32(1.5), f32(0.05), f32(1.25)
+_ZERO = f32(0)
+
+_REGION, _FIRST, _END, _START = 0, 1, 2, 3  # columns of a batch: the loop's spots, and the pixel at which it begins
+
+Miss = tuple[float, float]  # how far a visible edge may be missed at unit contrast, and at most
+Picture = tuple[Array, Array, Array, Array]  # see `edges.Picture`
+Search = tuple[Array, Array, Array, Array, Array]  # the runs, then labels and seen sides in one row
+
+
+def sketch(
+    picture: Picture, regions: Regions, miss: Miss, seen: Array, loops: Array, check: Check
+) -> tuple[Array, int, int, bool]:
+    """Marks its loops as `seen`. Returns the pieces, the counts of loops and pieces, and whether a loop is left."""
+    runs, most = regions.runs, _SPOTS_PER_BATCH + _LONGEST_LOOP
+    search = *runs, regions.labels.reshape(-1), seen
+    sides, batch = np.empty((_LONGEST_LOOP + 2 * MARGIN, 4), np.int32), np.empty((_SPOTS_PER_BATCH, 4), np.int64)
+    room = sides, batch, np.empty(most, SPOT), np.empty(most, np.uint32), np.empty(most, GATE), np.empty(most, GATE)
+    pieces = np.empty((len(runs.ends) // 2 + 4 * most, 8), np.float32)
+    state = 0, 0, 0, 0, False
+    while state[0] < len(runs.ends):
+        check()
+        if len(pieces) < state[3] + 2 * most:
+            pieces = np.concatenate([pieces, np.empty_like(pieces)])
+        state = _sketch(picture, search, regions.first_opaque, miss, COURSES, room, loops, pieces, state)
+    return pieces, *state[2:]
+
+
+@kernel
+def _sketch(
+    picture: Picture,
+    search: Search,
+    first_opaque: int,
+    miss: Miss,
+    courses: Array,
+    room: tuple[Array, Array, Array, Array, Array, Array],
+    loops: Array,
+    pieces: Array,
+    state: tuple[int, int, int, int, bool],
+) -> tuple[int, int, int, int, bool]:
+    sides, batch, spots, order, gates, kept = room
+    run, y, found, used, left = state
+    corner = f32(picture[0].shape[1]), f32(picture[0].shape[0])
+    for _ in range(_BATCHES_PER_CHECK):
+        if run == len(search[1]) or len(pieces) < used + 2 * len(spots):
+            break
+        run, y, count, made, passed = _find_loops(picture[0], search, first_opaque, run, y, sides, batch, spots)
+        place_gates(picture, courses, spots[:made], miss, order, gates)
+        left |= passed
+        for i in range(count):
+            length, bold = _keep(gates, batch[i, _FIRST], batch[i, _END], kept)
+            if bold * spacing_of(spots[batch[i, _FIRST]].loop_length) > _MOST_BOLD_SIDES or length < 3:
+                left = True
+                continue
+            search[4][batch[i, _START]] = True
+            loops[found, 0], loops[found, 1] = batch[i, _REGION], used
+            loops[found, 2] = used = _thread(kept, length, corner, pieces, used)
+            found += 1
+    return run, y, found, used, left
+
+
+@helper
+def _find_loops(
+    pixels: Array, search: Search, first_opaque: int, run: int, y: int, sides: Array, batch: Array, spots: Array
+) -> tuple[int, int, int, int, bool]:
+    """Fills a batch. Returns where to go on, how many loops and spots it has, and whether it passed one over."""
+    rows, ends, owners, labels, seen = search
+    stride, count, made, passed = pixels.shape[1] + 2, 0, 0, False
+    while run < len(ends) and made < _SPOTS_PER_BATCH:
+        y += run == rows[u64(y + 1)]
+        x = i64(ends[u64(max(run - 1, 0))]) * (run > rows[u64(y)])
+        start = (y + 1) * stride + x + 1
+        # Loops lead up and down, which the processor can't foresee.
+        prefetch(labels, start + _ROWS_AHEAD * stride)
+        prefetch(seen, start + _ROWS_AHEAD * stride)
+        prefetch(pixels, (y + _ROWS_AHEAD) * pixels.shape[1] + x)
+        if not seen[u64(start)]:
+            label = i64(owners[run]) + 1
+            length, area, lowest = walk(labels, stride, x, y, seen, sides[MARGIN : MARGIN + _LONGEST_LOOP])
+            if not length or (first_opaque and (min(label, lowest) <= first_opaque or area < 0)):
+                passed = True
+            elif area < 0 and lowest > label:  # a hole that later regions cover
+                seen[u64(start)] = True
+            else:
+                batch[count, _REGION], batch[count, _FIRST], batch[count, _START] = label - 1, made, start
+                batch[count, _END] = made = add_spots(sides, length, label, spots, made)
+                count += 1
+        run += 1
+    return run, y, count, made, passed
+
+
+@inlined
+def _keep(gates: Array, first: int, end: int, kept: Array) -> tuple[int, int]:
+    """Returns how many gates have a radius, and how many are on a bold edge."""
+    count = bold = 0
+    for i in range(first, end):
+        gate = kept[u64(count)] = gates[u64(i)]
+        count, bold = count + (gate.radius > 0), bold + (gate.weight > _BOLD_WEIGHT)
+    return count, bold
+
+
+@inlined
+def _centre(gates: Array, i: int) -> Point:
+    return gates[u64(i)].x, gates[u64(i)].y
+
+
+@inlined
+def _longest_line(gates: Array, start: Point, first: int, last: int) -> tuple[Point, int]:
+    """The end of a line that passes as many gates as it can, and the next gate. It passes the first in any case."""
+    ahead = moved(between(start, _centre(gates, first)), between(start, _centre(gates, min(first + 1, last))), f32(1))
+    way = moved((_ZERO, _ZERO), ahead, f32(1) / np.sqrt(inner(ahead, ahead) + f32(1e-6)))
+    least, most, furthest, reach, moment, mass = -_STEEPEST, _STEEPEST, f32(-1e9), _ZERO, _ZERO, f32(1e-3)
+    i = first
+    while i <= last:  # narrows the slopes against `way` that are still open
+        gate, offset = gates[u64(i)], between(start, _centre(gates, i))
+        along, aside = inner(way, offset), cross(way, offset)
+        per_along, slack = f32(1) / (along if along > _NEAREST_PX else _NEAREST_PX), gate.radius * _BACKTRACK
+        low, high = (aside - gate.radius) * per_along, (aside + gate.radius) * per_along
+        low, high = low if low > least else least, high if high < most else most
+        if (low > high) | (along + slack < furthest):
+            break
+        least, most, furthest = low, high, furthest if furthest > along - slack else along - slack
+        pull = (gate.weight + _HIDDEN_WEIGHT) * along
+        reach, moment, mass, i = along, moment + pull * aside, mass + pull * along, i + 1
+    if i <= first + 1 or i > last:
+        i = max(i, first + 1)
+        return _centre(gates, i - 1), i
+    return moved(moved(start, way, reach), (-way[1], way[0]), reach * clamp(moment / mass, least, most)), i
+
+
+@helper
+def _thread(gates: Array, count: int, corner: Point, pieces: Array, used: int) -> int:
+    """Adds a closed polygon, which stays within the picture. Returns the new count of pieces."""
+    pen, kind, i = _centre(gates, 0), MOVE, 1
+    home = gates[u64(count)]
+    home.x, home.y = clamp(pen[0], _ZERO, corner[0]), clamp(pen[1], _ZERO, corner[1])
+    home.radius, home.weight = 0.01, 0
+    while True:
+        pen = clamp(pen[0], _ZERO, corner[0]), clamp(pen[1], _ZERO, corner[1])
+        pieces[u64(used), X], pieces[u64(used), Y], pieces[u64(used), KIND] = pen[0], pen[1], kind
+        used, kind = used + 1, LINE
+        if i > count:
+            return used
+        pen, i = _longest_line(gates, pen, i, count)
