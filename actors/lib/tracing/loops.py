@@ -1,6 +1,8 @@
 """The closed walks along pixel sides that bound each region, with the region on the walker's right."""
 
-from inkreel.actors.lib.tracing.compiled import Array, helper, i64, inlined, u64
+import math
+
+from inkreel.actors.lib.tracing.compiled import Array, chosen, helper, i64, inlined, u64
 from inkreel.actors.lib.tracing.points import Point
 
 EAST, SOUTH, WEST, NORTH = 0, 1, 2, 3
@@ -38,27 +40,30 @@ def contact_of(layer: Layer, neighbour: int) -> int:
 def walk(labels: Array, stride: int, x: int, y: int, seen: Array, sides: Array) -> tuple[int, int, int]:
     """From the west side of a pixel, marking other west sides as seen. `labels` is the label map in one row.
 
-    Returns the number of sides (zero if they don't fit), the signed area, and the lowest label passed.
+    Returns the number of sides (zero if they don't fit), the turning (negative in a hole) and the lowest label passed.
     """
     pixel = start = (y + 1) * stride + x + 1
-    label, heading, area, lowest = labels[start], NORTH, 0, 1 << 31
-    dx, dy, ahead, outward = 0, -1, -stride, -1
+    label, heading, lowest, ahead, outward = labels[start], NORTH, 1 << 31, -stride, -1
+    shift = 31 + i64(math.log2(stride)) + 1
+    per_stride = u64(((1 << shift) + stride - 1) // stride)  # a product with it is an exact, and quick, division
     for count in range(len(sides)):
         beside, front = labels[u64(pixel + outward)], labels[u64(pixel + ahead)]
-        sides[count, COLUMN], sides[count, ROW], sides[count, HEADING], sides[count, NEIGHBOUR] = x, y, heading, beside
-        seen[u64(pixel if heading == NORTH and count else 0)] = True
-        area, lowest = area + x * dy + (dy > 0), min(lowest, beside)
-        # Where two regions cross at a corner, the upper one passes through. Turns are arithmetic, because a branch
-        # here would be mispredicted at every other step.
-        left = i64((labels[u64(pixel + ahead + outward)] == label) & ((front != beside) | (front < label)))
-        right = i64(front != label) & (1 - left)
-        turn, straight = right - left, 1 - left - right
-        pixel += (ahead & (right - 1)) + (outward & -left)
-        x, y = x + (dx & (right - 1)) + (dy & -left), y + (dy & (right - 1)) - (dx & -left)
-        ahead, outward = ahead * straight - outward * turn, outward * straight + ahead * turn
-        dx, dy, heading = dx * straight - dy * turn, dy * straight + dx * turn, (heading + turn) & 3
-        if (pixel == start) & (heading == NORTH):
-            return count + 1, area, lowest
+        row = i64(u64(pixel) * per_stride >> u64(shift))
+        sides[count, COLUMN], sides[count, ROW] = pixel - row * stride - 1, row - 1
+        sides[count, HEADING], sides[count, NEIGHBOUR] = heading & 3, beside
+        seen[u64(chosen((heading & 3 == NORTH) & (count > 0), pixel, 0))] = True
+        lowest = min(lowest, beside)
+        # Where two regions cross at a corner, the upper one passes through.
+        left = (labels[u64(pixel + ahead + outward)] == label) & ((front != beside) | (front < label))
+        on = front == label
+        pixel = chosen(left, pixel + ahead + outward, chosen(on, pixel + ahead, pixel))
+        ahead, outward = (
+            chosen(left, outward, chosen(on, ahead, -outward)),
+            chosen(left, -ahead, chosen(on, outward, ahead)),
+        )
+        heading += chosen(left, -1, 1 - on)
+        if (pixel == start) & (heading & 3 == NORTH):
+            return count + 1, heading - NORTH, lowest
     return 0, 0, 0
 
 

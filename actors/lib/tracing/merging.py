@@ -28,7 +28,7 @@ def merge(runs: Runs, parts: Array, style: Style, check: Check) -> tuple[Runs, G
     parts = parts[: _compact(parts, names)]
     runs = renamed(runs, names)
     check()
-    graph, steps = Graph(parts, borders_of(runs, parts, lines=not style.photographic)), []
+    graph, steps = Graph(parts, borders_of(runs, parts, rough=style.photographic)), []
     for share in shares:
         check()
         choices, names = _unchosen(len(graph.parts))

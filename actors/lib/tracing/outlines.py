@@ -191,11 +191,11 @@ def _draw(
             y += 1
         x, label = i64(ends[run - 1]) * (run > rows[y]), i64(owners[run]) + 1
         if not seen[u64((y + 1) * stride + x + 1)] and colors[label - 1]:
-            count, area, lowest = walk(labels, stride, x, y, seen, sides)
+            count, turning, lowest = walk(labels, stride, x, y, seen, sides)
             if not count:
                 return run, found, used, True
             layer = label, max(label, first_opaque) + 1, first_opaque if label <= first_opaque else 0
-            covered = area < 0 and lowest >= layer[1]
+            covered = turning < 0 and lowest >= layer[1]
             if not covered or (see_through[-1] and encloses(rows, ends, see_through, sides[:count])):
                 loops[found, 0], loops[found, 1] = label - 1, used
                 loops[found, 2] = used = _draw_loop(picture, layer, count, tolerance, room, pieces, used)

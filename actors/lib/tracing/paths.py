@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel, u32
+from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel, prefetch, u32
 from inkreel.actors.lib.tracing.points import CUBIC, KIND, LINE, QUADRATIC, X1, X2, X
 
 _BYTES_PER_PIECE = 80
@@ -79,6 +79,8 @@ def _write_subpath(pieces: Array, scale: float, closed: bool, text: Array, used:
 def _write(pieces: Array, loops: Array, scale: float, closed: bool, text: Array) -> int:
     used, opening, pen = 0, 0, (0, 0)
     for i in range(len(loops)):
+        for line in range(4):  # paint order is not the order in which loops were drawn
+            prefetch(pieces, (loops[min(i + 4, len(loops) - 1), 1] + 2 * line) * pieces.shape[1])
         x, y = _on_grid(pieces, loops[i, 1], X, scale, pen)
         text[used] = move = _M if used == opening else _MOVE
         drawn = _pair(text, used + 1, x, y, 2)

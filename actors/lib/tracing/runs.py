@@ -20,8 +20,8 @@ def runs_of_links(links: Array, width: int) -> tuple[Runs, int]:
     """The sets of linked pixels, numbered in reading order, and how many there are."""
     height = len(links)
     runs = Runs(np.zeros(height + 1, np.int64), *(np.empty(height * width + 1, kind) for kind in (np.int32, np.uint32)))
-    room = np.empty((3, links.shape[1] + 1), np.uint32)
-    count = _gather(links, links.view(np.uint64), width, *room, *runs)
+    columns, ours, theirs = np.empty((3, links.shape[1] + 1), np.uint32)
+    count = _gather(links, links.view(np.uint64), width, columns, ours, theirs, *runs)
     return trimmed(runs), count
 
 

@@ -25,7 +25,7 @@ _BACKING_TOLERANCE = (1.0, 0.7, 0.7, 0.0)
 def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check) -> Sequence[Shape]:
     """`pixels` are premultiplied. Cut-out shapes are grouped by colour."""
     crowded = stacked and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS
-    pieces, loops = outline(pixels, regions, style.tolerance, stacked, check, style.miss if crowded else None)
+    pieces, loops = outline(pixels, regions, style.tolerance, stacked, check, style.sketch if crowded else None)
     firsts = np.flatnonzero(np.diff(loops[:, 0], prepend=-1))
     lines = []
     for batch in np.split(loops, firsts[_LOOPS_PER_BATCH::_LOOPS_PER_BATCH]):

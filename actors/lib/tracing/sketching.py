@@ -96,10 +96,10 @@ def _find_loops(
         prefetch(pixels, (y + _ROWS_AHEAD) * pixels.shape[1] + x)
         if not seen[u64(start)]:
             label = i64(owners[run]) + 1
-            length, area, lowest = walk(labels, stride, x, y, seen, sides[MARGIN : MARGIN + _LONGEST_LOOP])
-            if not length or (first_opaque and (min(label, lowest) <= first_opaque or area < 0)):
+            length, turning, lowest = walk(labels, stride, x, y, seen, sides[MARGIN : MARGIN + _LONGEST_LOOP])
+            if not length or (first_opaque and (min(label, lowest) <= first_opaque or turning < 0)):
                 passed = True
-            elif area < 0 and lowest > label:  # a hole that later regions cover
+            elif turning < 0 and lowest > label:  # a hole that later regions cover
                 seen[u64(start)] = True
             else:
                 batch[count, _REGION], batch[count, _FIRST], batch[count, _START] = label - 1, made, start

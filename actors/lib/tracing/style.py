@@ -13,6 +13,7 @@ from inkreel.schemas.settings import Tracing
 _SAMPLED_ROWS, _SAMPLES_PER_ROW = 40, 320
 _SPAN_PX = 12
 _FEW_COLORS = 15
+_LEAST_SKETCHED_PIXELS = 100_000  # a smaller picture is quick anyway, and likely to be enlarged
 
 
 class Look(Struct, frozen=True, array_like=True):
@@ -32,7 +33,7 @@ class Style(NamedTuple):
     settled_area: float = math.inf  # parts that are both larger merge less readily
     lossy: bool = False  # whether to clean up after compression
     rounded_areas: tuple[float, float] = (6, 50)  # in a crowded picture, smaller parts get coarser colours
-    miss: tuple[float, float] | None = None  # see `sketching.Miss`
+    sketch: tuple[float, float] | None = None  # see `sketching.Miss`; without it, every outline is fitted closely
 
 
 def look_of(pixels: Array, before: Look | None = None) -> Look:
@@ -56,31 +57,15 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     small = pixel_count < (20_000 if clip or photographic else 200_000)  # a clip keeps one grid whatever its look
     scale = 10 if small or settings.detail > 0.75 else 4 if settings.detail >= 0.25 else 2
     step = 4.0 * min(slack, 1.0)
-    if photographic and clip:
-        # Large regions and gradients carry a change in one place far away, which shows as shimmer.
-        tolerance = (14 * slack, 0.3 * slack, slack, 150.0)
-        return Style(
-            True,
-            False,
-            scale,
-            125 * slack**3,
-            tolerance,
-            step,
-            settled_area=120,
-            rounded_areas=(12, 100),
-            miss=(14 * slack, 1.8 * slack),
-        )
     if photographic:
-        tolerance = (20 * slack, 0.3 * slack, 1.2 * slack, 150.0)
-        return Style(
-            True,
-            gradients,
-            scale,
-            200 * slack**3,
-            tolerance,
-            step,
-            rounded_areas=(20, 200),
-            miss=(18 * slack, 1.8 * slack),
+        price, miss = (125 * slack**3, 14 * slack) if clip else (260 * slack**3, 20 * slack)
+        style = Style(True, gradients, scale, price, (miss, 0.3 * slack, 1.2 * slack, 150.0), step)
+        # Large regions and gradients carry a change in one place far away, which shows as shimmer.
+        return style._replace(
+            gradients=gradients and not clip,
+            settled_area=120.0 if clip else math.inf,
+            rounded_areas=(12, 100) if clip else (20, 200),
+            sketch=(miss, 1.8 * slack) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,
         )
     miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
     # Video codecs smooth their own ringing, and JPEG does not.
