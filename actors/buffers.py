@@ -69,11 +69,11 @@ class Buffers:
 class Recycler:
     """One unit's buffers. Filling a file again takes a fraction of the time that a new one's pages do.
 
-    It never has more files than were once in use together.
+    It has at most `most_files`, if no more are in use at once.
     """
 
-    def __init__(self, buffers: Buffers, owner: int) -> None:
-        self._buffers, self._owner = buffers, owner
+    def __init__(self, buffers: Buffers, owner: int, most_files: int) -> None:
+        self._buffers, self._owner, self._room = buffers, owner, most_files
         self._spares: list[Buffer] = []
         self._mappings: dict[Buffer, mmap.mmap] = {}  # of the files that have been filled again
 
@@ -82,8 +82,11 @@ class Recycler:
             self._spares.remove(fitting[-1])
             if buffer := self._refilled(fitting[-1], data):
                 return buffer
+        elif self._room:
+            self._room -= 1
         elif self._spares:
-            self._release(self._spares.pop(0))
+            self._spares.remove(smallest := min(self._spares, key=lambda spare: spare.size_bytes))
+            self._release(smallest)
         return self._buffers.write(self._owner, data)
 
     def give_back(self, buffer: Buffer) -> None:

@@ -6,8 +6,17 @@ from msgspec import Meta, Struct
 
 from inkreel.actors.buffers import Buffer
 from inkreel.schemas import limits
-from inkreel.schemas.fields import Digest
+from inkreel.schemas.fields import Count, Digest
 from inkreel.schemas.settings import Positive, Tracing
+
+
+class Place(Struct, frozen=True, array_like=True):
+    """Where a patch lies, and the size of its frame."""
+
+    left: Count
+    top: Count
+    width: Positive
+    height: Positive
 
 
 class FrameToTrace(Struct, frozen=True):
@@ -19,7 +28,8 @@ class FrameToTrace(Struct, frozen=True):
     palette: Annotated[bytes, Meta(max_length=64 * limits.KIB)]
     tracing: Tracing
     algorithm: str
-    key: Digest  # of all the above, with the pixels' content in place of their buffer
+    key: Digest  # stands for all the rest, with the pixels' content in place of their buffer
+    place: Place | None = None
 
     def __post_init__(self) -> None:
         if self.pixels.size_bytes != 4 * self.width * self.height:

@@ -54,9 +54,13 @@ def _traced(frame: FrameToTrace, rows: Data, check: Callable[[], None]) -> Data:
     import numpy as np
 
     from inkreel.actors.lib.drawing.stored import pack
+    from inkreel.actors.lib.tracing.patches import trace_patch
     from inkreel.actors.lib.tracing.trace import trace
 
     pixels = np.frombuffer(rows, np.uint8).reshape(frame.height, frame.width, 4)
+    if place := frame.place:
+        origin, size = (place.left, place.top), (place.width, place.height)
+        return pack(trace_patch(pixels, origin, size, frame.tracing, frame.palette, check))
     return pack(trace(pixels, frame.tracing, frame.palette, check))
 
 

@@ -19,7 +19,7 @@ def files_of(store: Store, task: Task) -> Iterator[str]:
     yield from task.order.inputs
     for digest, checkpoint in checkpoints(store, task.checkpoint):
         yield digest
-        yield from (cel.drawing for cel in checkpoint.cels)
+        yield from (layer for cel in checkpoint.cels for layer in cel.layers)
     for product in filter(None, (task.inherited, *task.products)):
         yield from product.files
         if product.stored_value:
@@ -28,4 +28,4 @@ def files_of(store: Store, task: Task) -> Iterator[str]:
             yield product.reel
             reel = store.load(product.reel, Reel)
             yield reel.trace.source
-            yield from (cel.drawing for cel in reel.cels)
+            yield from (layer for cel in reel.cels for layer in cel.layers)

@@ -1,5 +1,6 @@
 """A trace's result as it is stored: which drawing shows when."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -10,16 +11,25 @@ from inkreel.schemas.media import MediaInfo
 from inkreel.schemas.settings import Exact, Positive
 
 
-class Cel(Struct, frozen=True, array_like=True, gc=False):
+class Cel(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     drawing: Digest
     t: Exact  # seconds from the first cel
     duration: Exact
+    patches: tuple[Digest, ...] = ()  # drawings that are painted over it
+
+    @classmethod
+    def of(cls, layers: Sequence[str], t: str, duration: str) -> "Cel":
+        return cls(layers[0], t, duration, tuple(layers[1:]))
+
+    @property
+    def layers(self) -> tuple[str, ...]:
+        return self.drawing, *self.patches
 
 
 class Reel(Struct, frozen=True, kw_only=True):
     """A still is a reel of one cel."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 1 had no patches
     trace: Trace
     algorithm: str
     media: MediaInfo
@@ -32,7 +42,7 @@ class Reel(Struct, frozen=True, kw_only=True):
 class Checkpoint(Struct, frozen=True, kw_only=True):
     """The cels committed since the checkpoint `earlier`."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 1 had no patches
     earlier: Digest | None
     source: Digest
     algorithm: str

@@ -7,8 +7,14 @@ import numpy as np
 
 from inkreel.actors.lib.media.source import Source
 from inkreel.schemas.settings import Sampling
+from tests.vectors import drawn
 
 SOUND_RATE = 44_100
+STAGE = (634, 358)
+_CROWD = "".join(
+    f'<circle cx="{7 + 14 * (n % 45)}" cy="{170 + 14 * (n // 45)}" r="5" fill="hsl({n % 4 * 90},60%,50%)"/>'
+    for n in range(45 * 7)
+)
 
 
 def numbered(number, size=(64, 32)):
@@ -46,6 +52,17 @@ def write_clip(path, pictures, codec="libx264", rate=10, stamps=None, first=0, b
 
 def numbered_clip(path, count=40, **how):
     return write_clip(path, [numbered(number) for number in range(count)], **how)
+
+
+def staged(body, ground="#9ab"):
+    """With so much detail lower down that a small change is traced as a patch."""
+    return drawn(body + _CROWD, STAGE, ground)
+
+
+def staged_clip(path, count):
+    """Frame n has a red disc at 40 (n + 1) pixels from the left, until it starts over a little lower."""
+    discs = (f'<circle cx="{40 * (n % 15 + 1)}" cy="{60 + n // 15}" r="12" fill="#c21"/>' for n in range(count))
+    return write_clip(path, [staged(disc) for disc in discs], qp="0", preset="ultrafast")
 
 
 def read(path, **sampling):

@@ -34,7 +34,7 @@ def drawing_of(shapes):
 def clip_of(frames, durations=None):
     drawings = [drawing_of(shapes) for shapes in frames]
     times = np.cumsum([Fraction(0), *(durations or [Fraction(1, 10)] * len(frames))])
-    listed = [Showing(str(drawings.index(each)), *times[at : at + 2]) for at, each in enumerate(drawings)]
+    listed = [Showing((str(drawings.index(each)),), *times[at : at + 2]) for at, each in enumerate(drawings)]
     return Clip(listed, lambda key: drawings[int(key)])
 
 

@@ -40,16 +40,17 @@ class Committed:
             raise StaleCheckpointError("its checkpoint is of another input")
         store.verified(self._source, self._work.check)  # it may have lain here for weeks
         self.cels = [cel for checkpoint in reversed(chain) for cel in checkpoint.cels]
-        for drawing in {cel.drawing for cel in self.cels}:
+        for drawing in {layer for cel in self.cels for layer in cel.layers}:
             self._work.check()
             if not store.lease(drawing):
                 raise StaleCheckpointError("a saved frame is missing or damaged")
         self._checkpoint, self._saved, self.state = newest, len(self.cels), chain[0].state
 
-    def add(self, mark: Mark, drawing: str) -> None:
-        if not self.cels or drawing != self.cels[-1].drawing:
-            self._drafts.add(self._work.store.path(drawing))
-        self.cels.append(Cel(drawing, mark.t, mark.duration))
+    def add(self, mark: Mark, layers: list[str]) -> None:
+        for drawing in layers:
+            if not self.cels or drawing not in self.cels[-1].layers:
+                self._drafts.add(self._work.store.path(drawing))
+        self.cels.append(Cel.of(layers, mark.t, mark.duration))
         self._last, self.state = mark, mark.state
         if len(self.cels) != self._expected:  # the unit's result reports the last
             due = time.monotonic() - self._saved_at >= limits.CHECKPOINT_S

@@ -4,9 +4,9 @@ from collections import deque
 
 from inkreel.actors.buffers import Buffer, Recycler
 from inkreel.actors.decoder.committed import Committed
+from inkreel.actors.decoder.layer import Layer
 from inkreel.actors.decoder.steadied import Mark
 from inkreel.actors.frames import FrameToTrace
-from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.actors.worker.work import Part, Work
 from inkreel.schemas.settings import Tracing
@@ -17,45 +17,51 @@ _MAX_MARKS = 4096  # repeats of a frame that is still being traced
 class InFlight:
     def __init__(self, work: Work, tracing: Tracing, committed: Committed) -> None:
         self._work, self._tracing, self._committed = work, tracing, committed
-        self._buffers = Recycler(work.buffers, work.generation)
+        self._buffers = Recycler(work.buffers, work.generation, work.job.window)
         self._marks: deque[Mark] = deque()
-        self._delegated: dict[str, tuple[int, Buffer]] = {}  # by key
+        self._delegated: dict[str, tuple[int, Buffer]] = {}  # by key, oldest first
         self._drawings: dict[str, str] = {}  # by key
 
-    def add(self, mark: Mark, pixels: Pixels) -> None:
-        """Waits while there is no credit for another frame."""
+    def add(self, mark: Mark, layers: list[Layer]) -> None:
+        """Waits while there is no credit for another part."""
         work = self._work
-        if mark.key not in self._delegated and mark.key not in self._drawings:
-            if drawing := work.store.recall(mark.key):
-                self._drawings[mark.key] = drawing
-            else:
-                while len(self._delegated) >= work.job.window:
-                    self._commit_oldest()
-                self._delegate(mark, pixels)
+        for layer in layers:
+            if layer.key in self._delegated or layer.key in self._drawings:
+                continue
+            if drawing := work.store.recall(layer.key):
+                self._drawings[layer.key] = drawing
+                continue
+            while len(self._delegated) >= work.job.window:
+                self._collect_oldest()
+            self._delegate(layer)
         self._marks.append(mark)
-        while self._marks and (len(self._marks) > _MAX_MARKS or self._has_drawing(self._marks[0])):
-            self._commit_oldest()
+        self._commit_ready()
+        while self._delegated and (len(self._marks) > _MAX_MARKS or self._has_oldest()):
+            self._collect_oldest()
 
     def finish(self) -> None:
-        while self._marks:
-            self._commit_oldest()
+        while self._delegated:
+            self._collect_oldest()
 
     def close(self) -> None:
         self._buffers.close()
 
-    def _delegate(self, mark: Mark, pixels: Pixels) -> None:
-        buffer = self._buffers.write(pixels.data)
-        height, width, _ = pixels.shape
-        frame = FrameToTrace(buffer, width, height, mark.palette, self._tracing, ALGORITHM, mark.key)
-        self._delegated[mark.key] = self._work.delegate(Part("trace-frame", frame, buffer.size_bytes)), buffer
+    def _delegate(self, layer: Layer) -> None:
+        buffer = self._buffers.write(layer.pixels.data)
+        height, width, _ = layer.pixels.shape
+        frame = FrameToTrace(buffer, width, height, layer.palette, self._tracing, ALGORITHM, layer.key, layer.place)
+        self._delegated[layer.key] = self._work.delegate(Part("trace-frame", frame, buffer.size_bytes)), buffer
 
-    def _has_drawing(self, mark: Mark) -> bool:
-        return mark.key in self._drawings or self._work.has_outcome(self._delegated[mark.key][0])
+    def _has_oldest(self) -> bool:
+        return self._work.has_outcome(next(iter(self._delegated.values()))[0])
 
-    def _commit_oldest(self) -> None:
-        mark = self._marks.popleft()
-        if mark.key in self._delegated:
-            index, buffer = self._delegated.pop(mark.key)
-            self._drawings[mark.key] = self._work.collect(index, str)
-            self._buffers.give_back(buffer)
-        self._committed.add(mark, self._drawings[mark.key])
+    def _collect_oldest(self) -> None:
+        index, buffer = self._delegated.pop(key := next(iter(self._delegated)))
+        self._drawings[key] = self._work.collect(index, str)
+        self._buffers.give_back(buffer)
+        self._commit_ready()
+
+    def _commit_ready(self) -> None:
+        while self._marks and all(key in self._drawings for key in self._marks[0].keys):
+            mark = self._marks.popleft()
+            self._committed.add(mark, [self._drawings[key] for key in mark.keys])

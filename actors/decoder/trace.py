@@ -6,8 +6,8 @@ from contextlib import closing, nullcontext
 from inkreel.actors.decoder.ahead import read_ahead
 from inkreel.actors.decoder.committed import Committed, StaleCheckpointError
 from inkreel.actors.decoder.in_flight import InFlight
+from inkreel.actors.decoder.layer import Layer
 from inkreel.actors.decoder.steadied import Mark, steadied
-from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.media.source import Source
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.actors.worker.handlers import built_in
@@ -29,7 +29,7 @@ def trace(work: Work, job: Trace) -> Traced:
     work.reel = work.store.save(reel)
     frames = len(reel.cels)
     work.unreported = Progress(frames, frames)
-    return Traced(reel.width, reel.height, frames, len({cel.drawing for cel in reel.cels}))
+    return Traced(reel.width, reel.height, frames, len({cel.layers for cel in reel.cels}))
 
 
 def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
@@ -49,7 +49,7 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
                 closing(InFlight(work, job.tracing, committed)) as in_flight,
                 closing(read_ahead(frames)) if clip else nullcontext(frames) as drawn,
             ):
-                source_t = _trace_frames(in_flight, steadied(drawn, job, still=not clip), committed)
+                source_t = _trace_frames(in_flight, steadied(drawn, job.tracing, still=not clip), committed)
         except Canceled:
             committed.leave_checkpoint()
             raise
@@ -62,17 +62,17 @@ def _needs_codec_threads(work: Work, sampling: Sampling) -> bool:
     return work.job.window > _SMALL_POOL_WINDOW or sampling != Sampling(start=sampling.start, end=sampling.end)
 
 
-def _trace_frames(in_flight: InFlight, frames: Iterable[tuple[Mark, Pixels]], committed: Committed) -> str:
+def _trace_frames(in_flight: InFlight, frames: Iterable[tuple[Mark, list[Layer]]], committed: Committed) -> str:
     """Returns the first frame's time in the source. A checkpoint's frames are steadied again, but not traced."""
     restored, count, source_t = len(committed.cels), 0, "0"
-    for count, (mark, pixels) in enumerate(frames, 1):
+    for count, (mark, layers) in enumerate(frames, 1):
         if count == 1:
             source_t = mark.source_t
         if count > restored:
-            in_flight.add(mark, pixels)
+            in_flight.add(mark, layers)
         elif count == restored and mark.state != committed.state:
             raise StaleCheckpointError("its frames now decode differently")
-        del pixels  # a large still must not stay in memory while it is traced
+        del layers  # a large still must not stay in memory while it is traced
     if count < restored:
         raise StaleCheckpointError("it now has fewer frames")
     in_flight.finish()

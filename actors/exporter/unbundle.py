@@ -18,10 +18,10 @@ def unbundle(work: Work, job: Probe) -> Traced:
     with work.store.verified(job.source).open("rb") as file:
         bundle, source = Bundle(file), job.source
         manifest, clip = bundle.manifest, bundle.clip
-        digests = dict.fromkeys((frame.key for frame in clip.frames), "")
+        digests = dict.fromkeys((name for frame in clip.frames for name in frame.key), "")
         for done, name in enumerate(digests):
             work.progress(done, len(digests))
-            digests[name] = work.store.put(pack(clip.load(name)))
+            digests[name] = work.store.put(pack(bundle.read(name)))
         if manifest.audio:
             with work.store.writing() as sound:
                 bundle.copy_audio(sound.file)
@@ -38,11 +38,13 @@ def unbundle(work: Work, job: Probe) -> Traced:
         has_audio=bool(manifest.audio),
         has_alpha=manifest.has_alpha,
     )
-    cels = tuple(Cel(digests[name], str(start), str(end - start)) for name, start, end in clip.frames)
+    cels = tuple(
+        Cel.of([digests[name] for name in key], str(start), str(end - start)) for key, start, end in clip.frames
+    )
     start = str(Fraction(manifest.start).limit_denominator(10**6))
     reel = Reel(
         trace=Trace(source), algorithm=BUNDLE, media=media, width=width, height=height, source_t=start, cels=cels
     )
     work.reel = work.store.save(reel)
     work.progress(count, count)
-    return Traced(width, height, count, len(digests))
+    return Traced(width, height, count, len({cel.layers for cel in cels}))

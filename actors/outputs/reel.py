@@ -38,7 +38,7 @@ class OpenReel:
         times = [Fraction(cel.t) for cel in self.reel.cels]
         ends = [*times[1:], times[-1] + Fraction(self.reel.cels[-1].duration)]
         return Clip(
-            [Showing(cel.drawing, *span) for cel, *span in zip(self.reel.cels, times, ends, strict=True)],
+            [Showing(cel.layers, *span) for cel, *span in zip(self.reel.cels, times, ends, strict=True)],
             self._load,
             self.work.check,
         )

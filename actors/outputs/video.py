@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from inkreel.actors.lib.drawing.clip import Clip, Key, flattened
 from inkreel.actors.lib.media.encode import Shown, write_video
-from inkreel.actors.lib.media.geometry import Size, scaled
+from inkreel.actors.lib.media.geometry import Pixels, Size, scaled
 from inkreel.actors.lib.media.gif import write_gif
 from inkreel.actors.outputs.reel import OpenReel
 from inkreel.actors.pictures import FrameToRender, from_pool
@@ -57,13 +58,22 @@ def write_rendered(source: OpenReel, writing: Writing, file: BinaryIO) -> None:
 
 
 def _rendered(source: OpenReel, size: Size, background: int) -> Iterator[Shown]:
-    """A drawing that stays for several frames is rendered once."""
+    """A drawing that stays for several frames is rendered once. Patches are small, and are painted over it here."""
     work, clip = source.work, source.clip
-    wanted = (FrameToRender(hold.key, *size, background, work.generation) for hold in clip.holds())
+    backdrops = (name for name, _ in groupby(frame.key[0] for frame in clip.frames))
+    wanted = (FrameToRender(name, *size, background, work.generation) for name in backdrops)
     pictures = from_pool(work, (Part("render-frame", frame, 4 * size[0] * size[1]) for frame in wanted))
-    shown = None
+    shown: Key = ()
     for done, (key, start, end) in enumerate(clip.frames):
         work.progress(done, len(clip.frames))
+        if key[:1] != shown[:1]:
+            backdrop = np.frombuffer(next(pictures), np.uint8).reshape(size[1], size[0], 4)
         if key != shown:
-            shown, pixels = key, np.frombuffer(next(pictures), np.uint8).reshape(size[1], size[0], 4)
+            shown, pixels = key, _patched(backdrop, clip, key[1:]) if key[1:] else backdrop
         yield Shown(pixels, start, end or STILL_S)
+
+
+def _patched(backdrop: Pixels, clip: Clip, patches: Key) -> Pixels:
+    from inkreel.actors.lib.drawing.raster import render_over  # loads Numba
+
+    return render_over(backdrop, flattened(map(clip.patch, patches)))

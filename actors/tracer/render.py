@@ -34,6 +34,7 @@ def render_result(work: Work, job: RenderResult) -> RenderedResult:
     from inkreel.actors.lib.canvas.render.geometry import Box
     from inkreel.actors.lib.canvas.render.pen import frame, paint
     from inkreel.actors.lib.canvas.render.raster import to_png
+    from inkreel.actors.lib.drawing.clip import flattened
     from inkreel.actors.lib.drawing.stored import unpack
     from inkreel.actors.lib.drawing.svg import write_svg
 
@@ -46,12 +47,13 @@ def render_result(work: Work, job: RenderResult) -> RenderedResult:
         message = f"The crop reaches outside the result, which is {reel.width}×{reel.height}."
         raise InkreelError("bad_crop", message, "Give x, y, width and height within it.")
     index = max(bisect_right(reel.cels, Fraction(job.at), key=lambda cel: Fraction(cel.t)) - 1, 0)
+    cel = reel.cels[index]
+    drawing = flattened(unpack(work.store.read(layer)) for layer in cel.layers)
     width, height = (max(round(side * job.size / max(view.w, view.h)), 1) for side in (view.w, view.h))
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" preserveAspectRatio="none" '
         f'viewBox="{" ".join(map(str, view))}"><rect {frame(view)} {paint("fill", colors.background(job.background))}/>'
-        f"{write_svg(unpack(work.store.read(reel.cels[index].drawing))).decode()}</svg>"
+        f"{write_svg(drawing).decode()}</svg>"
     )
     work.keep(file := work.store.put(to_png(svg, width, height, work.check)))
-    cel = reel.cels[index]
     return RenderedResult(width=width, height=height, frame=index + 1, frames=len(reel.cels), t=cel.t, file=file)

@@ -3,15 +3,19 @@
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import resvg_py
 
 from inkreel.actors.lib.media.encode import CODECS
 from inkreel.ops.bench.bench import WORKERS, Bench, milliseconds, ops, run
 from inkreel.ops.bench.figures import Beside, Figure
+from inkreel.ops.bench.inputs import FULL_HD, Look
 
 _PEER = "resvg to PNG, then ffmpeg"
+_STILL_FRAMES = 72
 
 
 def animations(bench: Bench) -> Iterator[Figure]:
@@ -33,6 +37,23 @@ def animations(bench: Bench) -> Iterator[Figure]:
             ours, *theirs = bench.medians(export, *[peer] * bool(shutil.which("ffmpeg")), runs=2)
             beside = Beside(_PEER, theirs[0]) if theirs else None
             yield Figure(f"ops export of {clip.name} as MP4", ours, "ms", beside, at_most=0.5 if beside else None)
+
+
+def still_area(bench: Bench) -> Iterator[Figure]:
+    """A small shape that crosses a still 1080p backdrop, as an animated SVG, beside the first frame alone."""
+    made = ((f"a {look} backdrop", bench.inputs.backdrop_clip(FULL_HD, _STILL_FRAMES, look)) for look in get_args(Look))
+    with bench.host() as client:
+        for name, clip in [(path.name, path) for path in bench.media] or made:
+            outputs = bench.path(".svg"), bench.path(".svg")
+
+            def trace(output: Path, *options: object, clip: Path = clip) -> float:
+                return milliseconds(ops, client, "trace", clip, "-o", output, "--detail", bench.new_detail(), *options)
+
+            trace(outputs[1], "--at", 0)
+            ours, floor = bench.medians(partial(trace, outputs[0]), partial(trace, outputs[1], "--at", 0), runs=3)
+            yield Figure(f"ops trace of a clip of {name}", ours, "ms", Beside("its first frame", floor))
+            ours, floor = (output.stat().st_size / 1000 for output in outputs)
+            yield Figure("  its animated SVG", ours, "kB", Beside("its first frame", floor))
 
 
 def _through_png(folder: Path, output: Path) -> None:

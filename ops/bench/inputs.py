@@ -35,12 +35,19 @@ class Inputs:
 
     def clip(self, size: Size = HD, frames: int = RATE, look: Look = "flat") -> Path:
         """H.264. Shapes move over a still background if it is flat, and over a panning one if it is natural."""
+        return self._encoded(_moving(self._random(), size, look), size, frames)
+
+    def backdrop_clip(self, size: Size, frames: int, look: Look) -> Path:
+        """H.264. One small shape moves over a still background."""
+        return self._encoded(_crossed(_scene(self._random(), size, look)), size, frames)
+
+    def _encoded(self, images: Iterator[Image.Image], size: Size, frames: int) -> Path:
         path = self._new_path(".mp4")
         with av.open(path, "w") as container:
             # With CABAC, deblocking and B-frames, which cost a decoder what a camera's file would.
             options = {"preset": "superfast", "crf": "23"}
             stream = container.add_stream("libx264", RATE, options, width=size[0], height=size[1])
-            for image in itertools.islice(_moving(self._random(), size, look), frames):
+            for image in itertools.islice(images, frames):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(image), "rgb24")))
             container.mux(stream.encode())
         return path
@@ -102,6 +109,13 @@ def _texture(random: Generator, size: Size) -> np.ndarray:
         layer = Image.fromarray(noise.clip(0, 255).astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
         total += (np.asarray(layer, np.float32) - 128) * 0.07 * scale**0.55
     return total
+
+
+def _crossed(scene: Image.Image) -> Iterator[Image.Image]:
+    for frame in itertools.count():
+        place = 100 + 11 * frame, 100 + 5 * frame, 40
+        ImageDraw.Draw(image := scene.copy()).regular_polygon(place, 5, 3 * frame, "#f42", "#202020", 4)
+        yield image
 
 
 def _moving(random: Generator, size: Size, look: Look) -> Iterator[Image.Image]:

@@ -16,11 +16,10 @@ from typing import Any
 import psutil
 
 from inkreel.actors import portable
-from inkreel.actors.buffers import Buffers
-from inkreel.actors.decoder.steadied import key_of
+from inkreel.actors.buffers import Buffers, Recycler
+from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.lib.media.source import Source
-from inkreel.actors.lib.tracing.steady import Steadier
 from inkreel.actors.lib.tracing.trace import trace, warm_up
 from inkreel.eventlog.files import sync_file
 from inkreel.eventlog.store import Store
@@ -121,15 +120,13 @@ def _stages(clip: Path, workspace: Workspace) -> tuple[dict[str, float], int]:
         spent[stage] += (now := time.thread_time_ns()) - began
         began = now
 
-    steadier, buffers, store = Steadier(Tracing()), Buffers(workspace), Store(workspace)
+    sequence, buffers, store = Sequence(Tracing()), Recycler(Buffers(workspace), 0, 1), Store(workspace)
     with Source(clip) as source:
-        for count, frame in enumerate(islice(source.frames(Sampling()), _STAGED_FRAMES + 1)):
+        for count, frame in enumerate(islice(source.frames(Sampling(), reuse=True), _STAGED_FRAMES + 1)):
             lap("decode to RGBA")
-            pixels, palette = steadier.step(frame.pixels)
-            lap("frame-to-frame state")
-            key = key_of(pixels, palette, Tracing())
-            lap("hash")
-            buffers.release(buffers.write(0, pixels.data))
+            key, pixels, palette, _ = sequence.step(frame.pixels, frame.touched)[0]
+            lap("frame-to-frame state and hash")
+            buffers.give_back(buffers.write(pixels.data))
             lap("buffer")
             drawing = pack(trace(pixels, Tracing(), palette))
             lap("trace")

@@ -13,7 +13,7 @@ def buffers(tmp_path, monkeypatch, request):
 
 
 def test_a_file_is_filled_again_under_a_new_name(buffers):
-    recycler, files = Recycler(buffers, 1), set()
+    recycler, files = Recycler(buffers, 1, 2), set()
     for content in (b"one", b"two", b"six"):
         buffer = recycler.write(memoryview(content))
         assert bytes(buffers.read(buffer)) == content
@@ -26,7 +26,7 @@ def test_a_file_is_filled_again_under_a_new_name(buffers):
 
 
 def test_a_late_reader_keeps_the_bytes_that_it_opened(buffers):
-    recycler = Recycler(buffers, 1)
+    recycler = Recycler(buffers, 1, 2)
     recycler.give_back(recycler.write(memoryview(b"one")))
     late = buffers.read(buffer := recycler.write(memoryview(b"two")))
     recycler.give_back(buffer)
@@ -34,9 +34,9 @@ def test_a_late_reader_keeps_the_bytes_that_it_opened(buffers):
 
 
 def test_spares_of_other_sizes_do_not_pile_up(buffers, tmp_path):
-    recycler = Recycler(buffers, 1)
+    recycler = Recycler(buffers, 1, 2)
     for size in range(1, 9):
         recycler.give_back(recycler.write(memoryview(bytes(size))))
-        assert len(list((tmp_path / "buffers").iterdir())) == 1
+        assert len(list((tmp_path / "buffers").iterdir())) <= 2
     recycler.close()
     assert not any((tmp_path / "buffers").iterdir())

@@ -10,6 +10,7 @@ from starlette.responses import FileResponse, Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
 from inkreel.actors.bridge.outputs import output_of
+from inkreel.actors.lib.drawing.clip import flattened
 from inkreel.actors.lib.drawing.stored import unpack
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.eventlog.store import Store
@@ -48,7 +49,7 @@ def file(call: Call, task_id: str) -> Response:
 @routes.on("GET", "/api/tasks/{task_id}/reel")
 def reel(call: Call, task_id: str) -> dict[str, Any]:
     found = _reel(call, task_id)
-    first_showing: dict[str, int] = {}
+    first_showing: dict[tuple[str, ...], int] = {}
     return {
         "width": found.width,
         "height": found.height,
@@ -58,14 +59,15 @@ def reel(call: Call, task_id: str) -> dict[str, Any]:
         "sampling": found.trace.sampling,
         "tracing": found.trace.tracing,
         "times": [float(Fraction(cel.t)) for cel in found.cels],
-        "same_as": [first_showing.setdefault(cel.drawing, index) for index, cel in enumerate(found.cels)],
+        "same_as": [first_showing.setdefault(cel.layers, index) for index, cel in enumerate(found.cels)],
     }
 
 
 @routes.on("GET", "/api/tasks/{task_id}/frames/{index:int}.svg")
 def frame(call: Call, task_id: str, index: int) -> Response:
-    drawing = _reel(call, task_id, index).cels[index].drawing
-    return Response(write_svg(unpack(call.bridge.store.read(drawing))), media_type="image/svg+xml")
+    layers = _reel(call, task_id, index).cels[index].layers
+    drawing = flattened(unpack(call.bridge.store.read(layer)) for layer in layers)
+    return Response(write_svg(drawing), media_type="image/svg+xml")
 
 
 @routes.on("GET", "/api/tasks/{task_id}/frames/{index:int}.png")

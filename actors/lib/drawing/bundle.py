@@ -35,12 +35,14 @@ def is_plainly_packed(entry: zipfile.ZipInfo) -> bool:
 
 def write_bundle(target: IO[bytes], clip: Clip, *, start: Fraction, has_alpha: bool, m4a: IO[bytes] | None) -> None:
     keys = dict.fromkeys(frame.key for frame in clip.frames)
-    if len(keys) > limits.MAX_BUNDLE_DRAWINGS:
-        message = f"The clip has {len(keys):,} different frames, and a bundle holds {limits.MAX_BUNDLE_DRAWINGS:,}."
+    layers = dict.fromkeys(name for key in keys for name in key)
+    if (count := max(len(keys), len(layers))) > limits.MAX_BUNDLE_DRAWINGS:
+        message = f"The clip has {count:,} different drawings, and a bundle holds {limits.MAX_BUNDLE_DRAWINGS:,}."
         raise InkreelError("bundle_too_large", message, "Trace it in parts, or with a lower --fps.")
-    names = {key: (f"frames/{index:06}.svg", f"drawings/{index:06}.ird") for index, key in enumerate(keys)}
+    files = {key: f"frames/{index:06}.svg" for index, key in enumerate(keys)}
+    members = {name: f"drawings/{index:06}.ird" for index, name in enumerate(layers)}
     manifest = Manifest(
-        version=1,
+        version=2 if any(len(key) > 1 for key in keys) else 1,
         width=clip.poster.width,
         height=clip.poster.height,
         duration=seconds(clip.duration),
@@ -49,15 +51,20 @@ def write_bundle(target: IO[bytes], clip: Clip, *, start: Fraction, has_alpha: b
         has_alpha=has_alpha,
         poster=POSTER,
         audio=AUDIO if m4a else None,
-        frames=[Listed(names[key][0], seconds(t), str(t), names[key][1]) for key, t, _ in clip.frames],
+        frames=[
+            Listed(files[key], seconds(t), str(t), members[key[0]], tuple(members[name] for name in key[1:]))
+            for key, t, _ in clip.frames
+        ],
     )
     with zipfile.ZipFile(target, "w") as archive:
         archive.writestr(_entry(MANIFEST), manifest.encoded())
         archive.writestr(_entry(POSTER), write_svg(clip.poster))
-        for key, (svg_name, stored_name) in names.items():
-            drawing = clip.load(key)
-            archive.writestr(_entry(svg_name), write_svg(drawing), compresslevel=4)
-            archive.writestr(_entry(stored_name), stored.pack(drawing), compresslevel=4)
+        for key, file in files.items():
+            archive.writestr(_entry(file), write_svg(clip.load(key)), compresslevel=4)
+            for index, name in enumerate(key):
+                if unwritten := members.pop(name, None):
+                    drawing = clip.patch(name) if index else clip.backdrop(name)
+                    archive.writestr(_entry(unwritten), stored.pack(drawing), compresslevel=4)
         if m4a:
             with archive.open(_entry(AUDIO, zipfile.ZIP_STORED), "w", force_zip64=True) as member:
                 shutil.copyfileobj(m4a, member)
@@ -83,7 +90,7 @@ class Bundle:
             raise _damaged("its frames' times don't rise from 0")
         spans = zip(self.manifest.frames, pairwise(times), strict=True)
         self._scale: int | None = None
-        self.clip = Clip([Showing(frame.drawing or "", *span) for frame, span in spans], self._load)
+        self.clip = Clip([Showing((frame.drawing or "", *frame.patches), *span) for frame, span in spans], self.read)
 
     def copy_audio(self, target: IO[bytes]) -> None:
         with _unzipping(), self._archive.open(self._member(self.manifest.audio or "")) as member:
@@ -104,14 +111,14 @@ class Bundle:
 
     def _read_manifest(self) -> Manifest:
         try:
-            return msgspec.json.decode(self._read(MANIFEST), type=Manifest)
+            return msgspec.json.decode(self._bytes(MANIFEST), type=Manifest)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             if "$.version" in str(error):
                 raise InkreelError("bundle_version", "The bundle is of another version.", "Upgrade Inkreel.") from None
             raise _damaged(f"{MANIFEST} is not valid ({str(error)[:200]})") from None
 
-    def _load(self, name: str) -> Drawing:
-        drawing = stored.unpack(self._read(name))
+    def read(self, name: str) -> Drawing:
+        drawing = stored.unpack(self._bytes(name))
         if (drawing.width, drawing.height) != (self.manifest.width, self.manifest.height):
             raise _damaged(f"{name[:80]!r} is not of the size that {MANIFEST} gives")
         if self._scale not in (None, drawing.scale):
@@ -125,7 +132,7 @@ class Bundle:
         except KeyError:
             raise _damaged(f"it lacks {name[:80]!r}") from None
 
-    def _read(self, name: str) -> bytes:
+    def _bytes(self, name: str) -> bytes:
         entry = self._member(name)
         if entry.file_size > limits.MAX_BUNDLE_MEMBER_BYTES:
             raise _too_large(f"{name[:80]!r} has {entry.file_size:,} bytes")

@@ -1,30 +1,49 @@
-"""Drawings in time: what every writer of an animation reads. It holds no drawing, only a way to load one."""
+"""Drawings in time: what every writer of an animation reads. It holds only the drawings that were loaded last."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from inkreel.actors.lib.drawing.model import Drawing
+from inkreel.actors.lib.drawing.table import ShapeTable
+from inkreel.schemas import limits
+
+Key = tuple[str, ...]  # the names of a drawing and of any patches that are painted over it
 
 
 class Showing(NamedTuple):
-    """The drawing named `key`, on screen from `start` until `end`, in seconds."""
+    """What is on screen from `start` until `end`, in seconds."""
 
-    key: str
+    key: Key
     start: Fraction
     end: Fraction
 
 
-@dataclass(frozen=True)
+def flattened(drawings: Iterable[Drawing]) -> Drawing:
+    """A drawing and its patches as one."""
+    first, *patches = drawings
+    if not patches:
+        return first
+    return replace(first, shapes=ShapeTable.stacked(first.shapes, *[patch.shapes for patch in patches]))
+
+
 class Clip:
-    frames: Sequence[Showing]  # one for each frame, from time 0 and without gaps
-    load: Callable[[str], Drawing]
-    check: Callable[[], object] = lambda: None  # raises to cancel; called in the long stretches between loads
+    def __init__(
+        self, frames: Sequence[Showing], read: Callable[[str], Drawing], check: Callable[[], object] = lambda: None
+    ) -> None:
+        """`frames` run from time 0 without gaps. `check` raises to cancel, and is called between reads."""
+        self.frames, self.check = frames, check
+        self.backdrop, self.patch = lru_cache(1)(read), lru_cache(limits.MAX_PATCHES)(read)
+
+    def load(self, key: Key) -> Drawing:
+        self.check()
+        return flattened([self.backdrop(key[0]), *map(self.patch, key[1:])])
 
     @cached_property
     def poster(self) -> Drawing:

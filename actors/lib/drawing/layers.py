@@ -36,14 +36,20 @@ class Layer(NamedTuple):
 
 def layers(clip: Clip, may_return: bool) -> Iterator[Layer]:
     """Bottom first among those on screen together. Unless it `may_return`, a layer appears once."""
-    lifetimes, times = Lifetimes(), [Fraction(0)]
-    for hold in clip.holds():
-        lifetimes.add_frame(clip.load(hold.key).shapes)
-        times.append(hold.end)
+    backdrops, patches, times, shown = Lifetimes(), Lifetimes(), [Fraction(0)], None
+    for (backdrop, *over), _, end in clip.holds():
+        clip.check()
+        if backdrop == shown:
+            backdrops.repeat_frame()
+        else:
+            backdrops.add_frame(clip.backdrop(shown := backdrop).shapes)
+        patches.add_frame([shape for name in over for shape in clip.patch(name).shapes])
+        times.append(end)
         # Starting afresh keeps memory flat, at the price of storing what is on screen once more.
-        if lifetimes.size_bytes > limits.ANIMATION_WINDOW_BYTES or hold.end == clip.duration:
-            yield from _layers(_appearances(lifetimes.in_paint_order(), may_return), times, clip)
-            lifetimes, times = Lifetimes(), [hold.end]
+        if backdrops.size_bytes + patches.size_bytes > limits.ANIMATION_WINDOW_BYTES or end == clip.duration:
+            elements = backdrops.in_paint_order() + patches.in_paint_order()
+            yield from _layers(_appearances(elements, may_return), times, clip)
+            backdrops, patches, times, shown = Lifetimes(), Lifetimes(), [end], None
 
 
 def _appearances(elements: list[Element], may_return: bool) -> list[tuple[Shape, Changes]]:

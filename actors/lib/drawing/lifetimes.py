@@ -22,13 +22,14 @@ class Element:
 class Lifetimes:
     def __init__(self) -> None:
         self.size_bytes = 0
-        self._frame = 0
+        self._frame = self._repeats = 0
+        self._showing: list[Element] = []
         self._elements: list[Element] = []
         self._latest: dict[Shape, Element] = {}
 
     def add_frame(self, shapes: Sequence[Shape]) -> None:
         """Shapes that were in the last frame keep their element if the order allows, and then those seen earlier."""
-        frame = self._frame
+        frame = self._catch_up()
         known = [(index, element) for index, element in enumerate(map(self._latest.get, shapes)) if element]
         staying = _rising([(index, element) for index, element in known if element.changes[-1] == frame])
         for _, element in staying:
@@ -36,14 +37,27 @@ class Lifetimes:
         returning = _rising(_fitting([pair for pair in known if pair[1].changes[-1] < frame], staying))
         for _, element in returning:
             element.changes += (frame, frame + 1)
+        self._showing = [element for _, element in staying + returning]
         kept: list[tuple[int, Element | None]] = [(-1, None), *sorted(staying + returning), (len(shapes), None)]
         for (after, below), (before, above) in pairwise(kept):
             if before > after + 1:
                 self._insert(shapes[after + 1 : before], below, above)
         self._frame += 1
 
+    def repeat_frame(self) -> None:
+        """The last one again, at no cost for each shape."""
+        self._repeats += 1
+
     def in_paint_order(self) -> list[Element]:
+        self._catch_up()
         return sorted(self._elements, key=attrgetter("height"))
+
+    def _catch_up(self) -> int:
+        if self._repeats:
+            self._frame, self._repeats = self._frame + self._repeats, 0
+            for element in self._showing:
+                element.changes[-1] = self._frame
+        return self._frame
 
     def _insert(self, shapes: Sequence[Shape], below: Element | None, above: Element | None) -> None:
         places = len(shapes) + 1
@@ -55,6 +69,7 @@ class Lifetimes:
         for place, shape in enumerate(shapes, 1):
             self._latest[shape] = element = Element(shape, low + place * step, [self._frame, self._frame + 1])
             self._elements.append(element)
+            self._showing.append(element)
             self.size_bytes += len(shape.path) + ELEMENT_BYTES
 
 

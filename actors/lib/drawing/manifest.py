@@ -15,11 +15,12 @@ class Listed(Struct, frozen=True, omit_defaults=True, gc=False):
     t: float  # seconds from the first frame listed
     exact_t: Exact
     drawing: str | None = None  # in a bundle: the stored form, from which it is exported
+    patches: Annotated[tuple[str, ...], Meta(max_length=limits.MAX_PATCHES)] = ()  # likewise, painted over `drawing`
     digest: str | None = None  # in a folder: BLAKE3 of the file, which shows whether someone has edited it
 
 
 class Manifest(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    version: Literal[1]
+    version: Literal[1, 2]  # 2 if a frame has patches
     width: Positive
     height: Positive
     duration: float

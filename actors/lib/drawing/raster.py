@@ -12,14 +12,23 @@ from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel
 FLAT, LINEAR, RADIAL = 0, 1, 2
 RAMP = 512  # colours worked out along a gradient
 EVEN_BYTES = 0x00FF00FF
+KEEP = -1  # as a background: what is on the canvas, which counts as opaque
 
 
 def render(drawing: Drawing, size: tuple[int, int], background: int = 0) -> Array:
     """Height × width × RGBA with straight alpha, over a `background` of 0xRRGGBBAA."""
-    width, height = size
+    return _painted(drawing, np.empty(size[::-1], np.uint32), background)
+
+
+def render_over(pixels: Array, drawing: Drawing) -> Array:
+    """A copy of rendered `pixels` with opaque shapes painted over it."""
+    return _painted(drawing, pixels.copy().view(np.uint32)[..., 0], KEEP)
+
+
+def _painted(drawing: Drawing, canvas: Array, background: int) -> Array:
+    height, width = canvas.shape
     curves = read_curves(drawing.shapes)
     zoom = (width / (drawing.width * drawing.scale), height / (drawing.height * drawing.scale))
-    canvas = np.empty((height, width), np.uint32)
     cells = np.zeros((height, width + 2), np.float32)
     reach = np.tile(np.array([width + 2, 0], np.int64), (height, 1))
     styles, stops = _styles(tuple(drawing.shapes))
@@ -56,7 +65,7 @@ def _paint_all(
 ) -> None:  # fmt: skip
     height, width = canvas.shape
     ground = _mixed(background, background, 0.0)
-    for y in range(height):
+    for y in range(0 if background == KEEP else height):
         for x in range(width):
             canvas[y, x] = ground
     for shape in range(len(styles)):

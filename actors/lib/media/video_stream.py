@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 import av
 from av.packet import Packet
@@ -54,7 +54,7 @@ class Stream:
     def close(self) -> None:
         self.container.close()
 
-    def _packets(self, stamp: int | None, opening: tuple[int, int] | None) -> Iterator[Packet]:
+    def _packets(self, stamp: int | None, opening: tuple[int, int] | None) -> Iterator["Packet[Any]"]:
         """Opening a file costs a frame's decoding, but not every format can seek back to its start."""
         if self.format in INDEXED and opening:
             with suppress(av.FFmpegError):
@@ -66,7 +66,7 @@ class Stream:
         self.container = open_container(self._file)
         return self._from(stamp)
 
-    def _from(self, stamp: int | None) -> Iterator[Packet]:
+    def _from(self, stamp: int | None) -> Iterator["Packet[Any]"]:
         stream = picture_stream(self.container)
         if stamp is not None:
             self.container.seek(stamp, stream=stream)

@@ -120,3 +120,9 @@ def renew(
             if flags[block]:
                 lag[0], lag[1], lag[2], lag[3] = 0, 0, 0, 0
     return max(abs(red), abs(green), abs(blue), abs(alpha))
+
+
+@kernel
+def copy_blocks(source: Array, target: Array, chosen: Blocks) -> None:
+    for band in range(len(chosen)):
+        _copy_band(source, target, band, chosen[band])

@@ -44,6 +44,7 @@ class Steadier:
         self.changed = True
         self.renewed = all_blocks((0, 0))
         self._drifts: Array = np.empty(0, np.int32)
+        self._distrusted: Blocks | bool = False
         self._checked = 0, 0.0  # the bounds that the held blocks are known to be within
         self._color_count = None if settings.palette else settings.colors or _USUAL_COLORS.get(settings.preset)
         self._exact = settings.preset == "pixel"
@@ -59,7 +60,7 @@ class Steadier:
         first = pixels.shape != self._held.shape
         if first:
             self._held, self.renewed = pixels.copy(), all_blocks(size_of(pixels))
-            self._drifts = np.zeros((*self.renewed.shape, 4), np.int32)
+            self._drifts, self._distrusted = np.zeros((*self.renewed.shape, 4), np.int32), False
         else:
             self._renew(pixels, touched)
         self.changed = bool(self.renewed.any())
@@ -67,6 +68,10 @@ class Steadier:
             look = look_of(packed_view(self._held), None if first else self._palette.look)
             self._palette = Palette(look, self._colors(cut=bool(self.renewed.all())))
         return self._held, msgspec.msgpack.encode(self._palette)
+
+    def distrust(self, blocks: Blocks) -> None:
+        """The caller has changed these held blocks, within the bounds."""
+        self._distrusted = blocks
 
     @property
     def bounds(self) -> tuple[int, float]:
@@ -77,13 +82,15 @@ class Steadier:
 
     def _renew(self, pixels: Array, touched: Blocks | None) -> None:
         (bound, drift), source = self.bounds, rows_of(pixels)
-        stale = all_blocks(size_of(pixels)) if touched is None or self.bounds != self._checked else touched.copy()
+        if touched is None or self.bounds != self._checked:
+            touched = all_blocks(size_of(pixels))
+        stale = touched | self._distrusted
         room = np.empty(source.shape[1], np.int16), np.empty(source.shape[1], np.uint8)
         lag = renew(source, rows_of(self._held, writeable=True), stale, bound, drift, room, self._drifts)
         # In a fade or at a cut, blocks that were renewed at different times would show as a chequer.
         if lag > _FRAME_DRIFT * drift * (pixels.size // 4) or np.count_nonzero(stale) >= _CUT_SHARE * stale.size:
             self._held[:], self._drifts[:], stale[:] = pixels, 0, True
-        self.renewed, self._checked = stale, (bound, drift)
+        self.renewed, self._checked, self._distrusted = stale, (bound, drift), False
 
     def _colors(self, cut: bool) -> tuple[int, ...]:
         """The last frame's, while they fit this one about as well as the one that they were chosen for."""

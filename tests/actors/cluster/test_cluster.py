@@ -11,6 +11,7 @@ from inkreel.ops import InkreelError
 from inkreel.ops.bench.inputs import Inputs
 from inkreel.ops.bench.loopback import LoopbackCluster
 from inkreel.schemas import limits
+from tests.clips import staged_clip
 from tests.hosts import Host, is_gone, until
 
 PRELOAD = Path(__file__).with_name("preload.py")
@@ -82,6 +83,11 @@ def test_traces_and_renders_the_same_bytes_as_a_local_run(rig, host):
     for settings in ({"format": "bundle"}, {"format": "gif", "colors": 6}):
         assert output(rig.client, clip, **settings) == output(host.client, clip, **settings)
     assert len(rig.lines("began")) == before + 3 * FRAMES  # two traces, and one rendering
+
+
+def test_patches_are_the_same_bytes_as_in_a_local_run(rig, host, tmp_path):
+    clip = staged_clip(tmp_path / "clip.mp4", 4)
+    assert output(rig.client, clip, format="bundle") == output(host.client, clip, format="bundle")
 
 
 def test_credit_follows_the_threads_and_bounds_the_frames_sent(rig):

@@ -19,7 +19,7 @@ from inkreel.schemas import envelopes
 from inkreel.schemas.envelopes import Job, Need, Start
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.reels import Checkpoint, Reel
-from tests.clips import numbered_clip
+from tests.clips import numbered_clip, staged_clip
 
 FRAMES, STOPPED_AT = 12, 5
 TRACE_FRAME = portable.handlers(portable.computed_here)[0]
@@ -28,10 +28,10 @@ TRACE_FRAME = portable.handlers(portable.computed_here)[0]
 class Site:
     role = "decoder"
 
-    def __init__(self, folder):
+    def __init__(self, folder, clip=numbered_clip):
         self.workspace = Workspace(folder / "workspace")
         self.store, self.buffers, self.news = Store(self.workspace), Buffers(self.workspace), threading.Condition()
-        self.source = self.store.put(numbered_clip(folder / "clip.mp4", FRAMES).read_bytes())
+        self.source = self.store.put(clip(folder / "clip.mp4", FRAMES).read_bytes())
 
     def run(self, checkpoint=None, stop_at=None):
         shutil.rmtree(self.workspace.memos)  # so that only the checkpoint can save work
@@ -78,6 +78,14 @@ def test_drawings_and_then_their_folder_are_synced_before_anything_names_them(tm
     assert synced[-1] == site.workspace.store.stat().st_ino
 
 
+def test_a_resume_between_two_patches_makes_the_same_reel(tmp_path):
+    site = Site(tmp_path, staged_clip)
+    undisturbed = site.run().product.reel
+    assert all(cel.patches for cel in site.store.load(undisturbed, Reel).cels[1:])
+    for parts in (2, 6):
+        assert site.run(site.run(stop_at=parts).progress.checkpoint).product.reel == undisturbed
+
+
 def altered(**changes):
     return lambda site: site.store.save(replace(site.store.load(site.checkpoint, Checkpoint), **changes))
 
@@ -103,7 +111,7 @@ def cut_short(site):
         (altered(source="0" * 64), "another input"),
         (altered(state="0" * 64), "decode differently"),
         (altered(earlier="0" * 64), "can't be read"),
-        (altered(version=2), "can't be read"),
+        (altered(version=3), "can't be read"),
         (cut_short, "can't be read"),
         (with_too_many_frames, "fewer frames"),
         (with_a_damaged_frame, "missing or damaged"),

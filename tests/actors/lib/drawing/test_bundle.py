@@ -70,7 +70,7 @@ def test_any_zip_reader_finds_the_frames():
         ({"manifest.json": None}, "lacks 'manifest.json'"),
         ({"drawings/000001.ird": None}, "lacks 'drawings"),
         ({"drawings/000001.ird": "<svg/>"}, "drawing_damaged"),
-        (manifest_with(version=2), "bundle_version"),
+        (manifest_with(version=3), "bundle_version"),
         (manifest_with(width=65), "not of the size"),
         (manifest_with(exact_duration="1"), "don't rise"),
         ({"padding": bytes(3 << 20)}, "unpack to"),

@@ -1,0 +1,23 @@
+"""Pixels that are traced as one part, under a key that stands for all that the trace depends on."""
+
+from typing import NamedTuple
+
+import msgspec
+from blake3 import blake3
+
+from inkreel.actors.frames import Place
+from inkreel.actors.lib.media.geometry import Pixels
+from inkreel.actors.lib.tracing.version import ALGORITHM
+from inkreel.schemas.settings import Tracing
+
+
+class Layer(NamedTuple):
+    key: str
+    pixels: Pixels
+    palette: bytes
+    place: Place | None = None  # of a patch
+
+
+def key_of(pixels: Pixels, palette: bytes, tracing: Tracing, place: Place | None = None) -> str:
+    settings = msgspec.msgpack.encode((ALGORITHM, tracing, pixels.shape, palette, place))
+    return blake3(settings).update(pixels.data.cast("B")).hexdigest()

@@ -1,0 +1,105 @@
+"""The kernels that find what a patch must cover. All but `cut_out` take pictures as rows of bytes."""
+
+import numpy as np
+
+from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks
+from inkreel.actors.lib.tracing.blocks import SPAN, copy, rows_in
+from inkreel.actors.lib.tracing.compiled import Array, helper, i32, inlined, kernel, u64
+
+CELL_PX = 4
+OUTSIDE, CONTEXT, MARGIN, NEEDED = range(4)  # what a cell is to a patch
+
+_CELLS = BLOCK_PX // CELL_PX  # across a block
+_CELL_SPAN = 4 * CELL_PX
+_EDGE_LEVELS = 10
+_WEIGHED_ROWS = 4  # one in so many
+
+
+@inlined
+def _apart(a: int, b: int) -> np.uint8:
+    return np.uint8(max(a, b) - min(a, b))
+
+
+@kernel
+def weigh(picture: Array, chosen: Blocks, details: Array) -> None:
+    """For each chosen block, how many of a sample of its bytes lie on an edge. Tracing costs about in proportion."""
+    height, width = picture.shape
+    for band in range(len(chosen)):
+        for block in range(chosen.shape[1]):
+            if not chosen[band, block]:
+                continue
+            count, left = 0, max(min(block * SPAN, width - SPAN - 4), 0)
+            for y in range(band * BLOCK_PX, min((band + 1) * BLOCK_PX, height * (width > SPAN)), _WEIGHED_ROWS):
+                row, below = picture[y][left:], picture[min(y + _WEIGHED_ROWS, height - 1)][left:]
+                for i in range(SPAN):
+                    count = i32(count + (max(_apart(row[i], row[i + 4]), _apart(row[i], below[i])) > _EDGE_LEVELS))
+            details[band, block] = count
+
+
+@inlined
+def _cell_error(frame: Array, backdrop: Array, row: int, column: int) -> tuple[int, int, int, int, int, int]:
+    """The largest in any channel, the sum in each channel, and the number of pixels."""
+    peak = red = green = blue = alpha = count = 0
+    for y in range(row * CELL_PX, min((row + 1) * CELL_PX, len(frame))):
+        new, old = frame[y], backdrop[y]
+        for x in range(column * _CELL_SPAN, min((column + 1) * _CELL_SPAN, len(new)), 4):
+            r, g = i32(new[u64(x)]) - i32(old[u64(x)]), i32(new[u64(x + 1)]) - i32(old[u64(x + 1)])
+            b, a = i32(new[u64(x + 2)]) - i32(old[u64(x + 2)]), i32(new[u64(x + 3)]) - i32(old[u64(x + 3)])
+            peak = max(peak, abs(r), abs(g), abs(b), abs(a))
+            red, green, blue, alpha, count = red + r, green + g, blue + b, alpha + a, count + 1
+    return peak, red, green, blue, alpha, count
+
+
+@helper
+def _mark_block(frame: Array, backdrop: Array, band: int, block: int, bound: int, drift: float, needed: Array) -> bool:
+    red = green = blue = alpha = kept = 0
+    is_patched = False
+    for row in range(band * _CELLS, (band + 1) * _CELLS):
+        for column in range(block * _CELLS, (block + 1) * _CELLS):
+            peak, r, g, b, a, count = _cell_error(frame, backdrop, row, column)
+            needed[row, column] = peak > bound
+            is_patched |= peak > bound
+            if peak <= bound:
+                red, green, blue, alpha, kept = red + r, green + g, blue + b, alpha + a, kept + count
+    if max(abs(red), abs(green), abs(blue), abs(alpha)) <= drift * kept:
+        return is_patched
+    for row in range(band * _CELLS, (band + 1) * _CELLS):
+        for column in range(block * _CELLS, (block + 1) * _CELLS):
+            needed[row, column] = row * CELL_PX < len(frame) and column * _CELL_SPAN < frame.shape[1]
+    return True
+
+
+@kernel
+def mark_cells(
+    frame: Array, backdrop: Array, chosen: Blocks, bound: int, drift: float, needed: Array, patched: Blocks
+) -> None:
+    """In the chosen blocks, a cell is needed if a pixel is past the bound. All are if the rest drifts on average."""
+    for band in range(len(chosen)):
+        for block in range(chosen.shape[1]):
+            if chosen[band, block]:
+                patched[band, block] = _mark_block(frame, backdrop, band, block, bound, drift, needed)
+
+
+@kernel
+def restore_cells(backdrop: Array, frame: Array, chosen: Blocks, needed: Array) -> None:
+    """Copies the cells of the chosen blocks that are not needed."""
+    for band in range(len(chosen)):
+        for block in range(chosen.shape[1]):
+            for y in rows_in(band, frame[: len(frame) * chosen[band, block]]):
+                for column in range(block * _CELLS, (block + 1) * _CELLS):
+                    if not needed[y // CELL_PX, column]:
+                        left = column * _CELL_SPAN
+                        copy(backdrop[y][left : left + _CELL_SPAN], frame[y][left:])
+
+
+@kernel
+def cut_out(frame: Array, backdrop: Array, roles: Array, out: Array) -> bool:
+    """A patch's 32-bit pixels, with an alpha of 1 for its context. False if it has to cover one that is not opaque."""
+    for y in range(len(out)):
+        for x in range(out.shape[1]):
+            role = roles[y // CELL_PX, x // CELL_PX]
+            pixel = frame[y, x] if role == NEEDED else backdrop[y, x] if role != OUTSIDE else 0
+            if pixel < 0xFF000000 and role >= MARGIN:
+                return False
+            out[y, x] = 0 if pixel < 0xFF000000 else pixel & 0x01FFFFFF if role == CONTEXT else pixel
+    return True

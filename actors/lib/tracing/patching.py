@@ -1,0 +1,163 @@
+"""Decides whether a frame is traced whole, or as patches over the last frame that was: the backdrop."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks
+from inkreel.actors.lib.tracing.blocks import copy_blocks, rows_of
+from inkreel.actors.lib.tracing.cells import CELL_PX, cut_out, mark_cells, restore_cells, weigh
+from inkreel.actors.lib.tracing.compiled import Array
+from inkreel.actors.lib.tracing.modes import MODES
+from inkreel.schemas import limits
+from inkreel.schemas.settings import Tracing
+
+# A frame's file holds the backdrop and the patches, so patches add about their share of the detail to its size.
+_MOST_DETAIL = 0.12
+_MOST_RENEWED = 0.2  # of the blocks
+_PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 6  # of any block, and of one in a patch
+_PART_PX = 30_000  # a plain picture of this size takes as long to trace as a part takes to hand out
+_RESTLESS_FRAMES = 3  # after so many large changes in a row, the backdrop's pixels are no longer kept up
+_TILE_CELLS = 16  # changes in tiles that touch share a patch
+_CONTEXT_CELLS = 2
+_BLOCK_CELLS = BLOCK_PX // CELL_PX
+
+Tiles = frozenset[tuple[int, int]]
+
+
+class Patch(NamedTuple):
+    pixels: Array  # see `trace_patch`
+    left: int
+    top: int
+
+
+def allows_patches(settings: Tracing) -> bool:
+    """The others either decide across the whole picture, or promise shapes that don't overlap."""
+    is_plain = settings.layering == "stacked" and settings.remove_background == "none" and not settings.min_feature
+    return is_plain and settings.preset not in MODES and not (settings.colors and settings.palette)
+
+
+class Patcher:
+    def __init__(self, first: Array, blocks: tuple[int, ...]) -> None:
+        self.backdrop = first.copy()
+        self._outdated: Blocks = np.zeros(blocks, bool)  # where the frame may differ from `backdrop`
+        self._unweighed: Blocks = np.ones(blocks, bool)
+        self._details = np.zeros(blocks, np.int32)
+        tiles = (-(-side * _BLOCK_CELLS // _TILE_CELLS) for side in blocks)
+        self._needed = np.zeros([side * _TILE_CELLS for side in tiles], bool)  # the cells that the backdrop gets wrong
+        self._patched: Blocks = np.zeros(blocks, bool)  # the blocks with such a cell
+        self._patches: dict[tuple[int, Tiles], Patch] = {}
+        self._restless, self._wasted, self._is_kept = 0, 0.0, True
+
+    def patches(self, held: Array, renewed: Blocks, bound: int, drift: float) -> list[Patch] | None:
+        """None if the frame should be traced whole. A patch that hasn't changed is the same object as before.
+
+        Renewed pixels that are within the bounds of the backdrop, and that no patch needs, become the backdrop's again.
+        """
+        self._outdated |= renewed
+        self._unweighed |= renewed
+        is_large = np.count_nonzero(renewed) > _MOST_RENEWED * renewed.size
+        if not is_large:
+            weigh(rows_of(held), self._unweighed, self._details)
+            self._unweighed[:] = False
+            whole = int(self._details.sum()) + _PLAIN_DETAIL * renewed.size
+            is_large = self._details[renewed].sum() > 2 * _MOST_DETAIL * whole
+        self._restless = self._restless + 1 if is_large else 0
+        if is_large or not self._is_kept:
+            return None
+        # Well within the bounds, so that a block which takes the backdrop's pixels again is not renewed at once.
+        pictures = rows_of(held), rows_of(self.backdrop)
+        mark_cells(*pictures, renewed, bound // 2, drift * 2 / 3, self._needed, self._patched)
+        if self._detail(self._patched) > _MOST_DETAIL * whole or self._wasted > whole:
+            return None
+        if (patches := self._cut(held, renewed)) is None:
+            return None
+        restore_cells(rows_of(self.backdrop), rows_of(held, writeable=True), renewed, self._needed)
+        self._patches = patches
+        return list(patches.values())
+
+    def adopt(self, held: Array, renewed: Blocks) -> None:
+        """The frame is traced whole, and is the backdrop from now on."""
+        self._outdated |= renewed
+        self._unweighed |= renewed
+        self._is_kept = self._restless <= _RESTLESS_FRAMES
+        if self._is_kept:
+            copy_blocks(rows_of(held), rows_of(self.backdrop, writeable=True), self._outdated)
+            self._outdated[:], self._needed[:], self._patched[:] = False, False, False
+        self._patches, self._wasted = {}, 0.0
+
+    def _detail(self, blocks: Blocks, window: tuple[slice, ...] = ()) -> int:
+        details = self._details[window][blocks]
+        return int(details.sum()) + _OUTLINE_DETAIL * len(details)
+
+    def _cut(self, held: Array, renewed: Blocks) -> dict[tuple[int, Tiles], Patch] | None:
+        side, clusters = _clusters(covered := _grown(self._needed))
+        blocks, patches, cost_px = side // _BLOCK_CELLS, {}, 0
+        stirred = {(row, column) for row, column in (np.argwhere(renewed) // blocks).tolist()}
+        for tiles in clusters:
+            patch = self._patches.get((side, tiles))
+            if patch is None or not stirred.isdisjoint(tiles):
+                if (patch := self._patch(held, covered, side, tiles)) is None:
+                    return None
+                cost_px += patch.pixels.size // 4 + _PART_PX
+                # What has settled is traced again with whatever moves beside it, until a new backdrop would be cheaper.
+                for row, column in tiles - stirred:
+                    window = _window(row, column, blocks)
+                    self._wasted += self._detail(self._patched[window], window)
+            patches[side, tiles] = patch
+        is_cheap = cost_px <= held.size // 8 and sum(patch.pixels.size for patch in patches.values()) <= held.size
+        return patches if is_cheap else None
+
+    def _patch(self, held: Array, covered: Array, side: int, tiles: Tiles) -> Patch | None:
+        """None where the frame is not opaque, since a patch can only add paint."""
+        own = np.zeros_like(covered)
+        for tile in tiles:
+            own[_window(*tile, side)] = covered[_window(*tile, side)]
+        spans = (np.flatnonzero(own.any(axis=axis)) for axis in (1, 0))
+        cells = tuple(slice(max(int(at[0]) - _CONTEXT_CELLS, 0), int(at[-1]) + 1 + _CONTEXT_CELLS) for at in spans)
+        box = tuple(slice(span.start * CELL_PX, span.stop * CELL_PX) for span in cells)
+        around = own[cells]
+        for _ in range(_CONTEXT_CELLS):
+            around = _grown(around)
+        frame, backdrop = (picture[box].view(np.uint32)[..., 0] for picture in (held, self.backdrop))
+        crop = np.empty(frame.shape, np.uint32)
+        if not cut_out(frame, backdrop, around.view(np.uint8) + own[cells] + (own[cells] & self._needed[cells]), crop):
+            return None
+        return Patch(crop.view(np.uint8).reshape(*crop.shape, 4), box[1].start, box[0].start)
+
+
+def _grown(cells: Array) -> Array:
+    """By one cell. The backdrop's shapes are fitted loosely, and reach a little past their pixels."""
+    rows: Array = cells.copy()
+    rows[1:] |= cells[:-1]
+    rows[:-1] |= cells[1:]
+    grown = rows.copy()
+    grown[:, 1:] |= rows[:, :-1]
+    grown[:, :-1] |= rows[:, 1:]
+    return grown
+
+
+def _clusters(covered: Array) -> tuple[int, list[Tiles]]:
+    """A tile's side in cells, and the groups of covered tiles that touch. Tiles grow until the groups are few."""
+    words = covered.view(np.uint64).reshape(len(covered) // _TILE_CELLS, _TILE_CELLS, -1, _TILE_CELLS // 8)
+    side, places = _TILE_CELLS, np.argwhere(np.bitwise_or.reduce(words, axis=1).any(axis=2))
+    while len(clusters := _touching({(row, column) for row, column in places.tolist()})) > limits.MAX_PATCHES:
+        side, places = 2 * side, places // 2
+    return side, clusters
+
+
+def _touching(tiles: set[tuple[int, int]]) -> list[Tiles]:
+    clusters = []
+    while tiles:
+        tiles.remove(first := min(tiles))
+        cluster = [first]
+        for row, column in cluster:
+            around = tiles & {(row + down, column + across) for down in (-1, 0, 1) for across in (-1, 0, 1)}
+            tiles -= around
+            cluster += around
+        clusters.append(frozenset(cluster))
+    return clusters
+
+
+def _window(row: int, column: int, side: int) -> tuple[slice, slice]:
+    return slice(row * side, (row + 1) * side), slice(column * side, (column + 1) * side)
