@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inkreel.eventlog.files import digest_of
 from inkreel.eventlog.log import RowChange
@@ -13,8 +14,8 @@ from inkreel.schemas.commits import Commit, KnownCanvas, Write
 from inkreel.schemas.tasks import Task, Written
 
 # Raise it when a fold or a row changes its meaning. A snapshot of another version is rebuilt from the events,
-# so the fold of `Rebased` must then convert the older rows.
-SNAPSHOT_VERSION = 1
+# so `adopt` must then convert whatever no longer fits in a trimmed log's older rows.
+SNAPSHOT_VERSION = 2
 
 
 class Host(Struct):
@@ -52,7 +53,7 @@ class State:
         """For the fold: an empty state becomes the one that these rows describe."""
         for table in self._tables:
             table.adopt(rows)
-        self.host = self.hosts.get("") or Host()
+        self.host = replace(self.hosts.get("") or Host(), snapshot_version=SNAPSHOT_VERSION)
 
     def take_changes(self) -> list[RowChange]:
         """The rows to commit along with the events folded since the last call."""

@@ -52,6 +52,8 @@ def _inherited(state: State, task: Task, event: events.Inherited) -> None:
 @changes_task(events.Started, "queued", "running")
 def _started(state: State, task: Task, event: events.Started) -> None:
     task.execution = "preparing" if event.preparing else "running"
+    if task.outcome == "unknown":  # the note tells of that interruption
+        task.note = ""
     task.repeatable, task.outcome = event.idempotent, "known"
 
 
@@ -117,8 +119,8 @@ def _failed(state: State, task: Task, event: events.Failed) -> None:
 
 @changes_task(events.Canceled, "queued", "paused", "interrupted", *ACTIVE)
 def _canceled(state: State, task: Task, event: events.Canceled) -> None:
+    task.note = event.reason or ("" if task.execution in ("queued", "paused") else task.note)
     _end_attempt(task, event, "canceled")
-    task.note = event.reason or task.note
 
 
 @changes_task(events.Paused, "queued", "interrupted", *ACTIVE)

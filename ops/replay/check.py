@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.refold import Audit
-from inkreel.eventlog.state import State
+from inkreel.eventlog.state import SNAPSHOT_VERSION, State
 from inkreel.schemas.errors import InkreelError
 
 
@@ -26,6 +26,8 @@ def check(log: Log) -> Checked:
     position, rows = log.position(), None
     try:
         position, rows = log.whole_snapshot()
+        if State(log).host.snapshot_version != SNAPSHOT_VERSION:  # the next host rebuilds it
+            rows = None
     except InkreelError as error:
         _note_damage(error, checked.snapshot_faults)
     try:

@@ -131,6 +131,7 @@ def test_a_clip_goes_on_from_its_checkpoint_after_the_whole_host_is_killed(rough
     after = events_of(rough, task)[before:]
     resumed = next(event.progress for event in after if isinstance(event, events.Progressed))
     assert (type(after[0]), 0 < resumed.done < FRAMES, resumed.note) == (events.Interrupted, True, "")
+    assert rough.client.task(task).note == ""
     host.client.trace(clip, tmp_path / "undisturbed.svg").result()
     assert (tmp_path / "disturbed.svg").read_bytes() == (tmp_path / "undisturbed.svg").read_bytes()
     until(lambda: not any(rough.client.workspace.buffers.iterdir()))

@@ -6,7 +6,7 @@ from pathlib import Path
 from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.cells import Cells
 from inkreel.actors.lib.canvas.document import Document, Page
-from inkreel.actors.lib.canvas.inverse import Inverse, PageChange, slots_of
+from inkreel.actors.lib.canvas.inverse import Inverse, PageChange, places_of, slots_of
 from inkreel.actors.lib.canvas.placement import Space
 from inkreel.actors.lib.canvas.sheet import Sheet, missing_cell
 from inkreel.schemas.errors import InkreelError
@@ -84,6 +84,7 @@ class Editor:
             if page.id not in self.original_pages
         ]
         slots = slots_of(list(self.original_pages))
+        places, _ = places_of(current, self._moved_pages & self.original_pages.keys())
         for page, name in self.original_pages.values():
             removed = page.id not in current
             change = PageChange(
@@ -91,6 +92,7 @@ class Editor:
                 restore=page.to_xml() if removed else None,
                 names=(name, page.name) if name != page.name else None,
                 slot=slots[page.id] if removed or page.id in self._moved_pages else None,
+                between=places.get(page.id),
             )
             if change != PageChange(page.id):
                 pages.append(change)

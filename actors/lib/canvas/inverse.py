@@ -1,5 +1,6 @@
 """The stored form of what reverses a commit."""
 
+from collections.abc import Container, Iterable
 from typing import Literal
 
 import msgspec
@@ -13,6 +14,23 @@ class Slot(Struct, frozen=True, array_like=True):
     rank: int
 
 
+class Between(Struct, frozen=True, array_like=True):
+    """Where a commit put something: among the siblings that it did not move, the nearest two, and how many lie below."""
+
+    below: str | None
+    above: str | None
+    rank: int
+
+    def still_holds(self, now: "Between", unmoved: dict[str, int]) -> bool:
+        """Its neighbours may have been moved or deleted instead. Where either could be the case, it is False."""
+        if (self.below and self.below == now.below) or (self.above and self.above == now.above):
+            return True
+        below, above = unmoved.get(self.below or ""), unmoved.get(self.above or "")
+        if below is None and above is None and (self.below or self.above):
+            return True
+        return self.rank == now.rank and (below is None or below < now.rank) and (above is None or above >= now.rank)
+
+
 class CellChange(Struct, frozen=True, omit_defaults=True):
     page: str
     id: str
@@ -20,6 +38,7 @@ class CellChange(Struct, frozen=True, omit_defaults=True):
     restore: bytes | None  # its XML before the commit; None if the commit added it
     slot: Slot | None = None  # where it stood, if it left its place
     needs: tuple[str, ...] = ()  # the cells that `restore` refers to
+    between: Between | None = None  # where it went from its slot
 
 
 class PageChange(Struct, frozen=True, omit_defaults=True):
@@ -28,6 +47,7 @@ class PageChange(Struct, frozen=True, omit_defaults=True):
     restore: bytes | None = None  # the XML of a page that it removed
     names: tuple[str, str] | None = None  # before and after
     slot: Slot | None = None
+    between: Between | None = None
 
 
 class Inverse(Struct, frozen=True):
@@ -48,6 +68,22 @@ class Inverse(Struct, frozen=True):
 
 def slots_of(order: list[str]) -> dict[str, Slot]:
     return {name: Slot(order[rank - 1] if rank else None, rank) for rank, name in enumerate(order)}
+
+
+def places_of(order: Iterable[str], moved: Container[str]) -> tuple[dict[str, Between], dict[str, int]]:
+    """The place of each name that was moved, and the rank of each other among the others."""
+    ranks: dict[str, int] = {}
+    unmoved: dict[str, int] = {}
+    for name in order:
+        (ranks if name in moved else unmoved)[name] = len(unmoved)
+    neighbours = [None, *unmoved, None]
+    return {name: Between(neighbours[rank], neighbours[rank + 1], rank) for name, rank in ranks.items()}, unmoved
+
+
+def moved_again(order: Iterable[str], expected: dict[str, Between]) -> str | None:
+    """The first of a commit's own names that is no longer where the commit put it."""
+    places, unmoved = places_of(order, expected)
+    return next((name for name, was in expected.items() if not was.still_holds(places[name], unmoved)), None)
 
 
 def put_back(order: list[str], slots: dict[str, Slot]) -> list[str]:

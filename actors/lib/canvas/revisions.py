@@ -16,7 +16,6 @@ class Revisions:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._unpruned_bytes = 0
 
     def keep(self, revision: str, data: bytes) -> None:
         path = self._folder / revision
@@ -27,9 +26,8 @@ class Revisions:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (staged := files.temporary_beside(path)).write_bytes(data)
             staged.replace(path)
-        self._unpruned_bytes += len(data)
-        if self._unpruned_bytes > MAX_REVISION_CACHE_BYTES // 4:
-            self._unpruned_bytes = 0
+        # Many short-lived processes add to it, so the digest draws the lots: once in each eighth of the bound.
+        if int(revision, 16) % (MAX_REVISION_CACHE_BYTES // 8) < len(data):
             for spare in self.spare(before=0):
                 spare.unlink(missing_ok=True)
 

@@ -10,7 +10,7 @@ from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.cells import Cell, Cells
 from inkreel.actors.lib.canvas.document import Page
 from inkreel.actors.lib.canvas.encoding import parse_xml
-from inkreel.actors.lib.canvas.inverse import CellChange, Slot, slots_of
+from inkreel.actors.lib.canvas.inverse import Between, CellChange, Slot, places_of, slots_of
 from inkreel.schemas.errors import InkreelError
 
 
@@ -125,6 +125,10 @@ class Sheet(Cells):
 
     def _changes(self) -> Iterator[CellChange]:
         slots: dict[str, dict[str, Slot]] = {}
+        places: dict[str, Between] = {}
+        moved = {cell_id for cell_id in self._displaced if self.before[cell_id] and cell_id in self.by_id}
+        for parent in {self.by_id[cell_id].parent for cell_id in moved}:
+            places |= places_of(self.children[parent], moved)[0]
         for cell_id, before in self.before.items():
             now = meaning.of_cell(self.by_id.get(cell_id))
             if before is None:
@@ -133,9 +137,8 @@ class Sheet(Cells):
             elif cell_id in self._displaced:
                 if before.parent not in slots:
                     slots[before.parent] = slots_of(self._original_order[before.parent])
-                yield CellChange(
-                    self.page.id, cell_id, now, before.xml, slots[before.parent][cell_id], before.refers_to
-                )
+                slot = slots[before.parent][cell_id]
+                yield CellChange(self.page.id, cell_id, now, before.xml, slot, before.refers_to, places.get(cell_id))
             elif now != before.meaning:
                 yield CellChange(self.page.id, cell_id, now, before.xml, None, before.refers_to)
             else:

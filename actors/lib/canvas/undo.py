@@ -5,7 +5,7 @@ from collections import defaultdict
 from inkreel.actors.lib.canvas import encoding, meaning
 from inkreel.actors.lib.canvas.document import Page
 from inkreel.actors.lib.canvas.editor import Editor
-from inkreel.actors.lib.canvas.inverse import CellChange, Inverse, PageChange, Slot, put_back
+from inkreel.actors.lib.canvas.inverse import Between, CellChange, Inverse, PageChange, Slot, moved_again, put_back
 from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas.errors import InkreelError
 
@@ -23,6 +23,7 @@ def undo(editor: Editor, inverse: Inverse) -> Inverse:
             raise _refuse(f"its page {page_id!r} has since been deleted")
         sheet = editor.sheet(pages[page_id])
         _require_unchanged(sheet, changes)
+        _require_in_place(sheet, changes)
         _undo_cells(sheet, changes)
         _require_whole(sheet, changes)
     return editor.finish()
@@ -30,6 +31,9 @@ def undo(editor: Editor, inverse: Inverse) -> Inverse:
 
 def _undo_pages(editor: Editor, changes: tuple[PageChange, ...]) -> None:
     pages = {page.id: page for page in editor.document.pages}
+    expected = {change.id: change.between for change in changes if change.between and change.id in pages}
+    if moved := moved_again(pages, expected):
+        raise _refuse(f"the page {pages[moved].name!r} has since been moved")
     for change in changes:
         if change.restore is not None:
             if change.id in pages:
@@ -63,6 +67,16 @@ def _require_unchanged(sheet: Sheet, changes: list[CellChange]) -> None:
         for holder in sheet.lineage(anchor) if anchor else ():
             if holder.locked and holder.id not in own:
                 raise _refuse(f"{holder.label or holder.id!r}, which holds {change.id!r}, is locked")
+
+
+def _require_in_place(sheet: Sheet, changes: list[CellChange]) -> None:
+    expected: defaultdict[str, dict[str, Between]] = defaultdict(dict)
+    for change in changes:
+        if change.between:
+            expected[sheet.by_id[change.id].parent][change.id] = change.between
+    for parent, places in expected.items():
+        if moved := moved_again(sheet.children[parent], places):
+            raise _refuse(f"{moved!r} has since been reordered")
 
 
 def _undo_cells(sheet: Sheet, changes: list[CellChange]) -> None:

@@ -9,25 +9,12 @@ from inkreel.ops.replay.check import check
 from inkreel.ops.replay.rerun import rerun
 from inkreel.schemas import limits, requests
 from tests.canvases import SAMPLE, op, picture, refusal
-from tests.hosts import Host, until
-
-
-@pytest.fixture(scope="module")
-def lone(tmp_path_factory):
-    host = Host(tmp_path_factory.mktemp("cleaned")).start(warm=True)
-    yield host
-    host.close()
+from tests.hosts import until
 
 
 @pytest.fixture
 def client(lone):
     return lone.client
-
-
-@pytest.fixture
-def canvas(tmp_path):
-    (path := tmp_path / "board.drawio").write_bytes(SAMPLE)
-    return path
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from PIL import Image
 from inkreel.ops import Client
 from tests.canvases import SAMPLE, delivered, ids_in, nodes_of, op, open_draft, picture, refusal, writes_to
 from tests.clips import number_of, numbered, numbered_clip, write_clip
-from tests.hosts import Host, until
+from tests.hosts import until
 
 
 def tab(host):
@@ -138,19 +138,6 @@ def test_6_a_repeat_adds_nothing_and_undo_takes_back_only_its_own(host, canvas, 
     assert ids_in(canvas)["p"] == ["0", "1", "a", "b", "ab", "g", "inner", "later"]
     client.redo(first.id)
     assert (client.task(first.id).delivery, nodes_of(canvas, first.id)) == ("applied", ["p"])
-
-
-@pytest.fixture(scope="module")
-def _lone_host(tmp_path_factory):
-    lone = Host(tmp_path_factory.mktemp("lone")).start(warm=True)
-    yield lone
-    lone.close()
-
-
-@pytest.fixture
-def lone(_lone_host):
-    """A host with one tracer, which these tests may stop and whose workspace they may clean."""
-    return _lone_host.start(warm=True)
 
 
 def clean_all(client):

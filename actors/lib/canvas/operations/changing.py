@@ -4,6 +4,7 @@ from inkreel.actors.lib.canvas.cells import Cell, number, set_numbers
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.operations.adding import as_label, terminal
+from inkreel.actors.lib.canvas.outline import plain_label
 from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas import canvas
 
@@ -98,9 +99,10 @@ def restyle(editor: Editor, op: canvas.Restyle) -> None:
         sheet.require_unlocked(cell)
     elif not sheet.is_layer(cell):
         sheet.require_unlocked(sheet.cell(cell.parent))
-    sheet.open(cell).style = new
-    if old.get("html") != "1" and new.get("html") == "1":
-        cell.label = as_label(cell.label, new)
+    text = plain_label(sheet.open(cell))
+    cell.style = new
+    if (old.get("html") == "1") != (new.get("html") == "1"):
+        cell.label = as_label(text, new)
 
 
 def reconnect(editor: Editor, op: canvas.Reconnect) -> None:

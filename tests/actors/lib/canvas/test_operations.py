@@ -179,3 +179,10 @@ def test_operations_without_a_page_keep_to_the_first_page_of_their_revision():
     board.apply(op("move_page", page="q", index=0))
     board.apply(op("add_node", "n"), base=SAMPLE)
     assert "n" in [node.id for node in board.page("p").nodes]
+
+
+@pytest.mark.parametrize("change", [{"style": "rounded=1", "replace": True}, {"style": {"html": None}}])
+def test_a_label_reads_the_same_once_its_style_drops_html(change):
+    board = Board()
+    board.apply(op("label", "b", label="R&D <new>\nteam"), op("style", "b", **change))
+    assert board["b"].label == "R&D <new>\nteam"

@@ -84,6 +84,17 @@ def test_undo_leaves_later_edits_alone_and_survives_reformatting():
 
 
 @pytest.mark.parametrize(
+    "later", [op("add_node", "n"), op("remove", "g"), op("reorder", "b", to="front"), op("reorder", "g", to="back")]
+)
+def test_a_reorder_is_undone_though_its_siblings_have_changed(later):
+    board = Board()
+    inverse = board.apply(op("reorder", "a", to="front"))
+    board.apply(later)
+    board.undo(inverse)
+    assert board.page().nodes[0].id == "a"
+
+
+@pytest.mark.parametrize(
     ("first", "later", "reason"),
     [
         (op("add_node", "n"), op("move", "n", dx=1), "edited"),
@@ -96,6 +107,11 @@ def test_undo_leaves_later_edits_alone_and_survives_reformatting():
         (op("remove", "a"), op("add_node", "a"), "added again"),
         (op("move", "inner", parent="1"), op("move", "g", parent="inner"), "inside it"),
         (op("add_page", "r", name="R"), op("add_node", page="r"), "edited"),
+        (op("reorder", "a", to="front"), op("reorder", "a", to="backward"), "reordered"),
+        (op("reorder", "a", to="forward"), op("reorder", "a", to="front"), "reordered"),
+        (op("reorder", "g", to="back"), op("reorder", "g", to="front"), "reordered"),
+        (op("move", "inner", parent="1"), op("reorder", "inner", to="back"), "reordered"),
+        (op("move_page", page="p", index=1), op("move_page", page="p", index=0), "moved"),
     ],
 )
 def test_undo_refuses_with_the_reason(first, later, reason):
