@@ -27,11 +27,11 @@ def parts_of(pixels: Array, links: Array, runs: Runs, count: int) -> Array:
     return parts
 
 
-def borders_of(runs: Runs, parts: Array, rough: bool = False) -> Array:
-    """Parts that continue a thin line through a corner have a border too. A `rough` search sees every other row."""
+def borders_of(runs: Runs, parts: Array, lines: bool = True) -> Array:
+    """With `lines`, parts that continue a thin line through a corner have a border too."""
     # A planar graph has under three borders a part; lines that cross at a corner add at most two a run.
     borders = np.empty((3 * len(parts) + 2 * len(runs.ends) + 2, 4), np.uint32)
-    return borders[: _find_borders(*runs, parts, rough, np.zeros(len(parts), np.uint32), borders)]
+    return borders[: _find_borders(*runs, parts, lines, np.zeros(len(parts), np.uint32), borders)]
 
 
 def widths_of(graph: Graph) -> Array:
@@ -96,19 +96,19 @@ def _is_line(parts: Array, a: int, b: int, side: int, other_side: int) -> bool:
 
 @kernel
 def _find_borders(
-    rows: Array, ends: Array, owners: Array, parts: Array, rough: bool, heads: Array, borders: Array
+    rows: Array, ends: Array, owners: Array, parts: Array, lines: bool, heads: Array, borders: Array
 ) -> int:
-    count, step = 1, 1 + rough
-    for y in range(0, len(rows) - 1, step):
+    count = 1
+    for y in range(len(rows) - 1):
         for run in range(rows[y], rows[y + 1] - 1):
             if owners[u64(run)] != owners[u64(run + 1)]:
-                count = _add_border(borders, heads, count, owners[u64(run)], owners[u64(run + 1)], step)
+                count = _add_border(borders, heads, count, owners[u64(run)], owners[u64(run + 1)], 1)
         above, run, start = rows[max(y - 1, 0)], rows[y], 0
         while y and run < rows[y + 1]:
             upper, lower, end_above, end = owners[u64(above)], owners[u64(run)], ends[u64(above)], ends[u64(run)]
             if upper != lower:
-                count = _add_border(borders, heads, count, upper, lower, (min(end, end_above) - start) * step)
-                if not rough and _may_cross(parts, upper, lower) & (end == end_above) & (run + 1 < rows[y + 1]):
+                count = _add_border(borders, heads, count, upper, lower, min(end, end_above) - start)
+                if lines and _may_cross(parts, upper, lower) & (end == end_above) & (run + 1 < rows[y + 1]):
                     next_upper, next_lower = owners[above + 1], owners[run + 1]
                     if _is_line(parts, upper, next_lower, lower, next_upper):
                         count = _add_border(borders, heads, count, upper, next_lower, 1)

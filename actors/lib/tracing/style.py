@@ -31,6 +31,7 @@ class Style(NamedTuple):
     masking: float = 0.0  # how far a small part's colour may be off, as a share of the contrast beside it
     ink_reach: float = 0.0  # the tone distance within which large flat regions are of one ink
     settled_area: float = math.inf  # parts that are both larger merge less readily
+    shape_length: float = 12.0  # a shape costs as many bytes as this many pixels of outline
     lossy: bool = False  # whether to clean up after compression
     rounded_areas: tuple[float, float] = (6, 50)  # in a crowded picture, smaller parts get coarser colours
     sketch: tuple[float, float] | None = None  # see `sketching.Miss`; without it, every outline is fitted closely
