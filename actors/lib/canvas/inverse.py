@@ -15,7 +15,7 @@ class Slot(Struct, frozen=True, array_like=True):
 
 
 class Between(Struct, frozen=True, array_like=True):
-    """Where a commit put something: among the siblings that it did not move, the nearest two, and how many lie below."""
+    """Where a commit put something: the nearest two siblings that it did not move, and how many such lie below."""
 
     below: str | None
     above: str | None
