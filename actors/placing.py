@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +11,7 @@ from blake3 import blake3
 
 from inkreel.actors.syncing import Syncs
 from inkreel.actors.worker.work import Work
-from inkreel.eventlog.files import digest_file, digest_of, printable, sync, sync_folder, write_ahead
+from inkreel.eventlog.files import digest_file, digest_of, printable, sync, sync_folder
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.outputs import listed_files, not_ours, unedited
 from inkreel.eventlog.state import State
@@ -53,16 +53,13 @@ def place_file(work: Work, content: BinaryIO, destination: Destination | None) -
 class Folder:
     """Files on their way into a folder. The manifest must list each of the others with its digest."""
 
-    def __init__(self, staged: Path) -> None:
-        self._staged = staged
-        self.syncs = Syncs()
+    def __init__(self, staged: Path, syncs: Syncs) -> None:
+        self._staged, self._syncs = staged, syncs
         self.digests: dict[str, str] = {}
         self.size_bytes = 0
 
     def add(self, name: str, content: bytes) -> str:
-        with (path := self._staged / name).open("xb") as file:
-            write_ahead(file, content)
-        self.syncs.add(path)
+        self._syncs.add(self._staged / name, content)
         self.size_bytes += len(content)
         self.digests[name] = digest_of(content)
         return self.digests[name]
@@ -72,10 +69,10 @@ class Folder:
 def place_folder(work: Work, destination: Destination) -> Iterator[Folder]:
     """A new folder appears at once. In an existing one the manifest changes last, and other files are left alone."""
     path = Path(os.fsdecode(destination.path)).resolve()
-    with _staging(work, path if path.exists() else path.parent) as staged:
+    with _staging(work, path if path.exists() else path.parent) as staged, closing(Syncs()) as syncs:
         staged.mkdir()
-        yield (folder := Folder(staged))
-        folder.syncs.finish()
+        yield (folder := Folder(staged, syncs))
+        syncs.finish()
         work.check()
         if merging := path.exists():  # someone may have made it meanwhile
             _merge(State(Log.of(work.workspace)), staged, folder.digests, path, destination)
