@@ -6,7 +6,7 @@ import numpy as np
 import resvg_py
 from PIL import Image
 
-from inkreel.actors.lib.fidelity.measure import rendered
+from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.actors.lib.tracing.trace import trace
 from inkreel.schemas.options import Options
 
@@ -15,6 +15,12 @@ def drawn(body, size=(200, 200), ground="white"):
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]}" height="{size[1]}">{body}</svg>'
     png = resvg_py.svg_to_bytes(svg_string=svg, background=ground, skip_system_fonts=True)
     return np.array(Image.open(BytesIO(png)).convert("RGBA"))
+
+
+def rendered(drawing, size, view=None):
+    """By resvg. `view` is x, y, width and height in the drawing's pixels."""
+    box = " ".join(map(str, view or (0, 0, drawing.width, drawing.height)))
+    return drawn(f'<svg viewBox="{box}" preserveAspectRatio="none">{write_svg(drawing).decode()}</svg>', size, None)
 
 
 def compressed(pixels, quality=80):

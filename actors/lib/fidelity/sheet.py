@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from inkreel.actors.lib.drawing.model import Drawing
-from inkreel.actors.lib.fidelity.measure import EXACT_PSNR, rendered
+from inkreel.actors.lib.drawing.raster import render
+from inkreel.actors.lib.fidelity.measure import EXACT_PSNR
 from inkreel.actors.lib.media.geometry import Pixels, scaled
 from inkreel.schemas.fidelity import Entry, Moment, Report
 
@@ -30,7 +31,7 @@ def strip(source: Pixels, drawing: Drawing, errors: Pixels, panel: int) -> bytes
     ground = Image.fromarray(np.where(checks, 226, 250).astype(np.uint8)).convert("RGBA")
     panels = (
         Image.alpha_composite(ground, Image.fromarray(source).resize(size, filter)),
-        Image.alpha_composite(ground, Image.fromarray(rendered(drawing, size))),
+        Image.alpha_composite(ground, Image.fromarray(render(drawing, size))),
         ImageOps.colorize(heat.resize(size, filter), "white", "black", "#e8491d"),
     )
     picture = Image.new("RGB", (3 * (width + 2) + 2 * _GAP, height + 2), "white")

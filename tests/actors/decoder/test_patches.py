@@ -6,7 +6,6 @@ from scipy.ndimage import binary_dilation, gaussian_filter
 
 from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.clip import flattened
-from inkreel.actors.lib.fidelity.measure import rendered
 from inkreel.actors.lib.tracing.patches import trace_patch
 from inkreel.actors.lib.tracing.steady import HOLD_LEVELS
 from inkreel.actors.lib.tracing.trace import trace
@@ -14,7 +13,7 @@ from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
 from tests.actors.lib.tracing.test_steady import noisy
 from tests.clips import STAGE, staged
-from tests.vectors import paints, shown
+from tests.vectors import paints, rendered, shown
 
 SLOPE = (
     '<linearGradient id="a" y2="1"><stop stop-color="#246"/><stop offset="1" stop-color="#fc9"/></linearGradient>'
