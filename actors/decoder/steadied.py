@@ -43,5 +43,7 @@ def _step(tracing: Tracing, still: bool) -> Callable[[Pixels, Blocks | None], li
     if still:  # the tracer chooses its palette
         return lambda pixels, _: [Layer(key_of(pixels, b"", tracing), pixels, b"")]
     from inkreel.actors.decoder.sequence import Sequence  # loads Numba
+    from inkreel.actors.decoder.warming import warm_up
 
+    warm_up()
     return Sequence(tracing).step

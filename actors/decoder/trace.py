@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import closing, nullcontext
+from functools import partial
 
 from inkreel.actors.decoder.ahead import read_ahead
 from inkreel.actors.decoder.committed import Committed, StaleCheckpointError
@@ -33,7 +34,7 @@ def trace(work: Work, job: Trace) -> Traced:
 
 
 def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
-    with Source(work.store.path(job.source), work.check, _needs_codec_threads(work, job.sampling)) as source:
+    with Source(work.store.path(job.source), work.check, partial(_needs_codec_threads, work, job.sampling)) as source:
         media = source.info
         clip = media.kind == "clip"
         work.require(4 * media.width * media.height, stream=clip)
@@ -59,6 +60,7 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
 
 def _needs_codec_threads(work: Work, sampling: Sampling) -> bool:
     """One thread keeps up with a small pool, if all that it decodes is traced."""
+    work.require(1, stream=True)  # only a stream's window tells the pool's size
     return work.job.window > _SMALL_POOL_WINDOW or sampling != Sampling(start=sampling.start, end=sampling.end)
 
 

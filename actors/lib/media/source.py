@@ -1,6 +1,6 @@
 """The one way in: any picture or clip, as frames that look as they do in a browser or a player."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
@@ -32,10 +32,10 @@ class Frame:
 class Source:
     """A media file, recognised by its content. Errors don't name the file."""
 
-    def __init__(self, path: Path, check: Check = lambda: None, threaded: bool = True) -> None:
+    def __init__(self, path: Path, check: Check = lambda: None, threaded: Callable[[], bool] = lambda: True) -> None:
         """Opening reads through a clip once, and calls `check` as it goes.
 
-        A `threaded` codec is quicker on idle cores, and uses up to half as much processor time again.
+        Only a video asks `threaded`. A codec with threads is quicker on idle cores, and uses more processor time.
         """
         with ExitStack() as stack:
             file = stack.enter_context(path.open("rb"))
@@ -77,7 +77,7 @@ class Source:
         return Window.of((self.info.width, self.info.height), sampling)
 
 
-def _open(file: BinaryIO, check: Check, threaded: bool) -> Reader:
+def _open(file: BinaryIO, check: Check, threaded: Callable[[], bool]) -> Reader:
     head = file.read(HEAD_BYTES)
     if not head:
         raise InkreelError("media_empty", "The file is empty.", READABLE)
@@ -89,4 +89,4 @@ def _open(file: BinaryIO, check: Check, threaded: bool) -> Reader:
     # PyAV is slow to import, and stills don't need it.
     from inkreel.actors.lib.media.video import Video
 
-    return Video(file, check, threaded)
+    return Video(file, check, threaded())

@@ -93,13 +93,15 @@ def restore_cells(backdrop: Array, frame: Array, chosen: Blocks, needed: Array) 
 
 
 @kernel
-def cut_out(frame: Array, backdrop: Array, roles: Array, out: Array) -> bool:
-    """A patch's 32-bit pixels, with an alpha of 1 for its context. False if it has to cover one that is not opaque."""
+def cut_out(frame: Array, backdrop: Array, left: int, top: int, roles: Array, out: Array) -> bool:
+    """Fills clear 32-bit pixels with a patch, and its context at an alpha of 1. False unless the patch is opaque."""
     for y in range(len(out)):
-        for x in range(out.shape[1]):
-            role = roles[y // CELL_PX, x // CELL_PX]
-            pixel = frame[y, x] if role == NEEDED else backdrop[y, x] if role != OUTSIDE else 0
-            if pixel < 0xFF000000 and role >= MARGIN:
-                return False
-            out[y, x] = 0 if pixel < 0xFF000000 else pixel & 0x01FFFFFF if role == CONTEXT else pixel
+        for column in range(roles.shape[1]):
+            role = roles[y // CELL_PX, column]
+            for x in range(column * CELL_PX, min((column + 1) * CELL_PX, out.shape[1]) if role != OUTSIDE else 0):
+                pixel = frame[top + y, left + x] if role == NEEDED else backdrop[top + y, left + x]
+                if pixel >= 0xFF000000:
+                    out[y, x] = pixel & 0x01FFFFFF if role == CONTEXT else pixel
+                elif role != CONTEXT:
+                    return False
     return True

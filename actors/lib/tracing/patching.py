@@ -7,6 +7,7 @@ import numpy as np
 from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks
 from inkreel.actors.lib.tracing.blocks import copy_blocks, rows_of
 from inkreel.actors.lib.tracing.cells import CELL_PX, cut_out, mark_cells, restore_cells, weigh
+from inkreel.actors.lib.tracing.color import packed_view
 from inkreel.actors.lib.tracing.compiled import Array
 from inkreel.actors.lib.tracing.modes import MODES
 from inkreel.schemas import limits
@@ -17,7 +18,7 @@ _MOST_DETAIL = 0.12
 _MOST_RENEWED = 0.2  # of the blocks
 _PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 6  # of any block, and of one in a patch
 _PART_PX = 30_000  # a plain picture of this size takes as long to trace as a part takes to hand out
-_RESTLESS_FRAMES = 3  # after so many large changes in a row, the backdrop's pixels are no longer kept up
+_PATIENCE = 4  # in a long run of whole frames, patches are considered once in so many
 _TILE_CELLS = 16  # changes in tiles that touch share a patch
 _CONTEXT_CELLS = 2
 _BLOCK_CELLS = BLOCK_PX // CELL_PX
@@ -47,23 +48,19 @@ class Patcher:
         self._needed = np.zeros([side * _TILE_CELLS for side in tiles], bool)  # the cells that the backdrop gets wrong
         self._patched: Blocks = np.zeros(blocks, bool)  # the blocks with such a cell
         self._patches: dict[tuple[int, Tiles], Patch] = {}
-        self._restless, self._wasted, self._is_kept = 0, 0.0, True
+        self._wholes, self._wasted = 0, 0.0
 
     def patches(self, held: Array, renewed: Blocks, bound: int, drift: float) -> list[Patch] | None:
         """None if the frame should be traced whole. A patch that hasn't changed is the same object as before.
 
         Renewed pixels that are within the bounds of the backdrop, and that no patch needs, become the backdrop's again.
         """
-        self._outdated |= renewed
-        self._unweighed |= renewed
-        is_large = np.count_nonzero(renewed) > _MOST_RENEWED * renewed.size
-        if not is_large:
-            weigh(rows_of(held), self._unweighed, self._details)
-            self._unweighed[:] = False
-            whole = int(self._details.sum()) + _PLAIN_DETAIL * renewed.size
-            is_large = self._details[renewed].sum() > 2 * _MOST_DETAIL * whole
-        self._restless = self._restless + 1 if is_large else 0
-        if is_large or not self._is_kept:
+        if not self._is_hopeful or np.count_nonzero(renewed) > _MOST_RENEWED * renewed.size:
+            return None
+        weigh(rows_of(held), self._unweighed | renewed, self._details)
+        self._unweighed[:] = False
+        whole = int(self._details.sum()) + _PLAIN_DETAIL * renewed.size
+        if self._details[renewed].sum() > 2 * _MOST_DETAIL * whole:
             return None
         # Well within the bounds, so that a block which takes the backdrop's pixels again is not renewed at once.
         pictures = rows_of(held), rows_of(self.backdrop)
@@ -73,18 +70,23 @@ class Patcher:
         if (patches := self._cut(held, renewed)) is None:
             return None
         restore_cells(rows_of(self.backdrop), rows_of(held, writeable=True), renewed, self._needed)
-        self._patches = patches
+        self._patches, self._wholes = patches, 0
+        self._outdated |= renewed
         return list(patches.values())
 
     def adopt(self, held: Array, renewed: Blocks) -> None:
         """The frame is traced whole, and is the backdrop from now on."""
         self._outdated |= renewed
         self._unweighed |= renewed
-        self._is_kept = self._restless <= _RESTLESS_FRAMES
-        if self._is_kept:
+        self._wholes += 1
+        if self._is_hopeful:
             copy_blocks(rows_of(held), rows_of(self.backdrop, writeable=True), self._outdated)
             self._outdated[:], self._needed[:], self._patched[:] = False, False, False
         self._patches, self._wasted = {}, 0.0
+
+    @property
+    def _is_hopeful(self) -> bool:
+        return self._wholes < 2 * _PATIENCE or self._wholes % _PATIENCE == 0
 
     def _detail(self, blocks: Blocks, window: tuple[slice, ...] = ()) -> int:
         details = self._details[window][blocks]
@@ -115,15 +117,16 @@ class Patcher:
             own[_window(*tile, side)] = covered[_window(*tile, side)]
         spans = (np.flatnonzero(own.any(axis=axis)) for axis in (1, 0))
         cells = tuple(slice(max(int(at[0]) - _CONTEXT_CELLS, 0), int(at[-1]) + 1 + _CONTEXT_CELLS) for at in spans)
-        box = tuple(slice(span.start * CELL_PX, span.stop * CELL_PX) for span in cells)
-        around = own[cells]
+        around = own = own[cells].copy()
         for _ in range(_CONTEXT_CELLS):
             around = _grown(around)
-        frame, backdrop = (picture[box].view(np.uint32)[..., 0] for picture in (held, self.backdrop))
-        crop = np.empty(frame.shape, np.uint32)
-        if not cut_out(frame, backdrop, around.view(np.uint8) + own[cells] + (own[cells] & self._needed[cells]), crop):
-            return None
-        return Patch(crop.view(np.uint8).reshape(*crop.shape, 4), box[1].start, box[0].start)
+        roles = around.view(np.uint8) + own + (own & self._needed[cells])
+        top, left = (span.start * CELL_PX for span in cells)
+        crop = np.zeros(held[top : top + CELL_PX * len(own), left : left + CELL_PX * own.shape[1]].shape, np.uint8)
+        is_opaque = cut_out(
+            packed_view(held), packed_view(self.backdrop), left, top, roles, crop.view(np.uint32)[..., 0]
+        )
+        return Patch(crop, left, top) if is_opaque else None
 
 
 def _grown(cells: Array) -> Array:

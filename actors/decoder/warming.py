@@ -1,0 +1,26 @@
+"""Loads the kernels that clips need, so that whichever clip comes first does all the compiling."""
+
+from functools import cache
+
+import numpy as np
+from av.video.frame import VideoFrame
+
+from inkreel.actors.decoder.sequence import Sequence
+from inkreel.actors.lib.media.video_color import Converter
+from inkreel.schemas.settings import Tracing
+
+_SIDE_PX = 320  # enough for a patch to pay
+
+
+@cache
+def warm_up() -> None:
+    convert, sequence = Converter(), Sequence(Tracing())
+    planes = np.full((_SIDE_PX * 3 // 2, _SIDE_PX), 128, np.uint8)
+    planes[:64, ::8] = 0
+    for change in (np.s_[:0], np.s_[200, 200], np.s_[100:200]):  # a first frame, a patch, and a new backdrop
+        planes[change] = 0
+        frame = VideoFrame.from_ndarray(planes.copy(), "yuv420p")
+        planar = convert.planar(frame, (_SIDE_PX, _SIDE_PX))
+        assert planar is not None
+        sequence.step(*planar.following(frame))
+    convert(frame, (2, 2))
