@@ -102,7 +102,9 @@ def disk_full() -> InkreelError:
     return InkreelError("disk_full", "The disk is full.", "Free some space, then retry.")
 
 
-def explain(error: OSError) -> InkreelError:
+def explain(error: OSError | InkreelError) -> InkreelError:
+    if isinstance(error, InkreelError):
+        return error
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return disk_full()
     name = f"{printable(error.filename2 or error.filename)}: " if isinstance(error.filename, str | bytes) else ""

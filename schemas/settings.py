@@ -23,7 +23,7 @@ EXTENSIONS: dict[Format, str] = {
 }
 Standard = Literal["360p", "480p", "720p", "1080p", "1440p", "2160p", "4k", "8k"]
 VIDEO_FORMATS = ("mp4", "webm", "gif")
-_PIXELS_IN = {"px": 1, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "pt": 96 / 72}
+PIXELS_IN = {"px": 1, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "pt": 96 / 72}
 
 Color = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
 Length = Annotated[str, Meta(pattern=r"^(?=.*[1-9])\d{1,6}(\.\d{1,6})?(px|mm|cm|in|pt)\Z")]
@@ -95,4 +95,4 @@ class Writing(Settings, frozen=True):
 
     @property
     def width_px(self) -> float | None:
-        return float(self.width[:-2]) * _PIXELS_IN[self.width[-2:]] if self.width else None
+        return float(self.width[:-2]) * PIXELS_IN[self.width[-2:]] if self.width else None

@@ -37,7 +37,7 @@ def serve(workspace: Workspace, options: BridgeOptions, connect: Connect, task_v
             bridge, listener = Bridge(workspace, options, connect, task_view), _listen(options, last_port)
             break
         except (InkreelError, OSError) as error:
-            announce(last_port, "", (error if isinstance(error, InkreelError) else explain(error)).problem)
+            announce(last_port, "", explain(error).problem)
             time.sleep(limits.RESEND_S)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
     address, port = listener.getsockname()[:2]

@@ -10,6 +10,7 @@ from inkreel.actors.lib.canvas.pictures import SVG, Picture
 from inkreel.actors.lib.canvas.references import folder_of
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
+from inkreel.eventlog.files import real_path
 from inkreel.eventlog.state import State, canvas_key
 from inkreel.schemas import limits, requests
 from inkreel.schemas.commits import Deliver, Finding
@@ -47,7 +48,7 @@ def _place(work: Work, state: State, placements: dict[str, Placement]) -> None:
 
     def prepare() -> Prepared:
         require_no_draft(path, aliases)
-        if files.identity(path) != path:
+        if real_path(path) != path:
             raise InkreelError("canvas_missing", f"{path} has been moved, and a link put in its place.")
         before, document = files.load(path, patient=first_try)
         prepared = Prepared(before, Editor(document, path), aliases)

@@ -14,6 +14,7 @@ from inkreel.actors.lib.canvas.revisions import Revisions
 from inkreel.actors.lib.canvas.undo import undo as reverse
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
+from inkreel.eventlog.files import real_path
 from inkreel.schemas.canvas import check_operations
 from inkreel.schemas.commits import Commit, Committed, Edit, SaveAs, Undo
 from inkreel.schemas.errors import InkreelError
@@ -26,7 +27,7 @@ def edit(work: Work, job: Edit) -> Committed:
     if done := begin(work).commits.get(work.task_id):
         return done.report
     packed = work.store.read(job.stored_operations) if job.stored_operations else job.operations
-    wanted, path = check_operations(msgspec.Raw(packed)), files.identity(job.canvas)
+    wanted, path = check_operations(msgspec.Raw(packed)), real_path(job.canvas)
 
     def prepare() -> Prepared:
         if job.create and job.revision is None and not os.path.lexists(path):
@@ -83,7 +84,7 @@ def _inverse_of(work: Work, row: Commit) -> Inverse:
 def save_as(work: Work, job: SaveAs) -> Committed:
     if done := begin(work).commits.get(work.task_id):
         return done.report
-    source, path = files.identity(job.source), files.identity(job.canvas)
+    source, path = real_path(job.source), real_path(job.canvas)
     _require_plain_name(path)
 
     def prepare() -> Prepared:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Timer
 from typing import Literal
 
 from inkreel.actors.lib.canvas import files, meaning, references
@@ -19,6 +20,7 @@ from inkreel.schemas.commits import Change, Committed, Write
 from inkreel.schemas.errors import InkreelError
 
 MAX_RACES = 8
+LINGER_S = 0.01
 
 
 @dataclass
@@ -77,6 +79,8 @@ def commit(work: Work, prepare: Callable[[], Prepared]) -> Committed:
     for _ in range(MAX_RACES):
         prepared = prepare()
         if report := _write(work, prepared):
+            # Freeing the document takes a fifth of a commit's time, so a timer holds it until the answer has left.
+            Timer(LINGER_S, id, [prepared]).start()
             return report
     raise InkreelError("canvas_busy", f"Another program keeps saving {prepared.editor.path}.", "Try again.")
 

@@ -43,7 +43,7 @@ def _html(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
 def _lottie(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
     from inkreel.actors.lib.drawing.lottie import lottie
 
-    return _write_animation(source, lottie(source.clip), file)
+    return _write_animation(source, lottie(source.clip, source.work.workspace.temporary), file)
 
 
 def _bundle(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:

@@ -94,7 +94,7 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], click.Co
             except (InkreelError, OSError) as error:
                 if isinstance(error, OSError) and error.errno == errno.EPIPE:
                     raise
-                problem = (error if isinstance(error, InkreelError) else explain(error)).problem
+                problem = explain(error).problem
                 if as_json:
                     print_json({"error": problem})
                 complain(problem)

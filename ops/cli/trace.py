@@ -99,7 +99,7 @@ def trace(
             else:
                 _submit(client, item, source, content, options, replace, how)
         except (InkreelError, OSError) as error:
-            item.error = (error if isinstance(error, InkreelError) else explain(error)).problem
+            item.error = explain(error).problem
 
     with batch(call, len(found), detach) as tasks:
         items = []

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from inkreel.broker.futures import TaskFuture
-from inkreel.eventlog.files import printable
+from inkreel.eventlog.files import printable, real_path
 from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.ops.client.tracing import destination_at
 from inkreel.schemas import limits
@@ -29,7 +29,7 @@ class CanvasClient(BaseClient):
         from inkreel.actors.lib.canvas.revisions import Revisions
         from inkreel.schemas.canvas import CanvasInfo
 
-        snapshot, document = files.load(files.identity(canvas))
+        snapshot, document = files.load(real_path(canvas))
         Revisions(self.workspace.revisions).keep(snapshot.revision, snapshot.data)
         return CanvasInfo(
             path=printable(snapshot.path),

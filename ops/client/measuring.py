@@ -1,12 +1,15 @@
 """How closely results match their sources."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inkreel.broker.futures import TaskFuture
+from inkreel.eventlog.files import digest_file, printable
 from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.ops.client.tracing import destination_at
 from inkreel.schemas import limits
+from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked, invalid
 
 if TYPE_CHECKING:
@@ -39,6 +42,9 @@ class MeasuringClient(BaseClient):
         tasks = {task_id: self.task(task_id) for task_id in task_ids}
         if not tasks:
             raise invalid("a report needs at least one task")
+        sources = {digest for task in tasks.values() for digest in task.order.inputs}
+        if output and Path(output).is_file() and digest_file(Path(output)) in sources:
+            raise InkreelError("output_is_input", f"{printable(output)} is an input.", "Choose another output.")
         panel = _SINGLE_PANEL_PX if len(tasks) == 1 else _BATCH_PANEL_PX
         futures = {task_id: self.fidelity(task_id, panel=panel, wait_for_space=True) for task_id in tasks}
         try:

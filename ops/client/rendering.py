@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from inkreel.broker.futures import TaskFuture
-from inkreel.eventlog.files import printable
+from inkreel.eventlog.files import printable, real_path
 from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.ops.client.tracing import destination_at
 from inkreel.schemas.errors import InkreelError
@@ -27,7 +27,7 @@ class RenderingClient(BaseClient):
         format = format or (Path(output).suffix.lower().removeprefix(".") if output else "svg")
         if format not in ("svg", "png"):
             raise InkreelError("invalid", "A canvas is drawn only as SVG or PNG.", "Name a .svg or .png file.")
-        snapshot, document = files.load(path := files.identity(Path(canvas)))
+        snapshot, document = files.load(path := real_path(canvas))
         document.page(options.page)  # refuses a wrong page before a host is started for it
         destination = destination_at(output, bytes(path), True) if output else None
         job = RenderCanvas(self.ingest(snapshot.data), options, "png" if format == "png" else "svg", destination)

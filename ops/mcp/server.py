@@ -84,7 +84,7 @@ def _run(call: Call, name: str, arguments: dict[str, Any]) -> Reply:
             raise InkreelError("unknown_tool", f"There is no tool {name!r}.", f"Use one of {', '.join(TOOLS)}.")
         return TOOLS[name].run(call, _checked(TOOLS[name], arguments))
     except (InkreelError, OSError) as error:
-        problem = (error if isinstance(error, InkreelError) else explain(error)).problem
+        problem = explain(error).problem
         return Reply({"error": for_agents(msgspec.to_builtins(problem))}, failed=True)
 
 

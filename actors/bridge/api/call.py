@@ -1,6 +1,7 @@
 """One request, and the table that routes it."""
 
 import inspect
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -32,7 +33,7 @@ class Call:
     content: bytes
 
     def body(self, kind: type[T]) -> T:
-        return decode(self.content.decode("utf-8-sig", "replace").strip() or "{}", kind)
+        return decode(self.content.removeprefix(BOM_UTF8).strip() or b"{}", kind)
 
     def query(self, kind: type[T]) -> T:
         """A name that is repeated, or whose field is a tuple, gives a list."""

@@ -3,9 +3,10 @@
 import base64
 import binascii
 import json
+import re
 import struct
 import zlib
-from urllib.parse import quote_from_bytes
+from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -15,6 +16,7 @@ from inkreel.schemas.limits import MAX_CANVAS_BYTES, MIB
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 RAW_DEFLATE = -zlib.MAX_WBITS
+_DATA_URI = re.compile(r"data:image/([\w.+-]+)(?:;[\w=-]+)*,", re.IGNORECASE)
 
 
 def unreadable(cause: str) -> InkreelError:
@@ -92,6 +94,17 @@ def decompress_page(text: str, room_bytes: int) -> bytes:
 def compress_page(xml: bytes) -> str:
     quoted = quote_from_bytes(xml, safe="!*'()").encode()
     return base64.b64encode(zlib.compress(quoted, wbits=RAW_DEFLATE)).decode()
+
+
+def picture_in(uri: str) -> tuple[str, bytes] | None:
+    """A data URI's subtype and bytes, or None for a link or bad base64. In a style, draw.io leaves ";base64" out."""
+    if (header := _DATA_URI.match(uri)) is None:
+        return None
+    payload = unquote_to_bytes(uri[header.end() :])
+    try:
+        return header[1].lower(), payload if payload.lstrip().startswith(b"<") else base64.b64decode(payload + b"==")
+    except ValueError:
+        return None
 
 
 def diagram_in_svg(svg: Element) -> bytes:

@@ -57,11 +57,6 @@ class Snapshot:
         return not text or (begins and recent and not text.endswith(b"</mxfile>"))
 
 
-def identity(path: str | os.PathLike[str]) -> Path:
-    """The one spelling of a canvas's path."""
-    return Path(os.path.realpath(path))
-
-
 def read(path: Path) -> Snapshot:
     with explained(path):
         status = path.stat()

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from urllib.parse import unquote_to_bytes
 
 from lxml import etree
 
@@ -17,7 +16,7 @@ from inkreel.actors.lib.canvas.references import MEDIA_ATTRIBUTE
 from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.limits import MAX_ANIMATION_BYTES, MAX_PICTURE_BYTES, MIB
-from inkreel.schemas.settings import Sampling
+from inkreel.schemas.settings import PIXELS_IN, Sampling
 
 IMAGE_STYLE: StyleMap = {
     "shape": "image",
@@ -30,7 +29,6 @@ POSTER_SIDE_PX = 960
 SVG = "svg+xml"
 BROWSER_FORMATS = ("png", "jpeg", "gif", "webp")
 
-_PIXELS_PER = {"": 1, "px": 1, "pt": 96 / 72, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
 _LENGTH = re.compile(r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)(px|pt|mm|cm|in|)\s*\Z")
 
 
@@ -55,19 +53,6 @@ class Picture:
         if len(self.data) > MAX_PICTURE_BYTES:
             raise _too_large()
         return {"image": f"data:image/{self.subtype},{self.base64}"}
-
-
-def embedded(cell: Cell) -> bytes | None:
-    """The bytes of a cell's picture, unless it has none or only links to one."""
-    header, _, payload = (cell.style.get("image") or "").partition(",")
-    if not header.startswith("data:image/"):
-        return None
-    if payload.startswith(("<", "%3C", "%3c")):
-        return unquote_to_bytes(payload)
-    try:
-        return base64.b64decode(unquote_to_bytes(payload) + b"==")
-    except ValueError:
-        return None
 
 
 def annotate(sheet: Sheet, cell: Cell, media: str) -> None:
@@ -121,7 +106,7 @@ def _load_svg(path: Path) -> Picture:
         raise InkreelError("media_unsupported", "The file is XML, but not an SVG picture.", "Use a picture or a clip.")
     view = root.get("viewBox", "").replace(",", " ").split()[2:]
     for lengths in ((root.get("width", ""), root.get("height", "")), view):
-        sizes = [float(found[1]) * _PIXELS_PER[found[2]] for found in map(_LENGTH.match, lengths) if found]
+        sizes = [float(found[1]) * PIXELS_IN[found[2] or "px"] for found in map(_LENGTH.match, lengths) if found]
         if len(sizes) == 2 and all(sizes):
             return Picture(data, SVG, *sizes)
     return Picture(data, SVG, 300, 150)  # what browsers assume

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from inkreel.actors.lib.canvas import meaning, pictures, references
+from inkreel.actors.lib.canvas import encoding, meaning, pictures, references
 from inkreel.actors.lib.canvas.cells import Box, Cell, Cells, box_within, format_style
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.editor import Editor
@@ -56,14 +56,14 @@ def source_content(document: Document, target: Target) -> Path | bytes:
     # A zip holds frames that are traced already. Of those, the one on show is taken.
     if (reference := references.reference_of(cell)) and not reference.endswith(".zip"):
         return references.resolve(Path(target.canvas), reference)
-    if (data := pictures.embedded(cell)) is None:
+    if (embedded := encoding.picture_in(cell.style.get("image") or "")) is None:
         raise InkreelError(
             "source_not_image",
             f"The node {cell.id!r} holds no picture of its own. A linked picture is never fetched.",
             "Name a node whose kind is image or clip in `ops canvas read`.",
         )
-    is_svg = (cell.style.get("image") or "").startswith(f"data:image/{pictures.SVG}")
-    return _as_pixels(data, box_within(cell, Box(0, 0, 0, 0))) if is_svg else data
+    subtype, data = embedded
+    return _as_pixels(data, box_within(cell, Box(0, 0, 0, 0))) if subtype == pictures.SVG else data
 
 
 def _as_pixels(svg: bytes, box: Box) -> bytes:

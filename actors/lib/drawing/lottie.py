@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from msgspec import json
@@ -21,7 +22,7 @@ HIGHEST_RATE, UNEVEN_RATE = 120, Fraction(60)
 SHAPE_LAYER, NONZERO, ROUND = 4, 1, 2
 
 
-def lottie(clip: Clip) -> Iterator[bytes]:
+def lottie(clip: Clip, scratch: Path | None = None) -> Iterator[bytes]:
     """The file, piece by piece."""
     rate = clip.exact_rate if clip.exact_rate <= HIGHEST_RATE else UNEVEN_RATE
     last, page = max(1, math.ceil(clip.duration * rate)), clip.poster
@@ -31,7 +32,7 @@ def lottie(clip: Clip) -> Iterator[bytes]:
 
     head = {"v": VERSION, "fr": float(rate), "ip": 0, "op": last, "w": page.width, "h": page.height, "ddd": 0}
     yield json.encode(head | {"assets": [], "layers": []}).removesuffix(b"]}")
-    with Spool() as spool:  # Lottie lists the top layer first
+    with Spool(scratch) as spool:  # Lottie lists the top layer first
         for index, layer in enumerate(layers(clip, may_return=False), 1):
             start, end = layer.changes
             timing = {"ind": index, "ip": frame(start) if start else 0, "op": frame(end), "st": 0, "sr": 1}

@@ -2,12 +2,17 @@
 
 import tempfile
 from array import array
+from pathlib import Path
 from typing import Self
 
 
 class Spool:
+    def __init__(self, folder: Path | None) -> None:
+        """None is the system's temporary folder, which may be memory."""
+        self._folder = folder
+
     def __enter__(self) -> Self:
-        self._file, self._offsets = tempfile.TemporaryFile(), array("q", [0])
+        self._file, self._offsets = tempfile.TemporaryFile(dir=self._folder), array("q", [0])
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -25,7 +25,7 @@ PALETTE_SIZE = (16, 16)
 
 def write_gif(path: Path, frames: Iterable[Shown], size: Size, check: Check) -> None:
     """The palette needs every frame, so they wait on disk for a second pass."""
-    with Spool() as spool:
+    with Spool(path.parent) as spool:
         counter, ticks = Graph(), [0]
         counter.link_nodes(_source(counter, size), counter.add("palettegen"), counter.add("buffersink")).configure()
         for pixels, end in _on_ticks(frames):

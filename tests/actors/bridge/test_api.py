@@ -176,3 +176,9 @@ def test_metrics_count_what_happens(web):
     rises = {'inkreel_tasks{execution="failed"}': 1, "inkreel_bridge_uploaded_bytes_total": 5}
     assert {name: after[name] - before[name] for name in rises} == rises
     assert after['inkreel_actors{role="bridge"}'] == after["inkreel_up"] == 1
+
+
+def test_json_that_is_not_utf8_is_refused_and_not_misread(web):
+    order = json.dumps({"name": "café.png", "size": 1}, ensure_ascii=False)
+    assert web.request("POST", "/api/uploads", order.encode("cp1252")).code == "invalid"
+    assert web.post("/api/uploads", order.encode("utf-8-sig"))["name"] == "café.png"

@@ -48,3 +48,9 @@ def test_remove_background_takes_only_its_own_choices_and_is_no_error(host, tmp_
         svg = (tmp_path / "logo.svg").read_text()
         assert "#fff" not in svg and ("<animate" in svg) == ("--draw-on" in words)
         assert logo["result"]["fidelity"]["psnr"] > 40
+
+
+def test_a_report_never_replaces_the_picture_that_was_traced(host, tmp_path):
+    flat().save(source := tmp_path / "logo.png")
+    assert "output_is_input" in host.ops("report", host.client.trace(source).id, "-o", source, code=1).stderr
+    assert Image.open(source).size == flat().size

@@ -6,7 +6,7 @@ import { dialog, explain, popover } from "../ui/notices.js";
 import { baseName, count } from "../ui/words.js";
 import * as commands from "./commands.js";
 
-const CLASHES = ["canvas_conflict", "cell_missing"];
+const CLASHES = ["canvas_conflict", "node_missing"];
 
 function savingState({ unsent, refused }, view) {
   if (unsent.length) return `${count(unsent.length, "edit")} to save`;

@@ -10,7 +10,11 @@ export function size(bytes) {
   return unit ? `${(bytes / factor).toFixed(1)} ${unit}` : `${bytes} B`;
 }
 
-export const clock = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(2).padStart(5, "0")}`;
+export function clock(seconds) {
+  const hundredths = Math.round(seconds * 100);
+  return `${Math.floor(hundredths / 6000)}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;
+}
+
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);

@@ -2,28 +2,24 @@
 
 import base64
 import io
-import re
-from urllib.parse import unquote_to_bytes
 
 from PIL import ExifTags, Image, ImageOps
 
+from inkreel.actors.lib.canvas.encoding import picture_in
 from inkreel.actors.lib.canvas.render.geometry import Box
 from inkreel.actors.lib.canvas.render.pen import frame, num
 from inkreel.schemas.limits import MAX_CANVAS_PNG_PIXELS
 
-_DATA_URI = re.compile(r"data:image/([\w.+-]+)(?:;[\w=-]+)*,", re.IGNORECASE)
 _SHOWN_AS_THEY_ARE = ("PNG", "JPEG", "GIF", "WEBP")
 
 
 def picture(uri: str, box: Box, keep_aspect: bool = True, opacity: float = 1.0) -> str | None:
     """An <image> element, or None for a link or for damaged data. Inside one, an SVG can't run script or fetch."""
-    header = _DATA_URI.match(uri)
-    if header is None:
+    if (embedded := picture_in(uri)) is None:
         return None
-    payload = unquote_to_bytes(uri[header.end() :])
+    subtype, data = embedded
     try:
-        data = payload if payload.lstrip().startswith(b"<") else base64.b64decode(payload + b"==")
-        kind, data = _vector(data) if header[1].lower() == "svg+xml" else _raster(data)
+        kind, data = _vector(data) if subtype == "svg+xml" else _raster(data)
     except (ValueError, OSError, Image.DecompressionBombError):
         return None
     fit = "" if keep_aspect else ' preserveAspectRatio="none"'

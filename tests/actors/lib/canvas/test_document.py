@@ -6,6 +6,7 @@ import pytest
 
 from inkreel.actors.lib.canvas import document, files
 from inkreel.actors.lib.canvas.document import Document
+from inkreel.eventlog.files import real_path
 from tests.canvases import SAMPLE, Board, content, drawio, node, op, page, refusal
 from tests.corpus import CORPUS, needs_corpus
 
@@ -115,7 +116,7 @@ def test_a_swap_keeps_permissions_and_links_and_yields_to_a_newer_write(tmp_path
     (real := tmp_path / "a.drawio").write_bytes(b"old")
     real.chmod(0o640)
     (link := tmp_path / "link.drawio").symlink_to(real)
-    path = files.identity(link)
+    path = real_path(link)
     staged = files.stage(path, b"new", replacing=True)
     assert not files.swap(staged, path, b"older") and not files.swap(staged, path, None)
     assert real.read_bytes() == b"old"

@@ -10,6 +10,7 @@ from inkreel.actors.lib.canvas import files, pictures, references, results
 from inkreel.actors.lib.canvas.cells import Cells
 from inkreel.actors.lib.canvas.clips import Clip
 from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.canvas.encoding import picture_in
 from inkreel.actors.lib.canvas.operations import media
 from inkreel.actors.lib.canvas.pack import pack, unpack
 from inkreel.schemas.delivery import Target
@@ -20,7 +21,7 @@ SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 20"><rect width=
 
 
 def shown(board, name):
-    return pictures.embedded(Cells(Document.parse(board.data).page()).by_id[name])
+    return picture_in(Cells(Document.parse(board.data).page()).by_id[name].style["image"])[1]
 
 
 def save(board):
