@@ -24,7 +24,7 @@ class Placement:
         # A suspect runs alone, so that a frame that kills workers is the only one to be blamed.
         async with self._seat(alone=unit_id in self._deaths) as member:
             try:
-                result: remote.Bytes = await member.call(remote.compute, job.kind, job.args, data)
+                result = await member.compute(job.kind, job.args, data)
             except LostError as lost:
                 if lost.died:
                     self._count_death(unit_id, member)

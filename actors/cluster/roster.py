@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from distributed import Client
 
-from inkreel.actors.cluster import remote
 from inkreel.actors.cluster.member import LostError, Member
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
@@ -103,7 +102,7 @@ class Roster:
         while True:
             await self.until(lambda: member.state != "ready")
             try:
-                await member.call(remote.join)
+                await member.join()
             except LostError:
                 await asyncio.sleep(limits.CLUSTER_POLL_S)
             except Exception as error:

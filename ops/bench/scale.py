@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import psutil
 
@@ -27,7 +28,7 @@ from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.bench.bench import WORKERS, Bench, require, until
 from inkreel.ops.bench.figures import Beside, Figure
 from inkreel.ops.bench.inputs import HD
-from inkreel.ops.bench.loopback import LoopbackCluster
+from inkreel.ops.bench.loopback import DIRECT_SETTING, LoopbackCluster
 from inkreel.ops.client import Client
 from inkreel.schemas.settings import Sampling, Tracing
 
@@ -61,17 +62,21 @@ def serial(bench: Bench) -> Iterator[Figure]:
         for stage, spent_ms in stages.items():
             yield Figure(f"  stage: {stage}", spent_ms, "ms", Beside("the trace", trace_ms))
         idle = "--no-nanny", "--nthreads", _IDLE_THREADS, "--preload", __name__, "--name", drawing_bytes
-        with _cluster(bench, idle) as (client, scheduler):
-            client.trace(clip, count=8).result()
-            rate, lanes = _saturate(bench, client, clip, scheduler)
-        for lane, spent_ms in lanes.items():
-            yield Figure(f"  at full rate: {lane}", spent_ms, "ms", Beside("the trace", trace_ms))
-        own_ms = max(spent_ms for lane, spent_ms in lanes.items() if lane not in (_LINK, _DASK))
-        yield Figure("  workers fed by decoder, scheduler and broker", trace_ms / own_ms, "")
-        yield Figure(
-            "  workers fed through Dask, given a core for each", trace_ms / max(lanes.values()), "", at_least=32
-        )
-        yield Figure("  workers fed here, with Dask on the same cores", rate * trace_ms / 1000, "")
+        for road, direct in (("through Dask's scheduler", False), ("straight to workers", True)):
+            with patch.dict(os.environ, {DIRECT_SETTING: str(direct)}), _cluster(bench, idle) as (client, scheduler):
+                client.trace(clip, count=8).result()
+                rate, lanes = _saturate(bench, client, clip, scheduler)
+            yield Figure(f"  with frames sent {road}", rate, "frames/s")
+            yield from _fed(trace_ms, rate, lanes)
+
+
+def _fed(trace_ms: float, rate: float, lanes: dict[str, float]) -> Iterator[Figure]:
+    for lane, spent_ms in lanes.items():
+        yield Figure(f"    at that rate: {lane}", spent_ms, "ms", Beside("the trace", trace_ms))
+    own_ms = max(spent_ms for lane, spent_ms in lanes.items() if lane not in (_LINK, _DASK))
+    yield Figure("    workers fed by decoder, scheduler and broker", trace_ms / own_ms, "")
+    yield Figure("    workers fed through Dask, given a core for each", trace_ms / max(lanes.values()), "", at_least=32)
+    yield Figure("    workers fed here, with Dask on the same cores", rate * trace_ms / 1000, "")
 
 
 def _clips(bench: Bench, frames: int) -> list[tuple[str, Path]]:

@@ -13,6 +13,8 @@ def dask_setup(worker):
     if worker.name == "bare":
         sys.modules["inkreel"] = None
         return
+    if worker.name == "hidden":  # it hangs up on whoever comes to it directly
+        worker.handlers["ping"] = lambda comm: comm.abort()
     from inkreel.actors.lib.tracing import version
 
     if worker.name == "elder":

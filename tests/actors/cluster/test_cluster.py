@@ -9,7 +9,7 @@ import pytest
 from inkreel.actors.cluster.remote import VERSION
 from inkreel.ops import InkreelError
 from inkreel.ops.bench.inputs import Inputs
-from inkreel.ops.bench.loopback import LoopbackCluster
+from inkreel.ops.bench.loopback import DIRECT_SETTING, LoopbackCluster
 from inkreel.schemas import limits
 from tests.clips import staged_clip
 from tests.hosts import Host, is_gone, until
@@ -58,11 +58,13 @@ class Rig:
         return int(until(lambda: self.lines("holding"))[0])
 
 
-@pytest.fixture(scope="module")
-def _rig(tmp_path_factory):
+@pytest.fixture(scope="module", params=[False, True], ids=["through-the-scheduler", "direct"])
+def _rig(tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("cluster")
     with LoopbackCluster(folder) as cluster:
-        rig = Rig(folder, cluster)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv(DIRECT_SETTING, str(request.param))
+            rig = Rig(folder, cluster)
         yield rig
         rig.host.close()
 
@@ -151,6 +153,15 @@ def test_workers_with_another_algorithm_or_no_inkreel_are_refused_by_name(rig):
     for stranger in strangers:
         assert str(stranger.pid) not in rig.lines("began") and not is_gone(stranger.pid)
         stranger.kill()
+    until(lambda: rig.status()["refused"] == 0)
+
+
+def test_a_worker_that_only_the_scheduler_reaches_is_refused_if_frames_go_direct(rig, request):
+    hidden = rig.cluster.start_worker("--no-nanny", "--preload", PRELOAD, "--name", "hidden")
+    direct = request.node.callspec.params["_rig"]
+    until(lambda: rig.status()["refused"] or rig.status()["workers"] > sum(not is_gone(pid) for pid in rig.workers))
+    assert ["can't connect to it directly" in refusal for refusal in rig.status()["refusals"]] == [True] * direct
+    hidden.kill()
     until(lambda: rig.status()["refused"] == 0)
 
 
