@@ -36,7 +36,7 @@ def trace_patch(
     own = packed * covered
     seen.flags.writeable = own.flags.writeable = False
     parts = _within(recolored(segment(seen, style, check), settings, scene), covered)
-    table = ShapeTable.of(shapes_of(own, arrange(parts), style, True, check))
+    table = ShapeTable.of(shapes_of(own, arrange(parts), style, True, check, patch=True))
     x, y = (side * style.scale for side in origin)
     paths = _OPENING.sub(lambda found: b"M%d %d" % (int(found[1]) + x, int(found[2]) + y), table.paths)
     gradients = {index: _moved(gradient, x, y) for index, gradient in table.gradients.items()}

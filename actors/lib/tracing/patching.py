@@ -14,7 +14,7 @@ from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
 
 # A frame's file holds the backdrop and the patches, so patches add about their share of the detail to its size.
-_MOST_DETAIL = 0.12
+_MOST_DETAIL = 0.1
 _MOST_RENEWED = 0.2  # of the blocks
 _PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 6  # of any block, and of one in a patch
 _PART_PX = 30_000  # a plain picture of this size takes as long to trace as a part takes to hand out

@@ -6,10 +6,11 @@ import numpy as np
 
 from inkreel.actors.lib.drawing.model import Paint, Shape
 from inkreel.actors.lib.drawing.table import ShapeTable
+from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, colors_of, tones_of
 from inkreel.actors.lib.tracing.compiled import Array, Check, u32
 from inkreel.actors.lib.tracing.outlines import outline
 from inkreel.actors.lib.tracing.parts import parts_of_labels
-from inkreel.actors.lib.tracing.paths import path_lines, write_paths
+from inkreel.actors.lib.tracing.paths import path_lines
 from inkreel.actors.lib.tracing.ramps import RAMP
 from inkreel.actors.lib.tracing.regions import Regions, arrange
 from inkreel.actors.lib.tracing.stops import gradients_of
@@ -18,11 +19,11 @@ from inkreel.actors.lib.tracing.style import Style
 _LOOPS_PER_BATCH = 50_000
 _MOST_UNBACKED_REGIONS = 120
 _TILE_PX = 48
-_BACKING_INSET_PX = 2
+_BACKING_INSET_PX, _BACKING_TILE_PX = 2, 32
 _BACKING_TOLERANCE = (1.0, 0.7, 0.7, 0.0)
 
 
-def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check) -> Sequence[Shape]:
+def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check, patch: bool = False) -> Sequence[Shape]:
     """`pixels` are premultiplied. Cut-out shapes are grouped by colour."""
     crowded = stacked and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS
     pieces, loops = outline(pixels, regions, style.tolerance, stacked, check, style.sketch if crowded else None)
@@ -40,8 +41,9 @@ def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, chec
         return grouped(shapes)
     if underpainted:
         return ShapeTable.stacked(_underpainting(regions, style.scale), shapes)
-    if crowded and regions.first_opaque:
-        return ShapeTable.stacked(_backing(regions, style.scale, check), shapes)
+    tiled = patch and style.photographic
+    if tiled or (crowded and regions.first_opaque):
+        return ShapeTable.stacked(_backing(regions, style.scale, tiled, check), shapes)
     return shapes
 
 
@@ -87,16 +89,33 @@ def _underpainting(regions: Regions, scale: int) -> tuple[Shape, ...]:
     return tuple(map(Shape, paths, colors))
 
 
-def _backing(regions: Regions, scale: int, check: Check) -> tuple[Shape, ...]:
-    """A shape just inside the opaque area. Among many loosely fitted regions, a pinhole must not show the page."""
+def _backing(regions: Regions, scale: int, tiled: bool, check: Check) -> ShapeTable:
+    """Paint just inside the opaque area. Among many loosely fitted regions, a pinhole must not show the page.
+
+    If it is `tiled`, a pinhole shows about the colour around it.
+    """
     solid = regions.labels > regions.first_opaque
     for _ in range(_BACKING_INSET_PX):
         solid[0], solid[-1], solid[:, 0], solid[:, -1] = True, True, True, True
         rows = solid[:-2] & solid[1:-1] & solid[2:]
         solid[1:-1, 1:-1] = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
-    inner, color = solid[1:-1, 1:-1].view(np.uint8), int(regions.colors[regions.first_opaque])
+    inner = solid[1:-1, 1:-1].view(np.uint8)
     mask = inner * u32(0xFFFFFFFF)
     mask.flags.writeable = False
-    silhouette = arrange(parts_of_labels(inner, np.array([0, 0xFFFFFFFF])))
-    paths = write_paths(*outline(mask, silhouette, _BACKING_TOLERANCE, True, check), scale)
-    return tuple(Shape(path, color) for path in paths if path)
+    labels, colors = _tiles(regions, inner) if tiled else (inner, regions.colors[regions.first_opaque, None])
+    parts = parts_of_labels(labels, np.append(0, colors))
+    backing = arrange(parts._replace(tones=tones_of(np.where(parts.colors, 0xFFFFFFFF, 0))))
+    pieces, loops = outline(mask, backing, _BACKING_TOLERANCE, True, check)
+    owners = loops[np.flatnonzero(np.diff(loops[:, 0], prepend=-1)), 0]
+    return _painted(path_lines(pieces, loops, scale), backing, owners, scale)
+
+
+def _tiles(regions: Regions, inner: Array) -> tuple[Array, Array]:
+    """Labels from 1 for the squares of `inner`, and each one's mean colour."""
+    rows, columns = (np.arange(side, dtype=np.int32) // _BACKING_TILE_PX for side in inner.shape)
+    labels = (rows[:, None] * (columns[-1] + 1) + columns + 1) * inner
+    tiles, tones = labels[::2, ::2].ravel(), regions.paints[regions.labels[1:-1:2, 1:-1:2].ravel(), :3]
+    counts = np.bincount(tiles, minlength=labels.max() + 1)
+    means = np.stack([np.bincount(tiles, tone, len(counts)) for tone in tones.T], axis=1) / counts.clip(1)[:, None]
+    colors = colors_of(np.column_stack([means, np.full(len(means), 255 * ALPHA_WEIGHT)]))
+    return np.where(counts[labels] > 0, labels, 0), colors[1:]

@@ -95,6 +95,15 @@ def test_no_outline_ghost_or_leak_shows(under, most, zoom):
         assert pixels[..., 3].min() == 255
 
 
+def test_no_speck_of_a_thing_is_left_on_a_photograph():
+    ground = photograph()
+    ground[..., 0] //= 4
+    frames = [ground.copy(), ground.copy()]
+    frames[0][40:130, 40:130, :3] = frames[1][40:130, 150:240, :3] = 255, 0, 0
+    drawing = patched_drawings(frames)[1]
+    assert shown(drawing, 4)[152:528, 152:528, 0].max() < 80
+
+
 def test_a_dot_moves_over_a_dark_noisy_ground():
     places = range(90, 120, 4)
     frames = (staged(f'<rect x="{x}" y="30" width="3" height="3" fill="#444"/>', "#111") for x in places)
