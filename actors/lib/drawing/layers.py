@@ -4,12 +4,11 @@ Players pay for each layer and each path, so shapes that don't overlap are reord
 """
 
 import re
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from inkreel.actors.lib.drawing.clip import Clip
 from inkreel.actors.lib.drawing.curves import read_curves
 from inkreel.actors.lib.drawing.lifetimes import Element, Lifetimes
 from inkreel.actors.lib.drawing.model import Paint, Shape
+from inkreel.actors.lib.drawing.sinking import gather
 from inkreel.schemas import limits
 
 LAYER_BYTES, SPAN_BYTES, SHAPE_BYTES = 130, 24, 26  # what the markup of each costs in SVG
@@ -25,7 +25,6 @@ COARSE_CELLS, FINE_CELLS = 64, 192  # across the picture: for telling overlaps a
 CURVES_AT_ONCE = 2000
 _OPENING = re.compile(r"M(-?\d{1,13})([ -]\d{1,13})(?=[a-y])")
 
-Key = TypeVar("Key", bound=Hashable)
 Changes = tuple[int, ...]
 
 
@@ -78,25 +77,22 @@ def _layers(appearances: list[tuple[Shape, Changes]], times: list[Fraction], cli
     boxes = (boxes + np.array([-0.5, -0.5, 0.5, 0.5])) / ((page.width, page.height) * 2)
     stride = -(-len(times) // TIME_SLOTS)
 
-    def places(changes: Changes, area: tuple[slice, slice]) -> list[tuple[slice, ...]]:
-        clip.check()
-        spans = zip(changes[::2], changes[1::2], strict=True)
-        return [(slice(start // stride, (end - 1) // stride + 1), *area) for start, end in spans]
+    def slots(changes: Changes) -> list[int]:
+        return [-(-frame // stride) if index % 2 else frame // stride for index, frame in enumerate(changes)]
 
-    areas = _areas(boxes, COARSE_CELLS)
-    items = ((changes, places(changes, area)) for (_, changes), area in zip(appearances, areas, strict=True))
-    for changes, members in _gather(items, (len(times) // stride + 1, COARSE_CELLS, COARSE_CELLS)):
-        clip.check()
-        yield Layer(tuple(times[frame] for frame in changes), _joined([shapes[i] for i in members], boxes[members]))
+    for changes, members in gather([changes for _, changes in appearances], boxes, COARSE_CELLS, clip.check, slots):
+        joined = _joined([shapes[index] for index in members], boxes[members], clip.check)
+        yield Layer(tuple(times[frame] for frame in changes), joined)
 
 
-def _joined(shapes: list[Shape], boxes: Any) -> list[Shape]:
+def _joined(shapes: list[Shape], boxes: Any, check: Callable[[], object]) -> list[Shape]:
     """Shapes of one paint become one path. Unless it is opaque, only if they lie apart, where alpha can't tell."""
-    areas = _areas(boxes, FINE_CELLS)
-    items = (((shape.paint, shape.stroke_width), [area]) for shape, area in zip(shapes, areas, strict=True))
+    styles = [(shape.paint, shape.stroke_width) for shape in shapes]
     return [
-        Shape(_one_path([shapes[index].path for index in members]), *style)
-        for style, members in _gather(items, (FINE_CELLS, FINE_CELLS), lambda style: not _is_opaque(style[0]))
+        Shape(_one_path([shapes[index].path for index in members]), *style) if members[1:] else shapes[members[0]]
+        for style, members in gather(
+            styles, boxes, FINE_CELLS, check, keeps_apart=lambda style: not _is_opaque(style[0])
+        )
     ]
 
 
@@ -115,30 +111,3 @@ def _one_path(paths: list[str]) -> str:
         else:
             parts.append(path)
     return "".join(parts)
-
-
-def _areas(boxes: Any, cells: int) -> Iterator[tuple[slice, slice]]:
-    for left, top, right, bottom in (boxes * cells).clip(0, cells - 1).astype(int).tolist():
-        yield slice(top, bottom + 1), slice(left, right + 1)
-
-
-def _gather(
-    items: Iterable[tuple[Key, Iterable[tuple[slice, ...]]]],
-    grid: tuple[int, ...],
-    keeps_apart: Callable[[Key], bool] = lambda _: False,
-) -> list[tuple[Key, list[int]]]:
-    """Sinks each item into the lowest group of its key that isn't beneath anything already painted in its places."""
-    topmost = np.full(grid, -1, np.int32)
-    groups: list[tuple[Key, list[int]]] = []
-    groups_of: defaultdict[Key, list[int]] = defaultdict(list)
-    for index, (key, places) in enumerate(items):
-        views = [topmost[place] for place in places]
-        own = groups_of[key]
-        at = bisect_left(own, max([int(view.max()) for view in views]) + keeps_apart(key))
-        if at == len(own):
-            own.append(len(groups))
-            groups.append((key, []))
-        groups[own[at]][1].append(index)
-        for view in views:
-            view.fill(own[at])
-    return groups

@@ -23,7 +23,9 @@ _BACKING_INSET_PX, _BACKING_TILE_PX = 2, 32
 _BACKING_TOLERANCE = (1.0, 0.7, 0.7, 0.0)
 
 
-def shapes_of(pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check, patch: bool = False) -> Sequence[Shape]:
+def shapes_of(
+    pixels: Array, regions: Regions, style: Style, stacked: bool, check: Check, patch: bool = False
+) -> Sequence[Shape]:
     """`pixels` are premultiplied. Cut-out shapes are grouped by colour."""
     crowded = stacked and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS
     pieces, loops = outline(pixels, regions, style.tolerance, stacked, check, style.sketch if crowded else None)
