@@ -1,21 +1,9 @@
 from concurrent.futures import as_completed
-from pathlib import Path
 
-import pytest
-
-from inkreel.ops import Client, InkreelError
+from inkreel.ops import Client
+from tests.canvases import refusal
 from tests.hosts import until
-
-
-def refusal(action, *arguments):
-    with pytest.raises(InkreelError) as raised:
-        action(*arguments)
-    return raised.value.code
-
-
-def runs(gate):
-    path = Path(f"{gate}.runs")
-    return len(path.read_text().split()) if path.exists() else 0
+from tests.recovery.peers import runs
 
 
 def running(host, gate, kind="gate", **how):

@@ -140,7 +140,7 @@ def test_6_a_repeat_adds_nothing_and_undo_takes_back_only_its_own(host, canvas, 
     assert (client.task(first.id).delivery, nodes_of(canvas, first.id)) == ("applied", ["p"])
 
 
-def clean_all(client):
+def clean_long_after(client):
     """As a clean-up would be long after everything was stored, but while its tasks are still kept."""
     for path in client.workspace.store.iterdir():
         os.utime(path, (1, 1))
@@ -165,7 +165,7 @@ def test_7_each_stage_can_be_canceled_and_retried_around_a_clean(lone, canvas, t
         client.cancel(task_id)
         assert (client.wait(task_id).execution, client.task(task_id).delivery) == ("canceled", "none")
     assert refusal(client.cancel, generated) == "wrong_state"
-    clean_all(client)
+    clean_long_after(client)
     gate.touch()
     draft.unlink()
     for task_id in (decoding, computing, queued):

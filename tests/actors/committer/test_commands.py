@@ -118,3 +118,8 @@ def test_a_diagram_in_a_picture_is_refused_at_once_and_can_be_saved_as_a_canvas(
     assert refusal(host.client.target, tmp_path / "new.drawio.png") == "canvas_read_only"
     host.client.save_canvas_as(path, copy := tmp_path / "f.drawio")
     assert host.client.read_canvas(copy).pages == host.client.read_canvas(path).pages
+
+
+def test_a_terminal_without_unicode_still_gets_a_listing(host, canvas):
+    host.env["PYTHONIOENCODING"] = "latin-1"
+    assert b"edge ab  a ? b" in host.ops("canvas", "read", canvas, text=False).stdout
