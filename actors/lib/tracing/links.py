@@ -8,7 +8,7 @@ its most similar neighbour. The loops hold no branches, so that they compile to 
 import numpy as np
 
 from inkreel.actors.lib.tracing.color import channel, squared_distance, tone_of
-from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i32, inlined, kernel
+from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i32, inlined, kernel, u32
 
 # Bits of a pixel's links. JOINS is set once where a run starts to be linked to a run above.
 STARTS, JOINS, STARTS_ABOVE, MIXED = 1, 2, 4, 8
@@ -18,6 +18,7 @@ _TO_LEFT, _TO_ABOVE = 1, 2
 _RING = 8  # rows kept of each intermediate plane
 _PAD = 2
 _TILE, _HALO = 64, 4  # no link depends on a pixel further away than the halo
+_SIDE_HALO = 8  # wider than needed, so that a row is a whole number of vectors
 _FAR = f32(1e4)  # the distance to a pixel outside the picture
 _ZERO, _HALF, _QUARTER = f32(0), f32(0.5), f32(0.25)
 _THIRD = f32(1 / 3)
@@ -34,33 +35,41 @@ def link_pixels(pixels: Array, step: float, reach: float) -> Array:
     height, width = pixels.shape
     links = np.zeros((height, -(-width // 8) * 8), np.uint8)
     room = np.empty((4, _RING, width + 2 * _PAD), np.float32), np.empty((3, _RING, width + 2 * _PAD), np.int32)
-    _link(pixels, f32(1 / step), f32(reach), *room, links)
+    _link(pixels, f32(1 / step), f32(reach), *room, np.empty(width, np.uint32), links)
     return links
 
 
 @helper
-def _is_plain(pixels: Array, top: int, left: int) -> bool:
-    """Whether a tile and its surroundings are of exactly one colour."""
-    color, plain = pixels[top, left], True
-    for y in range(max(top - _HALO, 0), min(top + _TILE + _HALO, len(pixels))):
-        row = pixels[y][max(left - _HALO, 0) : left + _TILE + _HALO]
-        for x in range(len(row)):
-            plain &= row[x] == color
-        if not plain:
-            break
-    return plain
+def _note_changes(first: Array, row: Array, changes: Array) -> None:
+    for x in range(len(row)):
+        changes[x] |= first[x] ^ row[x]
+
+
+@helper
+def _is_plain(first: Array, changes: Array, left: int) -> bool:
+    """Whether a tile and its surroundings are of exactly one colour, from their first row and the changes below it."""
+    different = u32(0)
+    for x in range(max(left - _HALO, 0), min(left + _TILE + _HALO, len(first))):
+        different |= changes[x] | first[x] ^ first[left]
+    return different == 0
 
 
 @kernel
-def _link(pixels: Array, per_step: float, reach: float, distances: Array, codes: Array, links: Array) -> None:
+def _link(
+    pixels: Array, per_step: float, reach: float, distances: Array, codes: Array, changes: Array, links: Array
+) -> None:
     """Plain tiles are left with no bits set, which continues whatever run reaches them."""
     height, width = pixels.shape
     for y in range(height):
         links[y, 0] = STARTS | STARTS_ABOVE | JOINS * (y > 0)
     for top in range(0, height, _TILE):
-        left = 0
+        left, first = 0, pixels[max(top - _HALO, 0)]
+        for x in range(width):
+            changes[x] = 0
+        for y in range(max(top - _HALO, 0), min(top + _TILE + _HALO, height)):
+            _note_changes(first, pixels[y], changes)
         for right in range(0, width + _TILE, _TILE):
-            if right >= width or _is_plain(pixels, top, right):
+            if right >= width or _is_plain(first, changes, right):
                 if left < right:
                     box = left, top, min(right, width), min(top + _TILE, height)
                     _link_box(pixels, box, per_step, reach, distances, codes, links)
@@ -77,8 +86,8 @@ def _link_box(
     codes: Array,
     links: Array,
 ) -> None:
-    left, top = max(box[0] - _HALO, 0), max(box[1] - _HALO, 0)
-    width, height = min(box[2] + _HALO, pixels.shape[1]) - left, min(box[3] + _HALO, len(pixels)) - top
+    left, top = max(box[0] - _SIDE_HALO, 0), max(box[1] - _HALO, 0)
+    width, height = min(box[2] + _SIDE_HALO, pixels.shape[1]) - left, min(box[3] + _HALO, len(pixels)) - top
     right, across, down, over = distances[0], distances[1], distances[2], distances[3]
     cells, pulls, bonds = codes[0], codes[1], codes[2]
     for slot in range(_RING):
@@ -89,9 +98,9 @@ def _link_box(
     for ahead in range(height + 2):
         slot, last, y = ahead % _RING, (ahead - 1) % _RING, ahead - 2
         if ahead < height:
-            row = pixels[top + ahead][left : left + width]
-            _measure(row, row[1:], right[slot][_PAD:])
-            _measure(row, row[2:], across[slot][_PAD + 1 :])
+            onward, row = pixels[top + ahead][left:], pixels[top + ahead][left : left + width]
+            _measure(row, onward[1 : width + 1], right[slot][_PAD:])
+            _measure(row, onward[2 : width + 2], across[slot][_PAD + 1 :])
             _find_cells(row, per_step, cells[slot][_PAD:])
             if ahead >= 1:
                 _measure(pixels[top + ahead - 1][left:], row, down[last][_PAD:])

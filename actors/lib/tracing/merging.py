@@ -9,24 +9,22 @@ from inkreel.actors.lib.tracing.color import squared_distance, tone_at
 from inkreel.actors.lib.tracing.compiled import Array, Check, f32, i64, inlined, kernel, u64
 from inkreel.actors.lib.tracing.fringes import absorb_fringes
 from inkreel.actors.lib.tracing.graph import FIRST, LENGTH, MASS, SECOND, Graph, borders_of, contracted
-from inkreel.actors.lib.tracing.joining import NO_CHOICE, join_parts, offer
+from inkreel.actors.lib.tracing.joining import NO_CHOICE, SHAPE_LENGTH, join_parts, offer
 from inkreel.actors.lib.tracing.runs import Runs, find_root, number_sets, renamed
 from inkreel.actors.lib.tracing.style import Style
 
 # Each round's share of the price. FRINGES marks those that look for fringes instead.
 FRINGES = 0.0
-_PLAIN_ROUNDS = (0.2, 0.5, 1.0, 1.0)
+_PLAIN_ROUNDS = (0.12, 0.35, 1.0, 1.0)
 _MASKED_ROUNDS = (0.1, 0.3, 0.6, FRINGES, 1.0, FRINGES, FRINGES, 1.0)
 _FIRST_LENGTH = 3  # of a border in the first round, which doesn't measure them
-
-Terms = tuple[float, float]  # the style's shape length, and one over its settled area
 
 
 def merge(runs: Runs, parts: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
     """Uses up its arguments. The first round looks only along rows, and leaves far fewer borders to be found."""
     first, *shares = _MASKED_ROUNDS if style.masking else _PLAIN_ROUNDS
-    terms, (choices, names) = (f32(style.shape_length), f32(1 / style.settled_area)), _unchosen(len(parts))
-    _merge_along_rows(runs.rows, runs.owners, parts, f32(first * style.price), terms, choices, names)
+    stiffness, (choices, names) = f32(1 / style.settled_area), _unchosen(len(parts))
+    _merge_along_rows(runs.rows, runs.owners, parts, f32(first * style.price), stiffness, choices, names)
     parts = parts[: _compact(parts, names)]
     runs = renamed(runs, names)
     check()
@@ -37,7 +35,7 @@ def merge(runs: Runs, parts: Array, style: Style, check: Check) -> tuple[Runs, G
         if share == FRINGES:
             absorb_fringes(graph, style.price, style.masking, choices, names)
         else:
-            _merge_alike(*graph, f32(share * style.price), terms, choices, names)
+            _merge_alike(*graph, f32(share * style.price), stiffness, choices, names)
         graph = contracted(graph, names, graph.parts[: _compact(graph.parts, names)])
         steps.append(names)
     names = steps.pop()
@@ -51,11 +49,11 @@ def _unchosen(count: int) -> tuple[Array, Array]:
 
 
 @inlined
-def _cost(parts: Array, a: int, b: int, length: int, terms: Terms) -> float:
+def _cost(parts: Array, a: int, b: int, length: int, stiffness: float) -> float:
     mass_a, mass_b = parts[a, MASS], parts[b, MASS]
     error = squared_distance(tone_at(parts, a), tone_at(parts, b)) * mass_a * mass_b
-    error *= f32(1) + min(mass_a, mass_b) * terms[1]
-    return error / ((mass_a + mass_b) * (f32(length) + terms[0]))  # type: ignore[no-any-return]
+    error *= f32(1) + min(mass_a, mass_b) * stiffness
+    return error / ((mass_a + mass_b) * (f32(length) + SHAPE_LENGTH))  # type: ignore[no-any-return]
 
 
 @inlined
@@ -70,36 +68,36 @@ def _affordable(choices: Array, limit: float) -> int:
 
 
 @inlined
-def _join_if_alike(parts: Array, parents: Array, a: int, b: int, length: int, limit: float, terms: Terms) -> None:
+def _join_if_alike(parts: Array, parents: Array, a: int, b: int, length: int, limit: float, stiffness: float) -> None:
     a, b = find_root(parents, a), find_root(parents, b)
-    if (a != b) & (_cost(parts, a, b, length, terms) < limit):  # either may have grown since it chose
+    if (a != b) & (_cost(parts, a, b, length, stiffness) < limit):  # either may have grown since it chose
         join_parts(parts, parents, a, b)
 
 
 @kernel
 def _merge_along_rows(
-    rows: Array, owners: Array, parts: Array, limit: float, terms: Terms, choices: Array, parents: Array
+    rows: Array, owners: Array, parts: Array, limit: float, stiffness: float, choices: Array, parents: Array
 ) -> None:
     for y in range(len(rows) - 1):
         for run in range(rows[y], rows[y + 1] - 1):
             a, b = owners[u64(run)], owners[u64(run + 1)]
-            cost = _cost(parts, a, b, _FIRST_LENGTH, terms) + limit * f32(a == b)
+            cost = _cost(parts, a, b, _FIRST_LENGTH, stiffness) + limit * f32(a == b)
             offer(choices, a, cost, run)
             offer(choices, b, cost, run)
     for run in choices[: _affordable(choices, limit)]:
-        _join_if_alike(parts, parents, owners[u64(run)], owners[u64(run + 1)], _FIRST_LENGTH, limit, terms)
+        _join_if_alike(parts, parents, owners[u64(run)], owners[u64(run + 1)], _FIRST_LENGTH, limit, stiffness)
 
 
 @kernel
-def _merge_alike(parts: Array, borders: Array, limit: float, terms: Terms, choices: Array, parents: Array) -> None:
+def _merge_alike(parts: Array, borders: Array, limit: float, stiffness: float, choices: Array, parents: Array) -> None:
     for border in range(1, len(borders)):
         a, b = borders[border, FIRST], borders[border, SECOND]
-        cost = _cost(parts, a, b, borders[border, LENGTH], terms)
+        cost = _cost(parts, a, b, borders[border, LENGTH], stiffness)
         offer(choices, a, cost, border)
         offer(choices, b, cost, border)
     for choice in choices[: _affordable(choices, limit)]:
         a, b, length = borders[u64(choice), FIRST], borders[u64(choice), SECOND], borders[u64(choice), LENGTH]
-        _join_if_alike(parts, parents, a, b, length, limit, terms)
+        _join_if_alike(parts, parents, a, b, length, limit, stiffness)
 
 
 @kernel

@@ -25,7 +25,23 @@ from inkreel.actors.lib.tracing.loops import (
     top_side,
     walk,
 )
-from inkreel.actors.lib.tracing.points import EDGE, KIND, MOVE, ROLE, X1, X2, Y1, Y2, X, Y, copy_point
+from inkreel.actors.lib.tracing.points import (
+    EDGE,
+    KIND,
+    LINE,
+    MOVE,
+    ROLE,
+    X1,
+    X2,
+    Y1,
+    Y2,
+    X,
+    Y,
+    at,
+    between,
+    copy_piece,
+    copy_point,
+)
 from inkreel.actors.lib.tracing.regions import Regions
 from inkreel.actors.lib.tracing.runs import stable_order
 from inkreel.actors.lib.tracing.sketching import Miss, sketch
@@ -142,6 +158,21 @@ def _first_side(layer: Layer, sides: Array) -> tuple[int, bool]:
     return 1, True
 
 
+@inlined
+def _close_with_longest_line(pieces: Array, first: int, end: int) -> None:
+    """The line that closes a path isn't written. The rows after `end` are room to work in."""
+    longest, last = 0.0, end - 1
+    for row in range(first + 1, end):
+        dx, dy = between(at(pieces, row - 1), at(pieces, row))
+        if pieces[row, KIND] >= LINE and min(abs(dx), abs(dy)) + abs(dx) + abs(dy) > longest:
+            longest, last = min(abs(dx), abs(dy)) + abs(dx) + abs(dy), row
+    for row in range(first + 1, last + 1):
+        copy_piece(pieces, row, pieces, row + end - first - 1)
+    for row in range(first, end):
+        copy_piece(pieces, row + last - first, pieces, row)
+    pieces[first, KIND] = MOVE
+
+
 @helper
 def _draw_loop(
     picture: Picture, layer: Layer, count: int, tolerance: Tolerance, room: Room, pieces: Array, used: int
@@ -186,7 +217,7 @@ def _draw(
     rows, ends, owners, labels, colors, see_through, seen = search
     sides = room[0][0][: room[0].shape[1] // 4]
     stride, y, walked = ends[-1] + 2, 0, 0
-    while run < len(ends) and walked < _SIDES_PER_BATCH and used + 4 * len(sides) <= len(pieces):
+    while run < len(ends) and walked < _SIDES_PER_BATCH and used + 8 * len(sides) <= len(pieces):
         while rows[y + 1] <= run:
             y += 1
         x, label = i64(ends[run - 1]) * (run > rows[y]), i64(owners[run]) + 1
@@ -199,6 +230,7 @@ def _draw(
             if not covered or (see_through[-1] and encloses(rows, ends, see_through, sides[:count])):
                 loops[found, 0], loops[found, 1] = label - 1, used
                 loops[found, 2] = used = _draw_loop(picture, layer, count, tolerance, room, pieces, used)
+                _close_with_longest_line(pieces, loops[found, 1], used)
                 found += 1
             walked += count
         run += 1

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel, prefetch, u32
-from inkreel.actors.lib.tracing.points import CUBIC, KIND, LINE, QUADRATIC, X1, X2, X
+from inkreel.actors.lib.tracing.compiled import Array, chosen, helper, inlined, kernel, prefetch, u64
+from inkreel.actors.lib.tracing.points import CUBIC, KIND, LINE, X1, X2, X
 
 _BYTES_PER_PIECE = 80
 _M, _MOVE, _L, _H, _V, _Q, _C, _Z, _SPACE, _MINUS, _ZERO, _BREAK = b"Mmlhvqcz -0\n"
+_DIGITS = np.arange(10_000).astype("S4").view(np.uint8).reshape(-1, 4)
 
 
 def write_paths(pieces: Array, loops: Array, scale: int, closed: bool = True) -> list[str]:
@@ -21,34 +22,39 @@ def path_lines(pieces: Array, loops: Array, scale: int, closed: bool = True) -> 
 
 
 @helper
-def _pair(text: Array, used: int, x: int, y: int, numbers: int) -> int:
-    """Writes x, and y too if `numbers` is 2."""
-    for number in range(numbers):
-        value = y if number else x
-        text[used] = _MINUS if value < 0 else _SPACE
-        used += (value < 0) | (text[used - 1] <= _ZERO + 9)
-        rest = u32(abs(value))
-        digits = 1 + (rest > 9) + (rest > 99) + (rest > 999)
-        if rest < 1000:  # without a branch on the length, which cannot be predicted
-            text[used], text[used + max(digits - 2, 0)] = _ZERO + rest // 100, _ZERO + rest // 10 % 10
-            text[used + digits - 1] = _ZERO + rest % 10
-        else:
-            bound = 10_000
-            while rest >= bound:
-                digits, bound = digits + 1, bound * 10
-            for place in range(digits - 1, -1, -1):
-                text[used + place], rest = _ZERO + rest % 10, u32(rest // 10)
-        used += digits
-    return used
+def _long_number(text: Array, used: int, value: int) -> int:
+    digits, bound = 1, 10
+    while value >= bound:
+        digits, bound = digits + 1, bound * 10
+    for place in range(digits - 1, -1, -1):
+        text[used + place], value = _ZERO + value % 10, value // 10
+    return used + digits
+
+
+@inlined
+def _number(text: Array, used: int, value: int, after_number: bool) -> int:
+    """Without a branch on the sign or the length, which cannot be predicted."""
+    text[u64(used)] = chosen(value < 0, _MINUS, _SPACE)
+    used, size = used + ((value < 0) | after_number), abs(value)
+    if size >= len(_DIGITS):
+        return _long_number(text, used, size)
+    for place in range(4):
+        text[u64(used + place)] = _DIGITS[u64(size), place]
+    return used + 1 + (size > 9) + (size > 99) + (size > 999)
+
+
+@inlined
+def _pair(text: Array, used: int, place: tuple[int, int], after_number: bool) -> int:
+    return _number(text, _number(text, used, place[0], after_number), place[1], True)
 
 
 @inlined
 def _on_grid(pieces: Array, row: int, column: int, scale: float, origin: tuple[int, int]) -> tuple[int, int]:
-    x, y = np.floor(pieces[row, column] * scale + 0.5), np.floor(pieces[row, column + 1] * scale + 0.5)
+    x, y = np.floor(pieces[u64(row), column] * scale + 0.5), np.floor(pieces[u64(row), column + 1] * scale + 0.5)
     return int(x) - origin[0], int(y) - origin[1]
 
 
-@helper
+@inlined
 def _write_subpath(pieces: Array, scale: float, closed: bool, text: Array, used: int) -> tuple[int, tuple[int, int]]:
     """Follows a move that is already written. Returns where the pen ends, and -1 for `used` if nothing is drawn."""
     start = pen = _on_grid(pieces, 0, X, scale, (0, 0))
@@ -61,13 +67,15 @@ def _write_subpath(pieces: Array, scale: float, closed: bool, text: Array, used:
         extent += 1 if kind >= LINE else 3
         if closed and kind >= LINE and row == len(pieces) - 1:
             break
-        wanted = _C if kind == CUBIC else _Q if kind == QUADRATIC else _H if y == 0 else _V if x == 0 else _L
-        text[used] = wanted
-        used, command = used + (wanted != command), wanted
-        for control in range(2 if kind == CUBIC else 1 if kind == QUADRATIC else 0):
-            control_x, control_y = _on_grid(pieces, row, X2 if control else X1, scale, pen)
-            used = _pair(text, used, control_x, control_y, 2)
-        used = _pair(text, used, y if wanted == _V else x, y, 2 - (wanted == _H) - (wanted == _V))
+        repeated, command = command, chosen(y == 0, _H, chosen(x == 0, _V, _L))
+        command = command if kind >= LINE else _C if kind == CUBIC else _Q
+        text[u64(used)] = command
+        used, after_number = used + (command != repeated), command == repeated
+        for control in range(0 if kind >= LINE else 2 if kind == CUBIC else 1):
+            used = _pair(text, used, _on_grid(pieces, row, X2 if control else X1, scale, pen), after_number)
+            after_number = True
+        used = _number(text, used, chosen(command == _V, y, x), after_number)
+        used = chosen((command == _H) | (command == _V), used, _number(text, used, y, True))
         pen = pen[0] + x, pen[1] + y
     if not closed:
         return (used if extent else -1), pen
@@ -81,9 +89,8 @@ def _write(pieces: Array, loops: Array, scale: float, closed: bool, text: Array)
     for i in range(len(loops)):
         for line in range(4):  # paint order is not the order in which loops were drawn
             prefetch(pieces, (loops[min(i + 4, len(loops) - 1), 1] + 2 * line) * pieces.shape[1])
-        x, y = _on_grid(pieces, loops[i, 1], X, scale, pen)
         text[used] = move = _M if used == opening else _MOVE
-        drawn = _pair(text, used + 1, x, y, 2)
+        drawn = _pair(text, used + 1, _on_grid(pieces, loops[i, 1], X, scale, pen), False)
         text[drawn] = move
         drawn, reached = _write_subpath(pieces[loops[i, 1] : loops[i, 2]], scale, closed, text, drawn)
         if drawn >= 0:

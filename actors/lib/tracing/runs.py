@@ -47,7 +47,8 @@ def connected(runs: Runs, areas: Array) -> tuple[Runs, Array, Array]:
     """
     parts, origins = np.empty_like(runs.owners), np.empty_like(runs.owners)
     closes, holed = np.zeros((2, len(parts)), bool)
-    count = _connect(*runs, areas.astype(np.float32), parts, origins, closes)
+    room = np.empty((2, 2 * int(runs.ends[-1]) + 1), np.int64)
+    count = _connect(*runs, areas.astype(np.float32), room, parts, origins, closes)
     holed[parts[closes]] = True
     return runs._replace(owners=parts), origins[:count], holed[:count]
 
@@ -174,26 +175,46 @@ def _rename(rows: Array, ends: Array, owners: Array, names: Array) -> None:
         first, rows[y + 1] = rows[y + 1], kept + 1
 
 
+@inlined
+def _find_contacts(
+    rows: Array, ends: Array, owners: Array, y: int, touching: Array, crossing: Array
+) -> tuple[int, int]:
+    """The pairs of runs, in row y and above it, of one part; then those that end where a part crosses a corner."""
+    above, run, last, touches, crosses = rows[y - 1], rows[y], rows[y + 1] - 1, 0, 0
+    while run <= last:
+        upper, lower, end_above, end = owners[u64(above)], owners[u64(run)], ends[u64(above)], ends[u64(run)]
+        touching[u64(touches)] = crossing[u64(crosses)] = above << 32 | run
+        diagonal = (upper == owners[u64(min(run + 1, last))]) | (owners[u64(above + 1)] == lower)
+        touches, crosses = touches + (upper == lower), crosses + ((end_above == end) & (run < last) & diagonal)
+        above += end_above <= end
+        run += end <= end_above
+    return touches, crosses
+
+
 @kernel
 def _connect(
-    rows: Array, ends: Array, owners: Array, areas: Array, parents: Array, origins: Array, closes: Array
+    rows: Array, ends: Array, owners: Array, areas: Array, room: Array, parents: Array, origins: Array, closes: Array
 ) -> int:
+    touching, crossing = room[0], room[1]
     for run in range(len(owners)):
         parents[run] = run
     for y in range(1, len(rows) - 1):
-        above, run = rows[y - 1], rows[y]
-        while run < rows[y + 1]:
-            if owners[above] == owners[run]:
-                closes[run] |= _unite(parents, above, run)
-            end_above, end = ends[above], ends[run]
-            if end_above == end and run + 1 < rows[y + 1]:
-                falls, rises = owners[above] == owners[run + 1], owners[above + 1] == owners[run]
-                if falls and not (rises and areas[owners[run]] < areas[owners[above]]):
-                    closes[run + 1] |= _unite(parents, above, run + 1)
-                elif rises:
-                    closes[run] |= _unite(parents, above + 1, run)
-            above += end_above <= end
-            run += end <= end_above
+        touches, crosses = _find_contacts(rows, ends, owners, y, touching, crossing)
+        again, previous = 0, -1
+        for i in range(touches):  # a run's first contact can't close a ring, and needs no search
+            above, run = u64(touching[i] >> 32), touching[i] & 0xFFFFFFFF
+            parents[u64(run)] = chosen(run == previous, parents[u64(run)], parents[parents[above]])
+            touching[u64(again)] = touching[i]
+            again, previous = again + (run == previous), run
+        for pair in touching[:again]:
+            closes[pair & 0xFFFFFFFF] |= _unite(parents, pair >> 32, pair & 0xFFFFFFFF)
+        for pair in crossing[:crosses]:
+            above, run = pair >> 32, pair & 0xFFFFFFFF
+            falls, rises = owners[above] == owners[run + 1], owners[above + 1] == owners[run]
+            if falls and not (rises and areas[owners[run]] < areas[owners[above]]):
+                closes[run + 1] |= _unite(parents, above, run + 1)
+            else:
+                closes[run] |= _unite(parents, above + 1, run)
     count = number_sets(parents, len(owners))
     for run in range(len(owners)):
         origins[parents[run]] = owners[run]

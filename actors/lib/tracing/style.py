@@ -31,7 +31,6 @@ class Style(NamedTuple):
     masking: float = 0.0  # how far a small part's colour may be off, as a share of the contrast beside it
     ink_reach: float = 0.0  # the tone distance within which large flat regions are of one ink
     settled_area: float = math.inf  # parts that are both larger merge less readily
-    shape_length: float = 12.0  # a shape costs as many bytes as this many pixels of outline
     lossy: bool = False  # whether to clean up after compression
     rounded_areas: tuple[float, float] = (6, 50)  # in a crowded picture, smaller parts get coarser colours
     sketch: tuple[float, float] | None = None  # see `sketching.Miss`; without it, every outline is fitted closely
@@ -59,11 +58,12 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     scale = 10 if small or settings.detail > 0.75 else 4 if settings.detail >= 0.25 else 2
     step = 4.0 * min(slack, 1.0)
     if photographic:
-        price, miss = (125 * slack**3, 14 * slack) if clip else (260 * slack**3, 20 * slack)
+        price, miss = (140 * slack**3, 14 * slack) if clip else (260 * slack**3, 20 * slack)
         style = Style(True, gradients, scale, price, (miss, 0.3 * slack, 1.2 * slack, 150.0), step)
         # Large regions and gradients carry a change in one place far away, which shows as shimmer.
         return style._replace(
             gradients=gradients and not clip,
+            step=step * (1.25 if clip else 1.5),
             settled_area=120.0 if clip else math.inf,
             rounded_areas=(12, 100) if clip else (20, 200),
             sketch=(miss, 1.8 * slack) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,

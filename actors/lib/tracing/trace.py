@@ -18,6 +18,8 @@ from inkreel.actors.lib.tracing.style import Look, Style, look_of, style_of
 from inkreel.eventlog.files import locked
 from inkreel.schemas.settings import Tracing
 
+_OPAQUE = np.array([0, 0, 0, 255], np.uint8)
+
 
 def trace(pixels: Array, settings: Tracing, palette: bytes = b"", check: Check = lambda: None) -> Drawing:
     """`pixels` are H×W×4 straight RGBA. `palette` comes from a clip's `Steadier`; a still chooses its own."""
@@ -71,7 +73,8 @@ def warm_up() -> None:
             pixels, palette = steadier.step(frame)
             trace(pixels, Tracing(), palette)
         trace(sample, Tracing(), msgspec.msgpack.encode(Palette(Look(photographic=False, noisy=True))))
-        sample[..., :3] = np.random.default_rng(0).integers(0, 256, (48, 48, 3))
-        trace(sample, Tracing(preset="photo"))
+        speckled = premultiplied(np.random.default_rng(0).integers(0, 256, sample.shape, np.uint8) | _OPAQUE)
+        style = style_of(Tracing(), Look(photographic=True, noisy=True), 1_000_000, clip=True)
+        shapes_of(speckled, arrange(segment(speckled, style, lambda: None)), style, True, lambda: None)
         if not version.is_compiled():  # a full cache may be read-only
             version.compiled_mark().touch()
