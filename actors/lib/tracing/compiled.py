@@ -12,9 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import caching, cgutils
-from numba.extending import intrinsic
+from numba.core import caching
 from numpy.typing import NDArray
 
 from inkreel.actors.lib.tracing import version
@@ -103,32 +101,6 @@ def helper(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A small helper on a hot path."""
     return _internal(function, forceinline=True)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """In a kernel, `prefetch(array, index)` starts to bring an element into the cache. It may lie past the end."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address, word = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t), cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        fetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(fetch, [address, word(0), word(2), word(1)])  # to read, into the second level, as data
-
-    return numba.void(array, numba.int64), build
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def chosen(_: Any, condition: Any, first: Any, second: Any) -> Any:
-    """In a kernel, `chosen(condition, first, second)` is one of two integers, and is never turned into a branch."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        choice = builder.select(*arguments)
-        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return choice
-
-    return numba.int64(numba.boolean, numba.int64, numba.int64), build
 
 
 def _internal(function: Function, forceinline: bool) -> Function:

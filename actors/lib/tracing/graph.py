@@ -6,14 +6,19 @@ import numpy as np
 
 from inkreel.actors.lib.tracing.color import minus, plus_scaled, put_tone, squared_distance, tone_at, tone_of
 from inkreel.actors.lib.tracing.compiled import Array, f32, i32, i64, inlined, kernel, u32, u64
+from inkreel.actors.lib.tracing.instructions import TALLY_SLOTS, tally
 from inkreel.actors.lib.tracing.links import MIXED
 from inkreel.actors.lib.tracing.runs import Runs
 
 MASS, AREA = 4, 5  # columns of `parts`, after the tone. Mass is the area that counts towards the tone
-FIRST, SECOND, LENGTH, _NEXT = 0, 1, 2, 3  # columns of `borders`
+FIRST, SECOND, LENGTH = 0, 1, 2  # columns of `borders`
 
 _WHOLE, _MIXED_LOSS = f32(0.5), f32(0.45 / MIXED)  # of each sample's mass: a mixed pixel counts for a tenth
 _LINE_CONTRAST = f32(40**2)
+
+# Borders while they are found. Row i + 1 tallies part i's neighbours among earlier parts, which are few even for a
+# large part, each plus one. Then for each row, the one that continues it; and for row 0, the last one in use.
+Tallies = tuple[Array, Array]
 
 
 class Graph(NamedTuple):
@@ -29,9 +34,10 @@ def parts_of(pixels: Array, links: Array, runs: Runs, count: int) -> Array:
 
 def borders_of(runs: Runs, parts: Array, lines: bool = True) -> Array:
     """With `lines`, parts that continue a thin line through a corner have a border too."""
-    # A planar graph has under three borders a part; lines that cross at a corner add at most two a run.
-    borders = np.empty((3 * len(parts) + 2 * len(runs.ends) + 2, 4), np.uint32)
-    return borders[: _find_borders(*runs, parts, lines, np.zeros(len(parts), np.uint32), borders)]
+    # A planar graph has under three borders a run; lines that cross at a corner add at most two.
+    most = (3 + 2 * lines) * len(runs.ends) + 1
+    _find_borders(*runs, parts, lines, tallies := _tallies(len(parts), most))
+    return _listed(tallies, len(parts), most)
 
 
 def widths_of(graph: Graph) -> Array:
@@ -42,8 +48,22 @@ def widths_of(graph: Graph) -> Array:
 
 
 def contracted(graph: Graph, names: Array, parts: Array) -> Graph:
-    """The graph of `parts`, into which part i went as `names[i]`. Uses up `graph`."""
-    return Graph(parts, graph.borders[: _contract(graph.borders, names, np.zeros(len(parts), np.uint32))])
+    """The graph of `parts`, into which part i went as `names[i]`."""
+    tallies = _tallies(len(parts), len(graph.borders))
+    _contract(graph.borders, names, tallies)
+    return Graph(parts, _listed(tallies, len(parts), len(graph.borders)))
+
+
+def _tallies(part_count: int, most_borders: int) -> Tallies:
+    rows = 1 + part_count + (most_borders + part_count) // TALLY_SLOTS
+    table, sequels = np.empty((rows, 2 * TALLY_SLOTS), np.uint32), np.zeros(rows, np.uint32)
+    table[: 1 + part_count], sequels[0] = 0, part_count
+    return table, sequels
+
+
+def _listed(tallies: Tallies, part_count: int, most_borders: int) -> Array:
+    borders = np.empty((most_borders + 1, 3), np.uint32)
+    return borders[: _list_borders(tallies, part_count, borders)]
 
 
 @kernel
@@ -67,18 +87,30 @@ def _average(pixels: Array, links: Array, rows: Array, ends: Array, owners: Arra
 
 
 @inlined
-def _add_border(borders: Array, heads: Array, count: int, a: int, b: int, length: int) -> int:
-    """`heads` starts each part's list of borders with earlier parts, which is short even for a large part."""
-    first, second = min(a, b), max(a, b)
-    border = heads[second]
-    while border:
-        if borders[border, FIRST] == first:
-            borders[border, LENGTH] += length
-            return count
-        border = borders[border, _NEXT]
-    borders[count, FIRST], borders[count, SECOND], borders[count, LENGTH] = first, second, length
-    borders[count, _NEXT], heads[second] = heads[second], count
-    return count + 1
+def _add_border(tallies: Tallies, a: int, b: int, length: int) -> None:
+    """A part's border with itself is tallied too, which is cheaper than a branch."""
+    (table, sequels), row = tallies, i64(max(a, b)) + 1
+    while not tally(table, row, min(a, b) + 1, length):
+        if not sequels[row]:
+            sequels[row] = sequels[0] = sequels[0] + 1
+            for column in range(2 * TALLY_SLOTS):
+                table[sequels[row], column] = 0
+        row = i64(sequels[row])
+
+
+@kernel
+def _list_borders(tallies: Tallies, part_count: int, borders: Array) -> int:
+    (table, sequels), count = tallies, 1
+    for part in range(part_count):
+        row = u32(part + 1)
+        while row:
+            for slot in range(TALLY_SLOTS):
+                key, border = table[row, slot], u64(count)
+                borders[border, FIRST], borders[border, SECOND] = key - 1, part
+                borders[border, LENGTH] = table[row, TALLY_SLOTS + slot]
+                count += u32(key - 1) < part
+            row = sequels[row]
+    return count
 
 
 @inlined
@@ -95,40 +127,26 @@ def _is_line(parts: Array, a: int, b: int, side: int, other_side: int) -> bool:
 
 
 @kernel
-def _find_borders(
-    rows: Array, ends: Array, owners: Array, parts: Array, lines: bool, heads: Array, borders: Array
-) -> int:
-    count = 1
+def _find_borders(rows: Array, ends: Array, owners: Array, parts: Array, lines: bool, tallies: Tallies) -> None:
     for y in range(len(rows) - 1):
         for run in range(rows[y], rows[y + 1] - 1):
-            if owners[u64(run)] != owners[u64(run + 1)]:
-                count = _add_border(borders, heads, count, owners[u64(run)], owners[u64(run + 1)], 1)
-        above, run, start = rows[max(y - 1, 0)], rows[y], 0
-        while y and run < rows[y + 1]:
+            _add_border(tallies, owners[u64(run)], owners[u64(run + 1)], 1)
+        above, run, last, start = rows[max(y - 1, 0)], rows[y], rows[y + 1] - 1, 0
+        while y and run <= last:
             upper, lower, end_above, end = owners[u64(above)], owners[u64(run)], ends[u64(above)], ends[u64(run)]
-            if upper != lower:
-                count = _add_border(borders, heads, count, upper, lower, min(end, end_above) - start)
-                if lines and _may_cross(parts, upper, lower) & (end == end_above) & (run + 1 < rows[y + 1]):
-                    next_upper, next_lower = owners[above + 1], owners[run + 1]
-                    if _is_line(parts, upper, next_lower, lower, next_upper):
-                        count = _add_border(borders, heads, count, upper, next_lower, 1)
-                    if _is_line(parts, lower, next_upper, upper, next_lower):
-                        count = _add_border(borders, heads, count, lower, next_upper, 1)
+            _add_border(tallies, upper, lower, min(end, end_above) - start)
+            if lines and _may_cross(parts, upper, lower) & (end == end_above) & (run < last):
+                next_upper, next_lower = owners[above + 1], owners[run + 1]
+                if _is_line(parts, upper, next_lower, lower, next_upper):
+                    _add_border(tallies, upper, next_lower, 1)
+                if _is_line(parts, lower, next_upper, upper, next_lower):
+                    _add_border(tallies, lower, next_upper, 1)
             start = min(end, end_above)
             above += end_above <= end
             run += end <= end_above
-    return count
 
 
 @kernel
-def _contract(borders: Array, names: Array, heads: Array) -> int:
-    left = 1
+def _contract(borders: Array, names: Array, tallies: Tallies) -> None:
     for border in range(1, len(borders)):
-        a, b = names[borders[border, FIRST]], names[borders[border, SECOND]]
-        borders[left, FIRST], borders[left, SECOND], borders[left, LENGTH] = a, b, borders[border, LENGTH]
-        left += a != b
-    count = 1
-    for border in range(1, left):
-        a, b, length = borders[border, FIRST], borders[border, SECOND], borders[border, LENGTH]
-        count = _add_border(borders, heads, count, a, b, length)
-    return count
+        _add_border(tallies, names[borders[border, FIRST]], names[borders[border, SECOND]], borders[border, LENGTH])

@@ -2,7 +2,8 @@
 
 import math
 
-from inkreel.actors.lib.tracing.compiled import Array, chosen, helper, i64, inlined, u64
+from inkreel.actors.lib.tracing.compiled import Array, helper, i64, inlined, u64
+from inkreel.actors.lib.tracing.instructions import chosen
 from inkreel.actors.lib.tracing.points import Point
 
 EAST, SOUTH, WEST, NORTH = 0, 1, 2, 3

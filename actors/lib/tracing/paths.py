@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.compiled import Array, chosen, helper, inlined, kernel, prefetch, u64
+from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel, u64
+from inkreel.actors.lib.tracing.instructions import chosen, prefetch
 from inkreel.actors.lib.tracing.points import CUBIC, KIND, LINE, X1, X2, X
 
 _BYTES_PER_PIECE = 80

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.compiled import Array, chosen, i64, inlined, kernel, u32, u64
+from inkreel.actors.lib.tracing.compiled import Array, i64, inlined, kernel, u32, u64
+from inkreel.actors.lib.tracing.instructions import chosen
 from inkreel.actors.lib.tracing.links import JOINS, STARTS, STARTS_ABOVE
 
 

@@ -6,8 +6,9 @@ contour or beside transparency are left for `outlines`.
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.compiled import Array, Check, f32, helper, i64, inlined, kernel, prefetch, u64
+from inkreel.actors.lib.tracing.compiled import Array, Check, f32, helper, i64, inlined, kernel, u64
 from inkreel.actors.lib.tracing.gates import COURSES, GATE, MARGIN, SPOT, add_spots, place_gates, spacing_of
+from inkreel.actors.lib.tracing.instructions import prefetch
 from inkreel.actors.lib.tracing.loops import walk
 from inkreel.actors.lib.tracing.points import KIND, LINE, MOVE, Point, X, Y, between, clamp, cross, inner, moved
 from inkreel.actors.lib.tracing.regions import Regions
