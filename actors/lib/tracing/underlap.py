@@ -22,7 +22,6 @@ from inkreel.actors.lib.tracing.points import (
 )
 
 _CLEARANCE_PX = 0.3
-_OVERLAP_PX = 0.6  # what is left beneath the region above when a corner is cut off
 
 
 @inlined
@@ -58,17 +57,17 @@ def _is_all_free(labels: Array, layer: Layer) -> bool:
 
 
 @helper
-def _is_hidden(labels: Array, layer: Layer, a: Point, b: Point, c: Point, clearance: float) -> bool:
-    """Whether a triangle is free. `a` and `c` are on the region's outline, so pixels beside them don't count."""
-    first = max(int(min(a[1], b[1], c[1]) - clearance), 0)
-    for y in range(first, min(int(max(a[1], b[1], c[1]) + clearance) + 1, len(labels) - 2)):
-        top, bottom = y - clearance, y + 1 + clearance
+def _is_hidden(labels: Array, layer: Layer, a: Point, b: Point, c: Point) -> bool:
+    """Whether the region may take in a triangle. `a` and `c` are on its outline, so pixels beside them don't count."""
+    first = max(int(min(a[1], b[1], c[1]) - _CLEARANCE_PX), 0)
+    for y in range(first, min(int(max(a[1], b[1], c[1]) + _CLEARANCE_PX) + 1, len(labels) - 2)):
+        top, bottom = y - _CLEARANCE_PX, y + 1 + _CLEARANCE_PX
         left, right = _widen(a, b, top, bottom, math.inf, -math.inf)
         left, right = _widen(b, c, top, bottom, left, right)
         left, right = _widen(c, a, top, bottom, left, right)
         if left > right:
             continue
-        start, end = max(int(left - clearance), 0), min(int(right + clearance) + 1, labels.shape[1] - 2)
+        start, end = max(int(left - _CLEARANCE_PX), 0), min(int(right + _CLEARANCE_PX) + 1, labels.shape[1] - 2)
         if end - start > 32 and _is_all_free(labels[y + 1][start + 1 : end + 1], layer):
             continue
         for x in range(start, end):
@@ -89,18 +88,15 @@ def _straighten_once(labels: Array, layer: Layer, pieces: Array, count: int) -> 
             a, b, c = at(pieces, kept - 1), at(pieces, i), at(pieces, i + 1)
             middle, last = between(a, b), between(b, c)
             if cross(middle, last) <= 0:
-                if pieces[i + 1, KIND] == HIDDEN_LINE and _is_hidden(labels, layer, a, b, c, _CLEARANCE_PX):
+                if pieces[i + 1, KIND] == HIDDEN_LINE and _is_hidden(labels, layer, a, b, c):
                     i += 1
                     copy_piece(pieces, i, pieces, kept)
-            elif pieces[i + 1, KIND] == HIDDEN_LINE and _is_hidden(labels, (-1, layer[1], 0), a, b, c, _OVERLAP_PX):
-                i += 1
-                copy_piece(pieces, i, pieces, kept)
             elif pieces[kept - 1, KIND] >= LINE:
                 first = between(at(pieces, kept - 2), a)
                 if cross(first, middle) > 0 and cross(first, last) > 0:
                     apex = meeting(a, first, b, last)
                     near = norm(between(a, apex)) + norm(between(b, apex)) < 2.5 * norm(middle) + 2
-                    if near and inside(labels, apex) == apex and _is_hidden(labels, layer, a, apex, b, _CLEARANCE_PX):
+                    if near and inside(labels, apex) == apex and _is_hidden(labels, layer, a, apex, b):
                         pieces[kept - 1, X], pieces[kept - 1, Y] = apex
                         i += 1
                         copy_piece(pieces, i, pieces, kept)
@@ -110,7 +106,7 @@ def _straighten_once(labels: Array, layer: Layer, pieces: Array, count: int) -> 
 
 @helper
 def straighten_hidden(labels: Array, layer: Layer, pieces: Array, count: int) -> int:
-    """Bridges dents, cuts off spare corners and extends lines until they meet, wherever that won't show."""
+    """Bridges dents and extends lines until they meet, wherever that won't show. The shape only grows."""
     while True:
         before, count = count, _straighten_once(labels, layer, pieces, count)
         if (before - count) * 16 < before - 4 or before == count:
