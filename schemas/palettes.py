@@ -13,7 +13,10 @@ _WORD = re.compile(r"""(?:rgb|hsl)a?\([^)]*\)|[^\s,;:|="'\[\]{}]+""", re.IGNOREC
 _MARKED = re.compile(r"#[0-9a-f]+\Z|0x|(?:rgb|hsl)a?\(", re.IGNORECASE)  # plainly meant as a colour
 _LEVELS = re.compile(r"(?<![^ ])\d{1,3}(?: \d{1,3}){2,}(?![^ ])")  # three or more numbers in a row
 _LEVELS_HEADING = re.compile(r"(?:\b(id|index|no|number) )?\b(?:r g b|red green blue)\b", re.IGNORECASE)
-_COMMENT = re.compile(r"\s*(?:#(?![0-9a-f]{3,8}\b)|;(?!;*#)|//|/\*|(?:name|columns):)", re.IGNORECASE)
+# Neither "#ff8800" nor a spreadsheet's "#N/A" or "#REF!" begins one.
+_COMMENT = re.compile(
+    r"\s*(?:#(?![0-9a-f]{3,8}\b|n/a|[a-z/0]+[!?]\S)|;(?!;*#)|//|/\*|(?:name|columns):)", re.IGNORECASE
+)
 
 
 def color_of(word: str) -> str:

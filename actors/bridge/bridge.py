@@ -10,6 +10,7 @@ from inkreel.actors.bridge.outputs import output_of
 from inkreel.actors.bridge.sessions import Sessions
 from inkreel.actors.bridge.tokens import Tokens
 from inkreel.actors.bridge.uploads import Uploads
+from inkreel.actors.bridge.waiting import Watches
 from inkreel.eventlog.folders import Folders
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.store import Store
@@ -30,6 +31,7 @@ class Bridge:
         self.store, self.log = Store(workspace), Log.of(workspace)
         self.sessions = Sessions(connect)
         self.uploads = Uploads(workspace)
+        self.watches = Watches()
         self.feed = Feed(self.log, connect, self.view)
         self.responses: Counter[int] = Counter()  # by status
         self._task_view = task_view

@@ -4,6 +4,7 @@ import asyncio
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from inkreel.actors.bridge.client import Client
 from inkreel.broker.futures import TaskFuture
@@ -28,6 +29,21 @@ def ending(future: Future[Any]) -> asyncio.Event:
 
     future.add_done_callback(on_done)
     return ended
+
+
+class Watches:
+    """One watch for each task, however often it is polled: a watch can't be given up before its task settles."""
+
+    def __init__(self) -> None:
+        self._futures: WeakValueDictionary[tuple[str, str], TaskFuture] = WeakValueDictionary()
+        self._endings: WeakKeyDictionary[TaskFuture, asyncio.Event] = WeakKeyDictionary()
+
+    def ending(self, client: Client, task_id: str) -> asyncio.Event:
+        future = self._futures.get((client.session, task_id))
+        if future is None or future.done():
+            future = self._futures[client.session, task_id] = client.watch(task_id)
+            self._endings[future] = ending(future)
+        return self._endings[future]
 
 
 async def result_of(future: Future[Any]) -> Any:

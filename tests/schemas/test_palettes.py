@@ -39,6 +39,7 @@ def test_files_as_tools_save_them(name, encoding):
         (b"ASEF\0\1\0\0\0\0\0\1", "not a text file"),
         (b"[[228, 87, 46], [0, 0, 128]]", "line 1"),
         (b"Grey 50,128,128,128\n", "line 1"),
+        (b"0,0,0\n#N/A,136,0\n", "line 2"),
         (b"", "no colours"),
     ],
 )

@@ -13,7 +13,6 @@ from inkreel.actors.bridge.api.canvases import reachable_commit
 from inkreel.actors.bridge.orders import Into, Submission, WebOrder
 from inkreel.actors.bridge.replies import reply
 from inkreel.actors.bridge.waiting import ending
-from inkreel.broker.futures import TaskFuture
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import TaskId
@@ -52,7 +51,7 @@ class Cursor(Settings, frozen=True):
 async def submit(call: Call) -> Response:
     wait_s = call.query(Patience).wait
     future = await run_in_threadpool(Submission(call.bridge, call.client, call.body(WebOrder)).submit)
-    await _wait(future, wait_s)
+    await _wait(ending(future), wait_s)
     return reply(_in_full(call, future.id), 201)
 
 
@@ -72,7 +71,7 @@ def list_tasks(call: Call) -> View:
 @routes.on("GET", "/api/tasks/{task_id}")
 async def show(call: Call, task_id: str) -> View:
     if wait_s := call.query(Patience).wait:
-        await _wait(call.client.watch(task_id), wait_s)
+        await _wait(call.bridge.watches.ending(call.client, task_id), wait_s)
     return _in_full(call, task_id)
 
 
@@ -127,10 +126,10 @@ def events(call: Call) -> View:
     return {"events": call.bridge.feed.read(call.client.session, cursor, end), "cursor": end, "more": end < head}
 
 
-async def _wait(future: TaskFuture, wait_s: float) -> None:
+async def _wait(ended: asyncio.Event, wait_s: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(wait_s):
-            await ending(future).wait()
+            await ended.wait()
 
 
 def _in_full(call: Call, task_id: str) -> View:
