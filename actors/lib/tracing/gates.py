@@ -23,7 +23,7 @@ _FURTHEST_SHIFT_PX = f32(0.85)
 _MISS_PER_SIDE = f32(0.04)  # keeps a speck from collapsing
 _PROBES_PX = (1.2, 3.0, 5.2)
 # A hidden gate's distance from its side and its radius: by how many probes found room, and then on the frame.
-_COVER_PX = np.array([(0.85, 0.5), (1.27, 0.9), (1.85, 1.25), (3.1, 2.2), (1.0, 1.02)], np.float32)
+_COVER_PX = np.array([(0.85, 0.5), (1.27, 0.9), (1.85, 1.25), (3.1, 2.2), (2.0, 0.03)], np.float32)
 
 
 def _courses() -> Array:
@@ -43,17 +43,18 @@ COURSES = _courses()  # places are relative to the side's pixel
 
 
 @inlined
-def spacing_of(length: int) -> int:
-    return 1 + (length >= _SPARSE_FROM) + (length >= _SPARSER_FROM)
+def spacing_of(length: int, on_frame: bool) -> int:
+    """Nothing lies beyond the frame to cover for a corner that is cut there."""
+    return 1 if on_frame else 1 + (length >= _SPARSE_FROM) + (length >= _SPARSER_FROM)
 
 
 @inlined
-def add_spots(room: Array, length: int, label: int, spots: Array, made: int) -> int:
+def add_spots(room: Array, length: int, spacing: int, label: int, spots: Array, made: int) -> int:
     """For the loop whose sides follow the first MARGIN rows of `room`. Returns the new count."""
     for k in range(MARGIN):
         room[k, HEADING] = room[u64(length + k), HEADING]
         room[u64(MARGIN + length + k), HEADING] = room[MARGIN + k, HEADING]
-    i, spacing = 0, spacing_of(length)
+    i = 0
     while i < length:
         spot, side, course = spots[u64(made)], u64(i + MARGIN), 0
         for k in range(2 * MARGIN + 1):
@@ -135,6 +136,6 @@ def _place_hidden(labels: Array, courses: Array, spots: Array, chosen: Array, ga
             free &= i64(found >= own)
             depth += free
         cover = u64(depth if spot.neighbour else len(_PROBES_PX) + 1)
-        gate.x = f32(spot.x) + course.middle[0] + course.normal[0] * _COVER_PX[cover, 0]
-        gate.y = f32(spot.y) + course.middle[1] + course.normal[1] * _COVER_PX[cover, 0]
+        gate.x = clamp(f32(spot.x) + course.middle[0] + course.normal[0] * _COVER_PX[cover, 0], f32(0), f32(right - 1))
+        gate.y = clamp(f32(spot.y) + course.middle[1] + course.normal[1] * _COVER_PX[cover, 0], f32(0), f32(bottom - 1))
         gate.radius, gate.weight = _COVER_PX[cover, 1] * f32(i32(1 - in_dent)), 0

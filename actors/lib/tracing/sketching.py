@@ -22,7 +22,8 @@ _HIDDEN_WEIGHT = f32(125)
 _STEEPEST, _NEAREST_PX, _BACKTRACK = f32(1.5), f32(0.05), f32(1.25)
 _ZERO = f32(0)
 
-_REGION, _FIRST, _END, _START = 0, 1, 2, 3  # columns of a batch: the loop's spots, and the pixel at which it begins
+# Columns of a batch. FIRST and END are the loop's spots, and START the pixel at which it begins.
+_REGION, _FIRST, _END, _SPACING, _START = 0, 1, 2, 3, 4
 
 Miss = tuple[float, float]  # how far a visible edge may be missed at unit contrast, and at most
 Picture = tuple[Array, Array, Array, Array]  # see `edges.Picture`
@@ -35,7 +36,7 @@ def sketch(
     """Marks its loops as `seen`. Returns the pieces, the counts of loops and pieces, and whether a loop is left."""
     runs, most = regions.runs, _SPOTS_PER_BATCH + _LONGEST_LOOP
     search = *runs, regions.labels.reshape(-1), seen
-    sides, batch = np.empty((_LONGEST_LOOP + 2 * MARGIN, 4), np.int32), np.empty((_SPOTS_PER_BATCH, 4), np.int64)
+    sides, batch = np.empty((_LONGEST_LOOP + 2 * MARGIN, 4), np.int32), np.empty((_SPOTS_PER_BATCH, 5), np.int64)
     room = sides, batch, np.empty(most, SPOT), np.empty(most, np.uint32), np.empty(most, GATE), np.empty(most, GATE)
     pieces = np.empty((len(runs.ends) // 2 + 4 * most, 8), np.float32)
     state = 0, 0, 0, 0, False
@@ -70,7 +71,7 @@ def _sketch(
         left |= passed
         for i in range(count):
             length, bold = _keep(gates, batch[i, _FIRST], batch[i, _END], kept)
-            if bold * spacing_of(spots[batch[i, _FIRST]].loop_length) > _MOST_BOLD_SIDES or length < 3:
+            if bold * batch[i, _SPACING] > _MOST_BOLD_SIDES or length < 3:
                 left = True
                 continue
             search[4][batch[i, _START]] = True
@@ -104,7 +105,8 @@ def _find_loops(
                 seen[u64(start)] = True
             else:
                 batch[count, _REGION], batch[count, _FIRST], batch[count, _START] = label - 1, made, start
-                batch[count, _END] = made = add_spots(sides, length, label, spots, made)
+                batch[count, _SPACING] = spacing = spacing_of(length, lowest == 0)
+                batch[count, _END] = made = add_spots(sides, length, spacing, label, spots, made)
                 count += 1
         run += 1
     return run, y, count, made, passed
