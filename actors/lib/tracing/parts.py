@@ -30,7 +30,9 @@ def parts_of_labels(labels: Array, colors: Array) -> Parts:
 def by_paint(parts: Parts) -> Parts:
     """One part for each paint. Uses up `parts`."""
     keys = np.where(parts.ramp_rows > 0, parts.ramp_rows << 32, parts.colors)
-    _, examples, names = np.unique(keys, return_index=True, return_inverse=True)
+    paints, names = np.unique(keys, return_inverse=True)
+    examples = np.empty(len(paints), np.int64)
+    examples[names] = np.arange(len(names))  # any will do, and asking for the first would take a slower sort
     areas = np.bincount(names, parts.areas) + 1e-9
     tones = np.stack([np.bincount(names, parts.areas * tone) / areas for tone in parts.tones.T], axis=1)
     colors, ramp_rows = parts.colors[examples], parts.ramp_rows[examples]

@@ -1,6 +1,7 @@
 """From regions to the shapes of a drawing."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -70,25 +71,28 @@ def grouped(shapes: Sequence[Shape]) -> tuple[Shape, ...]:
     return tuple(shape for group in groups.values() for shape in group)
 
 
-def _underpainting(regions: Regions, scale: int) -> tuple[Shape, ...]:
+def _underpainting(regions: Regions, scale: int) -> ShapeTable:
     """Tiles in colours of the regions above them, so that a pinhole among a photograph's regions can't be seen."""
-    height, width = (side - 2 for side in regions.labels.shape)
+    paths, samples = _tiling(regions.labels.shape[1] - 2, regions.labels.shape[0] - 2, scale)
+    labels = regions.labels.take(samples)
+    middle = np.argsort(regions.paints[:, :3].sum(axis=1)[labels], axis=1, kind="stable")[:, samples.shape[1] // 2]
+    return ShapeTable(paths, regions.colors[labels[np.arange(len(labels)), middle] - 1], {})
+
+
+@lru_cache(maxsize=1)
+def _tiling(width: int, height: int, scale: int) -> tuple[bytes, Array]:
+    """The tiles' paths, and nine places in the label map for each. Each reaches a little under the next."""
     rows, columns = (
-        np.minimum(np.arange(-(-side // _TILE_PX) * 3) * (_TILE_PX // 3) + _TILE_PX // 6, side - 1)
+        np.minimum(np.arange(-(-side // _TILE_PX) * 3) * (_TILE_PX // 3) + _TILE_PX // 6, side - 1) + 1
         for side in (height, width)
     )
-    labels = (
-        regions.labels[rows[:, None] + 1, columns + 1].reshape(len(rows) // 3, 3, -1, 3).swapaxes(1, 2).reshape(-1, 9)
-    )
-    middle = np.argsort(regions.paints[labels, :3].sum(axis=2), axis=1, kind="stable")[:, 4]
-    colors = regions.colors[labels[np.arange(len(labels)), middle] - 1].tolist()
-    # Each tile reaches a little under the next, which leaves no seam.
+    samples = (rows[:, None] * (width + 2) + columns).reshape(len(rows) // 3, 3, -1, 3).swapaxes(1, 2).reshape(-1, 9)
     spans = [
         [(start * scale, (min(start + _TILE_PX + 2, side) - start) * scale) for start in range(0, side, _TILE_PX)]
         for side in (height, width)
     ]
     paths = [f"M{x} {y}h{across}v{down}h-{across}z" for y, down in spans[0] for x, across in spans[1]]
-    return tuple(map(Shape, paths, colors))
+    return "".join(paths).encode(), samples
 
 
 def _backing(regions: Regions, scale: int, tiled: bool, check: Check) -> ShapeTable:

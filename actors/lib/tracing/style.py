@@ -66,7 +66,7 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
             step=step * (1.25 if clip else 1.5),
             settled_area=120.0 if clip else math.inf,
             rounded_areas=(12, 100) if clip else (20, 200),
-            sketch=(miss, 1.8 * slack) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,
+            sketch=(miss, 1.3 * slack) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,
         )
     miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
     # Video codecs smooth their own ringing, and JPEG does not.
