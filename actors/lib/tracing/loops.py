@@ -41,17 +41,19 @@ def contact_of(layer: Layer, neighbour: int) -> int:
 def walk(labels: Array, stride: int, x: int, y: int, seen: Array, sides: Array) -> tuple[int, int, int]:
     """From the west side of a pixel, marking other west sides as seen. `labels` is the label map in one row.
 
-    Returns the number of sides (zero if they don't fit), the turning (negative in a hole) and the lowest label passed.
+    Returns the number of sides, which may be more than fit, the turning (negative in a hole) and the lowest label.
     """
     pixel = start = (y + 1) * stride + x + 1
     label, heading, lowest, ahead, outward = labels[start], NORTH, 1 << 31, -stride, -1
     shift = 31 + i64(math.log2(stride)) + 1
     per_stride = u64(((1 << shift) + stride - 1) // stride)  # a product with it is an exact, and quick, division
-    for count in range(len(sides)):
+    count, last = 0, len(sides) - 1
+    while True:
         beside, front = labels[u64(pixel + outward)], labels[u64(pixel + ahead)]
         row = i64(u64(pixel) * per_stride >> u64(shift))
-        sides[count, COLUMN], sides[count, ROW] = pixel - row * stride - 1, row - 1
-        sides[count, HEADING], sides[count, NEIGHBOUR] = heading & 3, beside
+        side = u64(min(count, last))
+        sides[side, COLUMN], sides[side, ROW] = pixel - row * stride - 1, row - 1
+        sides[side, HEADING], sides[side, NEIGHBOUR] = heading & 3, beside
         seen[u64(chosen((heading & 3 == NORTH) & (count > 0), pixel, 0))] = True
         lowest = min(lowest, beside)
         # Where two regions cross at a corner, the upper one passes through.
@@ -62,10 +64,9 @@ def walk(labels: Array, stride: int, x: int, y: int, seen: Array, sides: Array) 
             chosen(left, outward, chosen(on, ahead, -outward)),
             chosen(left, -ahead, chosen(on, outward, ahead)),
         )
-        heading += chosen(left, -1, 1 - on)
+        heading, count = heading + chosen(left, -1, 1 - on), count + 1
         if (pixel == start) & (heading & 3 == NORTH):
-            return count + 1, heading - NORTH, lowest
-    return 0, 0, 0
+            return count, heading - NORTH, lowest
 
 
 @helper

@@ -22,9 +22,11 @@ _FIRST_LENGTH = 3  # of a border in the first round, which doesn't measure them
 
 def merge(runs: Runs, parts: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
     """Uses up its arguments. The first round looks only along rows, and leaves far fewer borders to be found."""
+    check()
     first, *shares = _MASKED_ROUNDS if style.masking else _PLAIN_ROUNDS
     stiffness, (choices, names) = f32(1 / style.settled_area), _unchosen(len(parts))
     _merge_along_rows(runs.rows, runs.owners, parts, f32(first * style.price), stiffness, choices, names)
+    check()
     parts = parts[: _compact(parts, names)]
     runs = renamed(runs, names)
     check()

@@ -223,7 +223,7 @@ def _draw(
         x, label = i64(ends[run - 1]) * (run > rows[y]), i64(owners[run]) + 1
         if not seen[u64((y + 1) * stride + x + 1)] and colors[label - 1]:
             count, turning, lowest = walk(labels, stride, x, y, seen, sides)
-            if not count:
+            if count > len(sides):
                 return run, found, used, True
             layer = label, max(label, first_opaque) + 1, first_opaque if label <= first_opaque else 0
             covered = turning < 0 and lowest >= layer[1]

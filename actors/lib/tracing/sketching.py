@@ -38,7 +38,7 @@ def sketch(
     search = *runs, regions.labels.reshape(-1), seen
     sides, batch = np.empty((_LONGEST_LOOP + 2 * MARGIN, 4), np.int32), np.empty((_SPOTS_PER_BATCH, 5), np.int64)
     room = sides, batch, np.empty(most, SPOT), np.empty(most, np.uint32), np.empty(most, GATE), np.empty(most, GATE)
-    pieces = np.empty((len(runs.ends) // 2 + 4 * most, 8), np.float32)
+    pieces = np.empty((len(runs.ends) + 16 * most, 8), np.float32)  # nearly always enough
     state = 0, 0, 0, 0, False
     while state[0] < len(runs.ends):
         check()
@@ -99,7 +99,7 @@ def _find_loops(
         if not seen[u64(start)]:
             label = i64(owners[run]) + 1
             length, turning, lowest = walk(labels, stride, x, y, seen, sides[MARGIN : MARGIN + _LONGEST_LOOP])
-            if not length or (first_opaque and (min(label, lowest) <= first_opaque or turning < 0)):
+            if length > _LONGEST_LOOP or (first_opaque and (min(label, lowest) <= first_opaque or turning < 0)):
                 passed = True
             elif turning < 0 and lowest > label:  # a hole that later regions cover
                 seen[u64(start)] = True
