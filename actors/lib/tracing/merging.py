@@ -11,19 +11,15 @@ from inkreel.actors.lib.tracing.fringes import absorb_fringes
 from inkreel.actors.lib.tracing.graph import FIRST, LENGTH, MASS, SECOND, Graph, borders_of, contracted
 from inkreel.actors.lib.tracing.joining import NO_CHOICE, SHAPE_LENGTH, join_parts, offer
 from inkreel.actors.lib.tracing.runs import Runs, find_root, number_sets, renamed
-from inkreel.actors.lib.tracing.style import Style
+from inkreel.actors.lib.tracing.style import FRINGES, Style
 
-# Each round's share of the price. FRINGES marks those that look for fringes instead.
-FRINGES = 0.0
-_PLAIN_ROUNDS = (0.12, 0.35, 1.0, 1.0)
-_MASKED_ROUNDS = (0.1, 0.3, 0.6, FRINGES, 1.0, FRINGES, FRINGES, 1.0)
 _FIRST_LENGTH = 3  # of a border in the first round, which doesn't measure them
 
 
 def merge(runs: Runs, parts: Array, style: Style, check: Check) -> tuple[Runs, Graph]:
     """Uses up its arguments. The first round looks only along rows, and leaves far fewer borders to be found."""
     check()
-    first, *shares = _MASKED_ROUNDS if style.masking else _PLAIN_ROUNDS
+    first, *shares = style.rounds
     stiffness, (choices, names) = f32(1 / style.settled_area), _unchosen(len(parts))
     _merge_along_rows(runs.rows, runs.owners, parts, f32(first * style.price), stiffness, choices, names)
     check()

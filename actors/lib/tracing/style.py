@@ -15,6 +15,11 @@ _SPAN_PX = 12
 _FEW_COLORS = 15
 _LEAST_SKETCHED_PIXELS = 100_000  # a smaller picture is quick anyway, and likely to be enlarged
 
+# Each round of merging's share of the price. FRINGES marks those that look for fringes instead.
+FRINGES = 0.0
+_ART_ROUNDS = (0.1, 0.3, 0.6, FRINGES, 1.0, FRINGES, FRINGES, 1.0)
+_PHOTO_ROUNDS, _FOOTAGE_ROUNDS = (0.12, 0.35, 1.0, FRINGES, 1.0), (0.12, 0.35, 1.0, 1.0)
+
 
 class Look(Struct, frozen=True, array_like=True):
     photographic: bool  # shaded and textured throughout, rather than made of shapes
@@ -33,6 +38,7 @@ class Style(NamedTuple):
     settled_area: float = math.inf  # parts that are both larger merge less readily
     lossy: bool = False  # whether to clean up after compression
     rounded_areas: tuple[float, float] = (6, 50)  # in a crowded picture, smaller parts get coarser colours
+    rounds: tuple[float, ...] = _ART_ROUNDS
     sketch: tuple[float, float] | None = None  # see `sketching.Miss`; without it, every outline is fitted closely
 
 
@@ -58,7 +64,7 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     scale = 10 if small or settings.detail > 0.75 else 4 if settings.detail >= 0.25 else 2
     step = 4.0 * min(slack, 1.0)
     if photographic:
-        price, miss = (140 * slack**3, 14 * slack) if clip else (260 * slack**3, 20 * slack)
+        price, miss = (140 * slack**3, 14 * slack) if clip else (210 * slack**3, 20 * slack)
         style = Style(True, gradients, scale, price, (miss, 0.3 * slack, 1.2 * slack, 150.0), step)
         # Large regions and gradients carry a change in one place far away, which shows as shimmer.
         return style._replace(
@@ -66,6 +72,7 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
             step=step * (1.25 if clip else 1.5),
             settled_area=120.0 if clip else math.inf,
             rounded_areas=(12, 100) if clip else (20, 200),
+            rounds=_FOOTAGE_ROUNDS if clip else _PHOTO_ROUNDS,
             sketch=(miss, 1.3 * slack) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,
         )
     miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
