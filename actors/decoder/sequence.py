@@ -14,8 +14,8 @@ from inkreel.schemas.settings import Tracing
 
 
 class Sequence:
-    def __init__(self, tracing: Tracing) -> None:
-        self._tracing, self._steadier = tracing, Steadier(tracing)
+    def __init__(self, tracing: Tracing, compressed: bool = False) -> None:
+        self._tracing, self._steadier = tracing, Steadier(tracing, compressed)
         self._patcher: Patcher | None = None
         self._layers: list[Layer] = []
         self._patches: list[Patch] = []

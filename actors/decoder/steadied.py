@@ -8,7 +8,10 @@ from blake3 import blake3
 from inkreel.actors.decoder.layer import Layer, key_of
 from inkreel.actors.lib.media.geometry import Blocks, Pixels
 from inkreel.actors.lib.media.source import Frame
+from inkreel.schemas.media import MediaInfo
 from inkreel.schemas.settings import Tracing
+
+_LOSSY_CODECS = ("h264", "hevc", "vp8", "vp9", "av1", "mpeg1video", "mpeg2video", "mpeg4", "theora", "mjpeg")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +27,9 @@ class Mark:
     state: str  # a digest of this frame's keys and times, and of all before it
 
 
-def steadied(frames: Iterable[Frame], tracing: Tracing, still: bool) -> Iterator[tuple[Mark, list[Layer]]]:
+def steadied(frames: Iterable[Frame], tracing: Tracing, media: MediaInfo) -> Iterator[tuple[Mark, list[Layer]]]:
     """The layers' pixels are valid until the next frame is drawn."""
-    step = _step(tracing, still)
+    step = _step(tracing, media)
     state, palette, palette_since = blake3(), b"", 0
     for index, frame in enumerate(frames):
         if not frame.repeat:
@@ -39,11 +42,11 @@ def steadied(frames: Iterable[Frame], tracing: Tracing, still: bool) -> Iterator
         yield Mark(t, duration, str(frame.source_t), keys, palette, palette_since, state.hexdigest()), layers
 
 
-def _step(tracing: Tracing, still: bool) -> Callable[[Pixels, Blocks | None], list[Layer]]:
-    if still:  # the tracer chooses its palette
+def _step(tracing: Tracing, media: MediaInfo) -> Callable[[Pixels, Blocks | None], list[Layer]]:
+    if media.kind == "still":  # the tracer chooses its palette
         return lambda pixels, _: [Layer(key_of(pixels, b"", tracing), pixels, b"")]
     from inkreel.actors.decoder.sequence import Sequence  # loads Numba
     from inkreel.actors.decoder.warming import warm_up
 
     warm_up()
-    return Sequence(tracing).step
+    return Sequence(tracing, media.codec in _LOSSY_CODECS).step

@@ -50,7 +50,7 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
                 closing(InFlight(work, job.tracing, committed)) as in_flight,
                 closing(read_ahead(frames)) if clip else nullcontext(frames) as drawn,
             ):
-                source_t = _trace_frames(in_flight, steadied(drawn, job.tracing, still=not clip), committed)
+                source_t = _trace_frames(in_flight, steadied(drawn, job.tracing, media), committed)
         except Canceled:
             committed.leave_checkpoint()
             raise

@@ -65,7 +65,8 @@ def _mark_block(frame: Array, backdrop: Array, band: int, block: int, bound: int
         return is_patched
     for row in range(band * _CELLS, (band + 1) * _CELLS):
         for column in range(block * _CELLS, (block + 1) * _CELLS):
-            needed[row, column] = row * CELL_PX < len(frame) and column * _CELL_SPAN < frame.shape[1]
+            _, r, g, b, a, count = _cell_error(frame, backdrop, row, column)
+            needed[row, column] |= max(abs(r), abs(g), abs(b), abs(a)) > drift * count
     return True
 
 
@@ -73,7 +74,7 @@ def _mark_block(frame: Array, backdrop: Array, band: int, block: int, bound: int
 def mark_cells(
     frame: Array, backdrop: Array, chosen: Blocks, bound: int, drift: float, needed: Array, patched: Blocks
 ) -> None:
-    """In the chosen blocks, a cell is needed if a pixel is past the bound. All are if the rest drifts on average."""
+    """In the chosen blocks, a cell is needed if a pixel is past the bound. If the rest drifts, so are those that do."""
     for band in range(len(chosen)):
         for block in range(chosen.shape[1]):
             if chosen[band, block]:

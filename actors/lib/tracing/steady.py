@@ -40,7 +40,9 @@ class Steadier:
     Renewing single pixels would leave trails, and would stir a slowly drifting area anew in every frame.
     """
 
-    def __init__(self, settings: Tracing) -> None:
+    def __init__(self, settings: Tracing, compressed: bool = False) -> None:
+        """`compressed` video has ringing that comes and goes at its edges, however clean it looks."""
+        self._compressed = compressed
         self.changed = True
         self.renewed = all_blocks((0, 0))
         self._drifts: Array = np.empty(0, np.int32)
@@ -77,7 +79,8 @@ class Steadier:
     def bounds(self) -> tuple[int, float]:
         """How far a pixel may lag, and how far a block's mean."""
         look = self._palette.look
-        bound = HOLD_LEVELS if look.photographic else ART_HOLD_LEVELS if look.noisy else CLEAN_HOLD_LEVELS
+        art_bound = ART_HOLD_LEVELS if look.noisy or self._compressed else CLEAN_HOLD_LEVELS
+        bound = HOLD_LEVELS if look.photographic else art_bound
         return 0 if self._exact else bound, _BLOCK_DRIFT if look.photographic else _ART_BLOCK_DRIFT
 
     def _renew(self, pixels: Array, touched: Blocks | None) -> None:

@@ -21,7 +21,7 @@ trace.warm_up(), warming.warm_up()
 before, count = loaded(), 0
 for sampling in (Sampling(), Sampling(max_size=601), Sampling(crop=(0, 40, 400, 300))):
     with Source(Path(sys.argv[1])) as source:
-        for _, layers in steadied(source.frames(sampling, reuse=True), Tracing(), False):
+        for _, layers in steadied(source.frames(sampling, reuse=True), Tracing(), source.info):
             for layer in layers[1:]:
                 patches.trace_patch(layer.pixels, (0, 0), (640, 360), Tracing(), layer.palette, lambda: None)
                 count += 1

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from inkreel.actors.lib.tracing.steady import CLEAN_HOLD_LEVELS, HOLD_LEVELS, Steadier
+from inkreel.actors.lib.tracing.steady import ART_HOLD_LEVELS, CLEAN_HOLD_LEVELS, HOLD_LEVELS, Steadier
 from inkreel.actors.lib.tracing.trace import trace
 from inkreel.schemas.settings import Tracing
 from tests.vectors import drawn, paints, shown
@@ -34,10 +34,14 @@ def test_no_pixel_strays_past_the_bound(levels):
         assert np.abs(steadier.step(frame)[0].astype(int) - frame).max() <= HOLD_LEVELS
 
 
-def test_clean_artwork_is_held_more_tightly():
-    steadier, frame = Steadier(Tracing()), drawn(SCENE, SIZE)
+@pytest.mark.parametrize(("compressed", "bound"), [(False, CLEAN_HOLD_LEVELS), (True, ART_HOLD_LEVELS)])
+def test_artwork_is_held_more_tightly(compressed, bound):
+    steadier, frame = Steadier(Tracing(), compressed), drawn(SCENE, SIZE)
     steadier.step(frame)
-    frame[90, 140, 1] -= CLEAN_HOLD_LEVELS + 1
+    frame[90, 140, 1] -= bound
+    steadier.step(frame)
+    assert not steadier.changed
+    frame[90, 140, 1] -= 1
     assert np.array_equal(steadier.step(frame)[0], frame)
     assert steadier.changed
 
