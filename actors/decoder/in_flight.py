@@ -3,6 +3,7 @@
 from collections import deque
 
 from inkreel.actors.buffers import Buffer, Recycler
+from inkreel.actors.decoder.blending import Blender
 from inkreel.actors.decoder.committed import Committed
 from inkreel.actors.decoder.layer import Layer
 from inkreel.actors.decoder.steadied import Mark
@@ -18,6 +19,7 @@ class InFlight:
     def __init__(self, work: Work, tracing: Tracing, committed: Committed) -> None:
         self._work, self._tracing, self._committed = work, tracing, committed
         self._buffers = Recycler(work.buffers, work.generation, work.job.window)
+        self._blender = Blender(work.store)
         self._marks: deque[Mark] = deque()
         self._delegated: dict[str, tuple[int, Buffer]] = {}  # by key, oldest first
         self._drawings: dict[str, str] = {}  # by key
@@ -64,4 +66,4 @@ class InFlight:
     def _commit_ready(self) -> None:
         while self._marks and all(key in self._drawings for key in self._marks[0].keys):
             mark = self._marks.popleft()
-            self._committed.add(mark, [self._drawings[key] for key in mark.keys])
+            self._committed.add(mark, self._blender.blended([self._drawings[key] for key in mark.keys], mark.probes))

@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 from blake3 import blake3
+from numpy.typing import NDArray
 
 from inkreel.actors.frames import Place
 from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.schemas.settings import Tracing
+
+Probes = tuple[NDArray[np.float64], NDArray[np.float64]]  # see `Backdrop.matched`
 
 
 class Layer(NamedTuple):
@@ -16,6 +20,7 @@ class Layer(NamedTuple):
     pixels: Pixels
     palette: bytes
     place: Place | None = None  # of a patch
+    probes: Probes | None = None  # of one that is to be matched to its backdrop
 
 
 def key_of(pixels: Pixels, palette: bytes, tracing: Tracing, place: Place | None = None) -> str:

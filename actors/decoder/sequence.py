@@ -9,7 +9,8 @@ from inkreel.actors.frames import Place
 from inkreel.actors.lib.media.geometry import Blocks, Pixels, all_blocks, size_of
 from inkreel.actors.lib.tracing.blocks import gathered
 from inkreel.actors.lib.tracing.patching import Patch, Patcher, allows_patches
-from inkreel.actors.lib.tracing.steady import Steadier
+from inkreel.actors.lib.tracing.steady import Palette, Steadier
+from inkreel.actors.lib.tracing.style import style_of
 from inkreel.schemas.settings import Tracing
 
 
@@ -54,10 +55,12 @@ class Sequence:
     def _patched(self, patches: list[Patch]) -> list[Layer]:
         backdrop, *before = self._layers
         known = {id(patch): layer for patch, layer in zip(self._patches, before, strict=True)}
+        # A photograph's own steps hide a patch's, and its shapes are too many to look through.
+        is_textured = style_of(self._tracing, Palette.unpack(backdrop.palette).look, 0, clip=True).photographic
 
         def layer(patch: Patch) -> Layer:
             place = Place(patch.left, patch.top, *size_of(backdrop.pixels))
             key = key_of(patch.pixels, backdrop.palette, self._tracing, place)
-            return Layer(key, patch.pixels, backdrop.palette, place)
+            return Layer(key, patch.pixels, backdrop.palette, place, None if is_textured else patch.probes)
 
         return [known.get(id(patch)) or layer(patch) for patch in patches]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from blake3 import blake3
 
-from inkreel.actors.decoder.layer import Layer, key_of
+from inkreel.actors.decoder.layer import Layer, Probes, key_of
 from inkreel.actors.lib.media.geometry import Blocks, Pixels
 from inkreel.actors.lib.media.source import Frame
 from inkreel.schemas.media import MediaInfo
@@ -22,6 +22,7 @@ class Mark:
     duration: str
     source_t: str
     keys: tuple[str, ...]  # of its layers
+    probes: tuple[Probes | None, ...]
     palette: bytes
     palette_since: int
     state: str  # a digest of this frame's keys and times, and of all before it
@@ -34,12 +35,12 @@ def steadied(frames: Iterable[Frame], tracing: Tracing, media: MediaInfo) -> Ite
     for index, frame in enumerate(frames):
         if not frame.repeat:
             layers = step(frame.pixels, frame.touched)
-            keys = tuple(layer.key for layer in layers)
+            keys, probes = tuple(layer.key for layer in layers), tuple(layer.probes for layer in layers)
             if layers[0].palette != palette:
                 palette, palette_since = layers[0].palette, index
         t, duration = str(frame.t), str(frame.duration)
         state.update(f"{' '.join(keys)} {t} {duration};".encode())
-        yield Mark(t, duration, str(frame.source_t), keys, palette, palette_since, state.hexdigest()), layers
+        yield Mark(t, duration, str(frame.source_t), keys, probes, palette, palette_since, state.hexdigest()), layers
 
 
 def _step(tracing: Tracing, media: MediaInfo) -> Callable[[Pixels, Blocks | None], list[Layer]]:

@@ -6,7 +6,9 @@ import numpy as np
 from av.video.frame import VideoFrame
 
 from inkreel.actors.decoder.sequence import Sequence
+from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.media.video_color import Converter
+from inkreel.actors.lib.tracing.matching import Backdrop
 from inkreel.schemas.settings import Tracing
 
 _SIDE_PX = 320  # enough for a patch to pay
@@ -24,3 +26,5 @@ def warm_up() -> None:
         assert planar is not None
         sequence.step(*planar.following(frame))
     convert(frame, (2, 2))
+    drawing = Drawing(2, 2, 1, (Shape("M0 0h2v2h-2z", 0xFF),))
+    Backdrop(drawing).matched(drawing, np.ones((1, 2)), np.ones((1, 2)))

@@ -129,7 +129,7 @@ def _stages(clip: Path, workspace: Workspace) -> tuple[dict[str, float], int]:
     with Source(clip) as source:
         for count, frame in enumerate(islice(source.frames(Sampling(), reuse=True), _STAGED_FRAMES + 1)):
             lap("decode to RGBA")
-            key, pixels, palette, _ = sequence.step(frame.pixels, frame.touched)[0]
+            key, pixels, palette, *_ = sequence.step(frame.pixels, frame.touched)[0]
             lap("frame-to-frame state and hash")
             buffers.give_back(buffers.write(pixels.data))
             lap("buffer")

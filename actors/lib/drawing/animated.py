@@ -7,6 +7,8 @@ from itertools import count
 
 from inkreel.actors.lib.drawing import svg
 from inkreel.actors.lib.drawing.clip import Clip
+from inkreel.actors.lib.drawing.model import Gradient
+from inkreel.schemas import limits
 
 
 def animated_svg(clip: Clip, width: str | None = None) -> Iterator[bytes]:
@@ -17,15 +19,18 @@ def animated_svg(clip: Clip, width: str | None = None) -> Iterator[bytes]:
     from inkreel.actors.lib.drawing.layers import layers  # loads Numba, which a still doesn't need
 
     yield svg.opening_tag(clip.poster, width).encode()
-    numbers = count()
+    numbers, ids = count(), dict[Gradient, str]()
     for changes, shapes in layers(clip, may_return=True):
-        ids = {gradient: f"_{next(numbers):x}" for gradient in svg.gradient_ids(shapes)}
+        if len(ids) > limits.MAX_REMEMBERED:
+            ids.clear()
+        new = {gradient: f"_{next(numbers):x}" for gradient in svg.gradient_ids(shapes) if gradient not in ids}
+        ids |= new
         elements = "".join([svg.shape_element(shape, ids) for shape in shapes])
         if changes != (Fraction(0), clip.duration):
             # The attribute is what a viewer without animation goes by: it shows the first frame.
             hidden = ' display="none"' if changes[0] else ""
             elements = f"<g{hidden}>{_animation(changes, clip.duration)}{elements}</g>"
-        yield (svg.definitions(ids) + elements).encode()
+        yield (svg.definitions(new) + elements).encode()
     yield b"</svg>\n"
 
 

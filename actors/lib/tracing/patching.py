@@ -6,7 +6,7 @@ import numpy as np
 
 from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks
 from inkreel.actors.lib.tracing.blocks import copy_blocks, rows_of
-from inkreel.actors.lib.tracing.cells import CELL_PX, cut_out, mark_cells, restore_cells, weigh
+from inkreel.actors.lib.tracing.cells import CELL_PX, MARGIN, NEEDED, cut_out, mark_cells, restore_cells, weigh
 from inkreel.actors.lib.tracing.color import packed_view
 from inkreel.actors.lib.tracing.compiled import Array
 from inkreel.actors.lib.tracing.modes import MODES
@@ -21,6 +21,7 @@ _PART_PX = 30_000  # a plain picture of this size takes as long to trace as a pa
 _PATIENCE = 4  # in a long run of whole frames, patches are considered once in so many
 _TILE_CELLS = 16  # changes in tiles that touch share a patch
 _CONTEXT_CELLS = 2
+_PROBES = 48
 _BLOCK_CELLS = BLOCK_PX // CELL_PX
 
 Tiles = frozenset[tuple[int, int]]
@@ -30,6 +31,7 @@ class Patch(NamedTuple):
     pixels: Array  # see `trace_patch`
     left: int
     top: int
+    probes: tuple[Array, Array]  # a sample of places in its margin, and of the rest
 
 
 def allows_patches(settings: Tracing) -> bool:
@@ -126,7 +128,15 @@ class Patcher:
         is_opaque = cut_out(
             packed_view(held), packed_view(self.backdrop), left, top, roles, crop.view(np.uint32)[..., 0]
         )
-        return Patch(crop, left, top) if is_opaque else None
+        rim, inside = (_sample(roles == role) + np.array([left, top]) for role in (MARGIN, NEEDED))
+        return Patch(crop, left, top, (rim, inside)) if is_opaque else None
+
+
+def _sample(cells: Array) -> Array:
+    """The middles of a few of them, as x and y."""
+    found = np.flatnonzero(cells)
+    rows, columns = np.divmod(found[:: len(found) // _PROBES | 1], cells.shape[1])
+    return (np.column_stack([columns, rows]) + 0.5) * CELL_PX
 
 
 def _grown(cells: Array) -> Array:

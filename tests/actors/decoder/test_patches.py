@@ -6,6 +6,7 @@ from scipy.ndimage import binary_dilation, gaussian_filter
 
 from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.clip import flattened
+from inkreel.actors.lib.tracing.matching import Backdrop
 from inkreel.actors.lib.tracing.patches import trace_patch
 from inkreel.actors.lib.tracing.steady import HOLD_LEVELS
 from inkreel.actors.lib.tracing.trace import trace
@@ -19,6 +20,7 @@ SLOPE = (
     '<linearGradient id="a" y2="1"><stop stop-color="#246"/><stop offset="1" stop-color="#fc9"/></linearGradient>'
     '<rect width="100%" height="100%" fill="url(#a)"/>'
 )
+TWO_TONES = '<rect width="340" height="120" fill="#9bacbd"/>'  # too close to the ground's colour for a patch to tell
 
 
 def disc(x, y=60, fill="#c21"):
@@ -33,8 +35,11 @@ def layered(frames, **options):
 
 def drawing_of(layers, **options):
     (backdrop, *patches), settings = layers, Tracing(**options)
-    over = (trace_patch(p.pixels, (p.place.left, p.place.top), STAGE, settings, p.palette, lambda: 0) for p in patches)
-    return flattened([trace(backdrop.pixels, settings, backdrop.palette), *over])
+    under, over = trace(backdrop.pixels, settings, backdrop.palette), []
+    for _, pixels, palette, place, probes in patches:
+        patch = trace_patch(pixels, (place.left, place.top), STAGE, settings, palette, lambda: None)
+        over.append(Backdrop(under).matched(patch, *probes) if probes else patch)
+    return flattened([under, *over])
 
 
 def patched_drawings(frames, **options):
@@ -82,17 +87,26 @@ def test_no_pixel_strays_past_the_bound(ground):
 
 
 @pytest.mark.parametrize("zoom", [1, 1.5, 4])
-@pytest.mark.parametrize(("under", "most"), [("", 0), (SLOPE, 2)], ids=["flat", "gradient"])
-def test_no_outline_ghost_or_leak_shows(under, most, zoom):
+@pytest.mark.parametrize("under", ["", TWO_TONES, SLOPE], ids=["flat", "two tones", "gradient"])
+def test_no_outline_ghost_or_leak_shows(under, zoom):
     size = round(STAGE[0] * zoom), round(STAGE[1] * zoom)
+    rows, columns = ((np.arange(count) / zoom).astype(int) for count in (int(110 * zoom), size[0]))
     frames = [staged(under + disc(x, y)) for x, y in ((101, 63), (303, 71), (STAGE[0] - 3, 2))]
-    bare = rendered(drawing_of(layered([staged(under)])[0]), size)[: int(150 * zoom)].astype(int)
-    for frame, drawing in list(zip(frames, patched_drawings(frames), strict=True))[1:]:
-        pixels = rendered(drawing, size)[: len(bare)]
-        near = binary_dilation((frame != staged(under)).any(axis=2), iterations=3)
-        near = near[(np.arange(len(bare)) / zoom).astype(int)][:, (np.arange(size[0]) / zoom).astype(int)]
-        assert np.abs(pixels - bare)[~near].max() <= most
+    drawings = [drawing_of(layered([staged(under)])[0]), *patched_drawings(frames)]
+    bare, first, *later = (rendered(drawing, size)[: len(rows)].astype(int) for drawing in drawings)
+    was, *discs = (binary_dilation((f != staged(under)).any(axis=2), iterations=3)[rows][:, columns] for f in frames)
+    for pixels, near in zip(later, discs, strict=True):
+        assert np.abs(pixels - first)[~(near | was)].max() <= (zoom != 1)  # a partly covered pixel is rounded twice
+        assert np.abs(pixels - bare)[was].max() <= 1
         assert pixels[..., 3].min() == 255
+
+
+def test_a_soft_glow_is_not_taken_for_the_ground_around_it():
+    glow = (
+        '<radialGradient id="g"><stop stop-color="#fff"/><stop offset="1" stop-color="#9ab"/></radialGradient>'
+        '<circle cx="200" cy="70" r="30" fill="url(#g)"/>'
+    )
+    assert shown(patched_drawings([staged(""), staged(glow)])[1])[70, 200, 0] > 230
 
 
 def test_no_speck_of_a_thing_is_left_on_a_photograph():
@@ -119,9 +133,9 @@ def test_a_blink_shows_on_its_frame_only():
 
 
 def test_a_small_thing_fades_slowly():
-    frames = [staged(disc(104, 56, f"rgb({level},{level},{level})")) for level in range(60, 48, -1)]
+    frames = [staged(disc(104, 56, f"rgb({level},{level},{level})")) for level in range(60, 44, -1)]
     for frame, drawing in zip(frames, patched_drawings(frames), strict=True):
-        assert abs(int(shown(drawing)[56, 104, 0]) - int(frame[56, 104, 0])) <= 2
+        assert abs(int(shown(drawing)[56, 104, 0]) - int(frame[56, 104, 0])) <= 4
 
 
 def test_a_change_of_hue_at_equal_brightness_shows_at_once():

@@ -7,10 +7,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from inkreel.actors.lib.drawing.stored import unpack
 from inkreel.eventlog.reels import files_of
 from inkreel.schemas.reels import Reel
-from tests.clips import read, staged_clip
+from tests.actors.decoder.test_patches import SLOPE, disc
+from tests.clips import read, staged, staged_clip, write_clip
 from tests.drawings import frozen_at, rendered
+from tests.vectors import paints
 
 FRAMES = 8
 
@@ -26,6 +29,13 @@ def reel_of(host, task_id):
 
 def disc_at(pixels):
     return round(np.nonzero(pixels[60, :, 1] < 90)[0].mean() / 40)
+
+
+def test_a_patch_on_a_gradient_is_stored_with_the_backdrops_paint(host, tmp_path):
+    clip = write_clip(tmp_path / "a.mp4", [staged(SLOPE + disc(x)) for x in (50, 250)], qp="0")
+    (traced := host.client.trace(clip)).result()
+    backdrop, hole, _ = (unpack(host.client.store.read(layer)) for layer in reel_of(host, traced.id).cels[1].layers)
+    assert paints(hole) < paints(backdrop)
 
 
 def test_every_output_shows_every_frame(host, clip, tmp_path):
