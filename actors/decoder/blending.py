@@ -14,16 +14,17 @@ class Blender:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._backdrop: tuple[str, Backdrop] | None = None
-        self._blended: dict[tuple[str, str], str] = {}  # the last frame's, by backdrop and patch
+        self._last: list[tuple[Probes, tuple[str, str], str]] = []  # for the last frame's patches
 
     def blended(self, drawings: list[str], probes: tuple[Probes | None, ...]) -> list[str]:
-        backdrop, known = drawings[0], self._blended
-        self._blended = {
-            (backdrop, patch): known.get((backdrop, patch)) or self._matched(backdrop, patch, places)
-            for patch, places in zip(drawings, probes, strict=True)
-            if places
-        }
-        return [self._blended.get((backdrop, drawing), drawing) for drawing in drawings]
+        layers, last, self._last = list(drawings), self._last, []
+        for index, places in enumerate(probes):
+            if places:
+                pair = drawings[0], drawings[index]
+                known = (result for before, of, result in last if before is places and of == pair)
+                layers[index] = next(known, None) or self._matched(*pair, places)
+                self._last.append((places, pair, layers[index]))
+        return layers
 
     def _matched(self, backdrop: str, patch: str, probes: Probes) -> str:
         from inkreel.actors.lib.tracing.matching import Backdrop  # loads Numba, which stills never need here

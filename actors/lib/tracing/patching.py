@@ -136,7 +136,8 @@ def _sample(cells: Array) -> Array:
     """The middles of a few of them, as x and y."""
     found = np.flatnonzero(cells)
     rows, columns = np.divmod(found[:: len(found) // _PROBES | 1], cells.shape[1])
-    return (np.column_stack([columns, rows]) + 0.5) * CELL_PX
+    places: Array = (np.column_stack([columns, rows]) + 0.5) * CELL_PX
+    return places
 
 
 def _grown(cells: Array) -> Array:
