@@ -64,7 +64,7 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     scale = 10 if small or settings.detail > 0.75 else 4 if settings.detail >= 0.25 else 2
     step = 4.0 * min(slack, 1.0)
     if photographic:
-        price, miss = (140 * slack**3, 14 * slack) if clip else (210 * slack**3, 20 * slack)
+        price, miss = (140 * slack**3, 14 * slack) if clip else (190 * slack**3, 20 * slack)
         style = Style(True, gradients, scale, price, (miss, 0.3 * slack, 1.2 * slack, 150.0), step)
         # Large regions and gradients carry a change in one place far away, which shows as shimmer.
         return style._replace(
