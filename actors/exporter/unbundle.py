@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.outputs.reel import BUNDLE
+from inkreel.actors.syncing import Syncs
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.jobs import Probe, Trace, Traced
@@ -19,9 +20,12 @@ def unbundle(work: Work, job: Probe) -> Traced:
         bundle, source = Bundle(file), job.source
         manifest, clip = bundle.manifest, bundle.clip
         digests = dict.fromkeys((name for frame in clip.frames for name in frame.key), "")
+        drafts = Syncs()
         for done, name in enumerate(digests):
             work.progress(done, len(digests))
-            digests[name] = work.store.put(pack(bundle.read(name)))
+            digests[name] = work.store.draft(pack(bundle.read(name)))
+            drafts.add(work.store.path(digests[name]))
+        drafts.finish()
         if manifest.audio:
             with work.store.writing() as sound:
                 bundle.copy_audio(sound.file)
