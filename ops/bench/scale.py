@@ -18,6 +18,7 @@ import psutil
 
 from inkreel.actors import portable
 from inkreel.actors.buffers import Buffers, Recycler
+from inkreel.actors.decoder import warming
 from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.lib.media.source import Source
@@ -125,7 +126,12 @@ def _stages(clip: Path, workspace: Workspace) -> tuple[dict[str, float], int]:
         spent[stage] += (now := time.thread_time_ns()) - began
         began = now
 
-    sequence, buffers, store = Sequence(Tracing()), Recycler(Buffers(workspace), 0, 1), Store(workspace)
+    warming.warm_up()
+    sequence, buffers, store = (
+        Sequence(Tracing(), compressed=True),
+        Recycler(Buffers(workspace), 0, 1),
+        Store(workspace),
+    )
     with Source(clip) as source:
         for count, frame in enumerate(islice(source.frames(Sampling(), reuse=True), _STAGED_FRAMES + 1)):
             lap("decode to RGBA")

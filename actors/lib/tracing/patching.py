@@ -17,7 +17,8 @@ from inkreel.schemas.settings import Tracing
 _MOST_DETAIL = 0.1
 _MOST_RENEWED = 0.2  # of the blocks
 _PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 6  # of any block, and of one in a patch
-_PART_PX = 30_000  # a plain picture of this size takes as long to trace as a part takes to hand out
+# Time is counted in plain pixels traced: that of handing out a part, and of a unit of detail.
+_PART_PX, _DETAIL_PX = 100_000, 20
 _PATIENCE = 4  # in a long run of whole frames, patches are considered once in so many
 _TILE_CELLS = 16  # changes in tiles that touch share a patch
 _CONTEXT_CELLS = 2
@@ -50,7 +51,7 @@ class Patcher:
         self._needed = np.zeros([side * _TILE_CELLS for side in tiles], bool)  # the cells that the backdrop gets wrong
         self._patched: Blocks = np.zeros(blocks, bool)  # the blocks with such a cell
         self._patches: dict[tuple[int, Tiles], Patch] = {}
-        self._wholes, self._wasted = 0, 0.0
+        self._wholes, self._wasted_px = 0, 0.0
 
     def patches(self, held: Array, renewed: Blocks, bound: int, drift: float) -> list[Patch] | None:
         """None if the frame should be traced whole. A patch that hasn't changed is the same object as before.
@@ -67,9 +68,10 @@ class Patcher:
         # Well within the bounds, so that a block which takes the backdrop's pixels again is not renewed at once.
         pictures = rows_of(held), rows_of(self.backdrop)
         mark_cells(*pictures, renewed, bound // 2, drift * 2 / 3, self._needed, self._patched)
-        if self._detail(self._patched) > _MOST_DETAIL * whole or self._wasted > whole:
+        whole_px = held.size // 4 + _DETAIL_PX * whole
+        if self._detail(self._patched) > _MOST_DETAIL * whole or self._wasted_px > whole_px:
             return None
-        if (patches := self._cut(held, renewed)) is None:
+        if (patches := self._cut(held, renewed, whole_px)) is None:
             return None
         restore_cells(rows_of(self.backdrop), rows_of(held, writeable=True), renewed, self._needed)
         self._patches, self._wholes = patches, 0
@@ -84,7 +86,7 @@ class Patcher:
         if self._is_hopeful:
             copy_blocks(rows_of(held), rows_of(self.backdrop, writeable=True), self._outdated)
             self._outdated[:], self._needed[:], self._patched[:] = False, False, False
-        self._patches, self._wasted = {}, 0.0
+        self._patches, self._wasted_px = {}, 0.0
 
     @property
     def _is_hopeful(self) -> bool:
@@ -94,7 +96,7 @@ class Patcher:
         details = self._details[window][blocks]
         return int(details.sum()) + _OUTLINE_DETAIL * len(details)
 
-    def _cut(self, held: Array, renewed: Blocks) -> dict[tuple[int, Tiles], Patch] | None:
+    def _cut(self, held: Array, renewed: Blocks, whole_px: float) -> dict[tuple[int, Tiles], Patch] | None:
         side, clusters = _clusters(covered := _grown(self._needed))
         blocks, patches, cost_px = side // _BLOCK_CELLS, {}, 0
         stirred = {(row, column) for row, column in (np.argwhere(renewed) // blocks).tolist()}
@@ -105,11 +107,11 @@ class Patcher:
                     return None
                 cost_px += patch.pixels.size // 4 + _PART_PX
                 # What has settled is traced again with whatever moves beside it, until a new backdrop would be cheaper.
-                for row, column in tiles - stirred:
-                    window = _window(row, column, blocks)
-                    self._wasted += self._detail(self._patched[window], window)
+                settled = [_window(*tile, blocks) for tile in tiles - stirred]
+                self._wasted_px += _DETAIL_PX * sum(self._detail(self._patched[window], window) for window in settled)
+                self._wasted_px += patch.pixels.size // 4 * len(settled) // len(tiles)
             patches[side, tiles] = patch
-        is_cheap = cost_px <= held.size // 8 and sum(patch.pixels.size for patch in patches.values()) <= held.size
+        is_cheap = cost_px <= whole_px and sum(patch.pixels.size for patch in patches.values()) <= held.size
         return patches if is_cheap else None
 
     def _patch(self, held: Array, covered: Array, side: int, tiles: Tiles) -> Patch | None:
