@@ -123,6 +123,13 @@ def light_and_hue(difference: Tone) -> tuple[float, Tone]:
 
 
 @inlined
+def stressed(difference: Tone, stress: float) -> Tone:
+    """A dot product with this counts luma `stress` times more. A true blend reads the same at any stress."""
+    light = f32(stress) * (f32(0.3) * difference[0] + f32(0.59) * difference[1] + f32(0.11) * difference[2])
+    return plus_scaled(difference, (f32(0.9), f32(1.77), f32(0.33), f32(0)), light)
+
+
+@inlined
 def squared_distance(a: Tone, b: Tone) -> float:
     difference = minus(a, b)
     return dot(difference, difference)

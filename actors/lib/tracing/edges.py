@@ -2,7 +2,7 @@
 
 import math
 
-from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, Tone, dot, minus, plus_scaled, tone_at
+from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, Tone, dot, minus, plus_scaled, stressed, tone_at
 from inkreel.actors.lib.tracing.compiled import Array, f32, f64, helper, i64, inlined, u64
 from inkreel.actors.lib.tracing.loops import COLUMN, HEADING, NEIGHBOUR, ROW, middle_of, step_of, way_of
 from inkreel.actors.lib.tracing.points import (
@@ -20,8 +20,9 @@ from inkreel.actors.lib.tracing.points import (
 from inkreel.actors.lib.tracing.ramps import RAMP, tone_near
 
 Picture = tuple[Array, Array, Array, Array]  # premultiplied pixels, and the labels, paints and ramps of `Regions`
-# The miss allowed in pixels at unit contrast, at least and at most; then the least contrast for a point on each side.
-Tolerance = tuple[float, float, float, float]
+# The miss allowed in pixels at unit contrast, at least and at most; then the least contrast for a point on each side;
+# then how far to stress light over hue.
+Tolerance = tuple[float, float, float, float, float]
 Gauge = tuple[float, float, float, float, float]  # a pixel's cover is its channels times these, plus the last
 
 # A point's MARK is its side's heading, with these. Only an edge with a point on each side is DENSE.
@@ -31,34 +32,37 @@ _CLOSEST_PX = 0.4
 _LONG_OUTLINE = 16  # sides
 _LEAST_CLEAR = 0.3  # of the squared contrast, once what a third tone shares with it is taken out
 _THIRD_MISS_PX = 0.1
+_NARROW_WEIGHT = 0.7  # added where a stroke or gap is under a pixel wide, and the usual miss could close it
 _WIDEST_SPACING = 5  # sides to a point, on the faintest edges
 
 
 @inlined
-def _gauge_along(edge: Tone, other: Tone) -> tuple[Gauge, float]:
-    contrast = f64(dot(edge, edge)) + 1e-3
-    alpha, scale = edge[3] * ALPHA_WEIGHT - 0.5 * (edge[0] + edge[1] + edge[2]), 1 / contrast
-    gauge = edge[0] * scale, edge[1] * scale, edge[2] * scale, alpha * scale, -dot(other, edge) * scale
-    return gauge, math.sqrt(contrast)
+def _gauge_along(edge: Tone, plain: Tone, other: Tone) -> Gauge:
+    alpha, scale = edge[3] * ALPHA_WEIGHT - 0.5 * (edge[0] + edge[1] + edge[2]), 1 / (dot(edge, plain) + 1e-3)
+    return edge[0] * scale, edge[1] * scale, edge[2] * scale, alpha * scale, -dot(other, edge) * scale
 
 
 @inlined
-def _gauge(paints: Array, ramps: Array, label: int, neighbour: int, x: int, y: int) -> tuple[Gauge, float]:
+def _gauge(
+    paints: Array, ramps: Array, label: int, neighbour: int, x: int, y: int, stress: float
+) -> tuple[Gauge, float]:
     """And the contrast."""
     other = tone_near(paints, ramps, neighbour, x, y)
-    return _gauge_along(minus(tone_near(paints, ramps, label, x, y), other), other)
+    edge = minus(tone_near(paints, ramps, label, x, y), other)
+    return _gauge_along(stressed(edge, stress), edge, other), math.sqrt(dot(edge, edge) + 1e-3)
 
 
 @helper
-def _gauge_beside(paints: Array, label: int, neighbour: int, third: int) -> tuple[Gauge, float]:
+def _gauge_beside(paints: Array, label: int, neighbour: int, third: int, stress: float) -> tuple[Gauge, float]:
     """For pixels that may hold a third tone too: blind to it if it can be, or else with the miss that it may cause."""
     other = tone_at(paints, u64(neighbour))
     edge, stray = minus(tone_at(paints, u64(label)), other), minus(tone_at(paints, u64(third)), other)
-    along, contrast = dot(edge, stray), dot(edge, edge) + f32(1e-3)
-    clear = plus_scaled(edge, stray, -along / (dot(stray, stray) + f32(1e-3)))
-    if dot(clear, clear) > _LEAST_CLEAR * contrast:
-        return _gauge_along(clear, other)[0], _THIRD_MISS_PX
-    return _gauge_along(edge, other)[0], _THIRD_MISS_PX + min(0.4 * abs(along) / contrast, 0.5)
+    sharp, sharp_stray = stressed(edge, stress), stressed(stray, stress)
+    along, contrast = dot(sharp, stray), dot(sharp, edge) + f32(1e-3)
+    clear = plus_scaled(sharp, sharp_stray, -along / (dot(sharp_stray, stray) + f32(1e-3)))
+    if dot(clear, edge) > _LEAST_CLEAR * contrast:
+        return _gauge_along(clear, edge, other), _THIRD_MISS_PX
+    return _gauge_along(sharp, edge, other), _THIRD_MISS_PX + min(0.4 * abs(along) / contrast, 0.5)
 
 
 @inlined
@@ -82,8 +86,8 @@ def _cover_of(paints: Array, label: int, gauge: Gauge) -> float:
 
 
 @inlined
-def _offset(picture: Picture, x: int, y: int, heading: int, gauge: Gauge) -> tuple[float, float, float]:
-    """How far outward of a pixel's side the edge lies, the step in cover there, and the LEAN."""
+def _offset(picture: Picture, x: int, y: int, heading: int, gauge: Gauge) -> tuple[float, float, float, float]:
+    """How far outward of a pixel's side the edge lies, the step in cover there, the LEAN, and how narrow it is."""
     pixels, labels, paints, _ = picture
     dx, dy = step_of(heading)
     behind, label = labels[u64(y + dx + 1), u64(x - dy + 1)], labels[u64(y + 1), u64(x + 1)]
@@ -93,7 +97,7 @@ def _offset(picture: Picture, x: int, y: int, heading: int, gauge: Gauge) -> tup
     if (behind == label) & (beyond == neighbour):
         # Across an edge the covers add up to its place. Along one they change slowly, and it is where they pass a half.
         offset = clamp((spill - lack) / clamp(2 * (inside - spill), 0.4, 1.0), -0.7, 0.7)
-        return offset, inside - spill, clamp((spill if spill > lack else -lack) - offset, -0.25, 0.25)
+        return offset, inside - spill, clamp((spill if spill > lack else -lack) - offset, -0.25, 0.25), 0.0
     back, on = i64(behind != 0), 1 + i64(beyond != 0)
     ground = clamp(_cover_of(paints, behind, gauge), 0.0, 0.9) * (behind != label)
     far_spill = clamp((_cover(pixels, x - dy * back, y + dx * back, gauge) - ground) / (1 - ground), 0.0, 1.0)
@@ -104,7 +108,30 @@ def _offset(picture: Picture, x: int, y: int, heading: int, gauge: Gauge) -> tup
     retreat = lack * (1 - thin * (spill + 0.02) / (far_spill + spill + 0.04))
     advance = spill * (1 - thin_beyond * (lack + 0.02) / (far_lack + lack + 0.04))
     lean = min(advance, retreat) * (1 if advance > retreat else -1)
-    return clamp(advance - retreat, -0.7, 0.7), inside - spill, lean
+    return (
+        clamp(advance - retreat, -0.7, 0.7),
+        inside - spill,
+        lean,
+        max(thin * min(lack * 3.0, 1.0), thin_beyond * min(spill * 3.0, 1.0)),
+    )
+
+
+@helper
+def _tip_offset(picture: Picture, x: int, y: int, heading: int, gauge: Gauge, outward: bool) -> float:
+    """At the end of a stroke one pixel thick, or else of such a gap. Its pixels lack cover for being narrow too."""
+    pixels, labels, _, _ = picture
+    dx, dy = step_of(heading)
+    if not outward:
+        x, y, dx, dy = x + dy, y - dx, -dx, -dy
+    cover = _cover(pixels, x, y, gauge), _cover(pixels, x + dy, y - dx, gauge)
+    tip, spill = cover if outward else (1 - cover[0], 1 - cover[1])
+    if labels[y + dx + 1, x - dy + 1] == labels[y + 1, x + 1]:
+        back = _cover(pixels, x - dy, y + dx, gauge)
+        full = max(back if outward else 1 - back, tip, 0.3)
+        reach = (tip + spill) / full - 1
+    else:
+        reach = (math.sqrt(tip) - 1) / 2 + spill
+    return clamp(reach if outward else -reach, -0.7, 0.7)
 
 
 @helper
@@ -115,7 +142,7 @@ def place_edge(
     _, labels, paints, ramps = picture
     x, y, neighbour = i64(sides[first, COLUMN]), i64(sides[first, ROW]), sides[first, NEIGHBOUR]
     label, length = labels[u64(y + 1), u64(x + 1)], last - first
-    gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y)
+    gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y, tolerance[4])
     graded = paints[u64(label), RAMP] + paints[u64(neighbour), RAMP] > 0
     count = int(length * min(max(math.sqrt(contrast / tolerance[3]), 1 / _WIDEST_SPACING), 1.0) + 0.8)
     count = max(count, 1)
@@ -128,12 +155,18 @@ def place_edge(
         i = u64(first + int((k + 0.5) * spacing))
         x, y, heading = i64(sides[i, COLUMN]), i64(sides[i, ROW]), i64(sides[i, HEADING])
         if graded:
-            gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y)
+            gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y, tolerance[4])
         weight, used = clamp(contrast * per_miss, loosest, tightest), gauge
-        if wary and (k == 0 or k == count - 1) and (third := before if 2 * k < count else after):
-            used, doubt = _gauge_beside(paints, label, neighbour, third)
+        if wary and (k == 0 or k == count - 1):
+            third, doubt = before if 2 * k < count else after, 3 * _THIRD_MISS_PX
+            if third:
+                used, doubt = _gauge_beside(paints, label, neighbour, third, tolerance[4])
             weight = 1 / (1 / weight + doubt)
-        offset, step, lean = _offset(picture, x, y, heading, used)
+        offset, step, lean, narrow = _offset(picture, x, y, heading, used)
+        turn = (heading - sides[i64(i) - 1, HEADING]) & 3
+        if turn & 1 and dense and 0 < i < len(sides) - 1 and (sides[i64(i) + 1, HEADING] - heading) & 3 == turn:
+            offset = _tip_offset(picture, x, y, heading, used, turn == 1)
+        weight *= 1 + _NARROW_WEIGHT * narrow
         dx, dy = way_of(heading)
         place = x + 0.5 + dy * (0.5 + offset), y + 0.5 - dx * (0.5 + offset)
         if dense and k:
@@ -155,7 +188,7 @@ def place_on_frame(
     pixels, labels, paints, ramps = picture
     for i in range(len(sides)):
         x, y = i64(sides[i, COLUMN]), i64(sides[i, ROW])
-        gauge, _ = _gauge(paints, ramps, labels[y + 1, x + 1], neighbour, x, y)
+        gauge, _ = _gauge(paints, ramps, labels[y + 1, x + 1], neighbour, x, y, tolerance[4])
         dx, dy = way_of(sides[i, HEADING])
         place = moved(middle_of(sides, i), (-dy, dx), min(1 - _cover(pixels, x, y, gauge), 0.6))
         put_point(points, made + i, place, 1 / tolerance[1], EDGE)
@@ -175,7 +208,7 @@ def junction(picture: Picture, sides: Array, i: int, forward: int) -> Point:
         x, y = int(vertex[0]) + ((dx - dy - 1) >> 1), int(vertex[1]) + ((dx + dy - 1) >> 1)
         label, neighbour = labels[y + 1, x + 1], labels[y - dx + 1, x + dy + 1]
         if label != neighbour and min(label, neighbour) > 0:
-            gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y)
+            gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y, 0.0)
             offset = _offset(picture, x, y, heading, gauge)[0]
             shift_x, weight_x = shift_x + dy * offset * contrast, weight_x + abs(dy) * contrast
             shift_y, weight_y = shift_y - dx * offset * contrast, weight_y + abs(dx) * contrast

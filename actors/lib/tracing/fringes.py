@@ -9,7 +9,7 @@ from inkreel.actors.lib.tracing.joining import NO_CHOICE, SHAPE_LENGTH, join_par
 from inkreel.actors.lib.tracing.points import clamp
 from inkreel.actors.lib.tracing.runs import find_root
 
-_HAIRLINE_MASKING = 0.3
+_HAIRLINE_MASKING = 0.2
 _LARGEST_RIPPLE = 40  # pixels
 _FAINTEST_COVER = 0.3
 

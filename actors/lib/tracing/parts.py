@@ -41,6 +41,13 @@ def by_paint(parts: Parts) -> Parts:
     return Parts(renamed(parts.runs, names), areas, tones.astype(np.float32), colors, ramp_rows, parts.ramps)
 
 
+def in_pieces(parts: Parts) -> Parts:
+    """One part for each connected area of a part."""
+    runs, origins, _ = connected(parts.runs, parts.areas)
+    areas = extents(runs, len(origins))[:, 4]
+    return Parts(runs, areas, parts.tones[origins], parts.colors[origins], parts.ramp_rows[origins], parts.ramps)
+
+
 def without_small(parts: Parts, least_width: float, check: Check) -> Parts:
     """Gives each connected area that is narrower than this, on average, to a neighbour. Uses up `parts`."""
     while True:

@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.bleed import without_bleed
-from inkreel.actors.lib.tracing.color import colors_of
+from inkreel.actors.lib.tracing.color import colors_of, tones_of
 from inkreel.actors.lib.tracing.compiled import Array, Check
 from inkreel.actors.lib.tracing.graph import AREA, Graph, parts_of, widths_of
 from inkreel.actors.lib.tracing.inks import inked
 from inkreel.actors.lib.tracing.joining import SHAPE_LENGTH
 from inkreel.actors.lib.tracing.links import link_pixels
 from inkreel.actors.lib.tracing.merging import merge
-from inkreel.actors.lib.tracing.parts import Parts
+from inkreel.actors.lib.tracing.parts import Parts, by_paint
 from inkreel.actors.lib.tracing.ramps import no_ramps
 from inkreel.actors.lib.tracing.runs import Runs, runs_of_links
 from inkreel.actors.lib.tracing.shading import shade
+from inkreel.actors.lib.tracing.sharing import MOST_PAINTS, shared_out
 from inkreel.actors.lib.tracing.style import Style
-from inkreel.actors.lib.tracing.surfaces import inner_tones, made_opaque, surfaces_of
+from inkreel.actors.lib.tracing.surfaces import made_opaque, surfaces_of, take_insides
 
 _MOST_EXACT_PARTS = 2000
+_LEAST_SAMPLED_AREA = 12  # a smaller part has no inside to speak of
 _SOLID_BAND_PX = 4  # in a lossy picture, narrower bands are bleed
-_MOST_FLAT_GRADIENTS = 3  # a picture with more is shaded, and its narrow bands are real
 _LEAST_PHOTO_BAND_AREA = 1500
 
 
@@ -43,26 +43,28 @@ def _painted_as_photo(pixels: Array, runs: Runs, graph: Graph, style: Style, che
 
 
 def _painted_as_art(pixels: Array, runs: Runs, graph: Graph, style: Style, check: Check) -> Parts:
-    areas, present = graph.parts[:, AREA].copy(), np.ones(len(graph.parts), bool)
-    surfaces = surfaces_of(pixels, runs, areas, present)
-    insides = surfaces.sums[:, 0].copy()
-    solid = (insides >= 2) & (insides * 12 >= areas)
-    tones = np.where(solid[:, None], inner_tones(surfaces), graph.parts[:, :4]).astype(np.float32)
+    areas = graph.parts[:, AREA].copy()
+    surfaces = surfaces_of(pixels, runs, areas, sampled := areas >= _LEAST_SAMPLED_AREA)
+    insides, tones = np.zeros(len(areas)), graph.parts[:, :4].copy()
+    take_insides(*surfaces, np.flatnonzero(sampled), areas, insides, tones)
     tones = made_opaque(pixels, runs, areas, tones)
     check()
     ramp_rows, ramps = np.zeros(len(areas), np.int64), no_ramps()
     if style.gradients:
-        wide = widths_of(graph) > _SOLID_BAND_PX if style.lossy else present
-        ramp_rows, ramps = shade(pixels, runs, graph, surfaces.sums[wide], wide, style.price * (1 + style.lossy), check)
+        wide = sampled & (widths_of(graph) > _SOLID_BAND_PX) if style.lossy else sampled
+        price = style.price * (3 if style.lossy else 1)
+        ramp_rows, ramps = shade(pixels, runs, graph, surfaces.sums[wide[sampled]], wide, price, check)
     check()
-    if style.lossy and len(ramps) <= _MOST_FLAT_GRADIENTS + 1:
-        runs, gone = without_bleed(pixels, runs, graph, tones, np.where(ramp_rows > 0, areas, insides))
-        areas[gone], insides[gone] = 1e-3, 0
-    tones, matched = inked(graph, tones, insides, ramp_rows, style)
+    matched, flat = inked(pixels, runs, graph, tones, insides, ramp_rows, style)
     colors = colors_of(tones)
+    tones = tones_of(colors)  # so that noise which leaves the colours alone leaves the edges alone too
     if len(areas) > _MOST_EXACT_PARTS:
         colors[~matched] = _rounded_colors(tones[~matched], areas[~matched], style)
-    return Parts(runs, areas, tones, colors, ramp_rows, ramps)
+    parts = Parts(runs, areas, tones, colors, ramp_rows, ramps)
+    if flat and len((parts := by_paint(parts)).colors) <= MOST_PAINTS:
+        check()
+        return shared_out(pixels, parts, style.tolerance[4])
+    return parts
 
 
 def _merged(pixels: Array, style: Style, check: Check) -> tuple[Runs, Graph]:

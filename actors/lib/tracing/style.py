@@ -31,7 +31,7 @@ class Style(NamedTuple):
     gradients: bool
     scale: int  # grid units to a pixel
     price: float  # the squared error that one pixel of outline is worth
-    tolerance: tuple[float, float, float, float]  # see `edges.Tolerance`
+    tolerance: tuple[float, float, float, float, float]  # see `edges.Tolerance`
     step: float = 4.0  # colours within this many levels may be one from the start
     masking: float = 0.0  # how far a small part's colour may be off, as a share of the contrast beside it
     ink_reach: float = 0.0  # the tone distance within which large flat regions are of one ink
@@ -49,9 +49,13 @@ def look_of(pixels: Array, before: Look | None = None) -> Look:
     photo_bar, noise_bar = (
         (1.0, 1.0) if before is None else (0.75 if kept else 1.3 for kept in (before.photographic, before.noisy))
     )
-    # Flat artwork has few colours however badly it is compressed. The commonest is left out: it may be a backdrop.
+    # Flat artwork has few colours however badly it is compressed.
+    # The commonest is left out: it may be a backdrop.
     counts = np.sort(cells[cells > 0])[-2::-1]
-    varied = int(counts[_FEW_COLORS:].sum()) > photo_bar * 0.36 * int(counts.sum())
+    # Ringing adds some where edges are many.
+    varied = int(counts[_FEW_COLORS:].sum()) > photo_bar * (0.36 if shades > 1.5 * changes else 0.46) * int(
+        counts.sum()
+    )
     shaded = shades > photo_bar * (max(0.2 * visible, 0.6 * changes) if varied else max(0.42 * visible, 2.5 * changes))
     return Look(shaded and wiggles > photo_bar * max(0.02 * visible, 0.5 * edges), wiggles > noise_bar * 0.5 * edges)
 
@@ -65,7 +69,7 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     step = 4.0 * min(slack, 1.0)
     if photographic:
         price, miss = (140 * slack**3, 14 * slack) if clip else (190 * slack**3, 20 * slack)
-        style = Style(True, gradients, scale, price, (miss, 0.3 * slack, 1.2 * slack, 150.0), step)
+        style = Style(True, gradients, scale, price, (miss, 0.3 * slack, 1.2 * slack, 150.0, 0.0), step)
         # Large regions and gradients carry a change in one place far away, which shows as shimmer.
         return style._replace(
             gradients=gradients and not clip,
@@ -77,11 +81,11 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
         )
     miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
     # Video codecs smooth their own ringing, and JPEG does not.
-    price, masking = (45.0, 0.07) if not look.noisy else (120.0, 0.1) if clip else (160.0, 0.16)
+    price, masking = (45.0, 0.07) if not look.noisy else (120.0, 0.1) if clip else (200.0, 0.17)
     ink_reach = 2.5 if not look.noisy else 4.0 if clip else 7.0
     if settings.preset == "logo":
         price, masking, ink_reach = 2 * price, 1.4 * masking, 1.5 * ink_reach
-    tolerance = (20 * slack, miss, 4 * miss, 20.0)
+    tolerance = (20 * slack, miss, 4 * miss, 20.0, 6.0 * look.noisy)
     return Style(False, gradients, scale, price * slack**3, tolerance, step, masking, ink_reach, lossy=look.noisy)
 
 

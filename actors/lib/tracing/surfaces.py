@@ -4,20 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, colors_of, dot, minus, squared_distance, tone_of, tones_of
+from inkreel.actors.lib.tracing.color import (
+    ALPHA_WEIGHT,
+    colors_of,
+    dot,
+    minus,
+    plus_scaled,
+    put_tone,
+    squared_distance,
+    tone_at,
+    tone_of,
+    tones_of,
+)
 from inkreel.actors.lib.tracing.compiled import Array, f32, i64, inlined, kernel, u64
 from inkreel.actors.lib.tracing.runs import Runs
 
 # Columns of `sums`: the products of the terms 1, x, y and x² + y² with each other, then with each channel of the tone.
 GRAM, TONES, SUM_COUNT = 0, 10, 26
 
+_DOUBLING_AREAS = (120, 300, 800, 2000, 5000, 12_000, 30_000, 80_000, 200_000, 500_000)  # of the stride of samples
 _STEEPEST, _MOST_BENT = f32(18**2), f32(10**2)
 
 
 @inlined
 def samples_in(start: int, end: int, y: int, width: int, area: float) -> tuple[int, int, int]:
     """The range of columns at which a run is sampled. Rows are staggered, so that no band is missed."""
-    stride = 1 << 2 * ((area > 300) + (area > 3000) + (area > 30_000) + (area > 300_000))
+    doublings = 0
+    for bound in _DOUBLING_AREAS:
+        doublings += area > bound
+    stride = 1 << doublings
     first = max(start, 1)
     return first + ((y * 40503 * stride >> 16) - first & stride - 1), min(end, width - 1), stride
 
@@ -46,14 +61,16 @@ def surfaces_of(pixels: Array, runs: Runs, areas: Array, wanted: Array) -> Surfa
     return surfaces
 
 
-def inner_tones(surfaces: Surfaces) -> Array:
-    """The tone that most of each inside has, or else its mean."""
-    sums, votes = surfaces
-    channels = votes[:, :1].astype(np.uint32).view(np.uint8).astype(np.float32)
-    commonest = np.hstack([channels[:, :3] - channels[:, 3:] / 2, channels[:, 3:] * ALPHA_WEIGHT])
-    means = sums[:, TONES : TONES + 4] / (sums[:, :1] + 1e-9)
-    clear_lead = (votes[:, 1] * 5 > sums[:, 0]) & (np.square(commonest - means).sum(axis=1) < 16)
-    return np.where(clear_lead[:, None], commonest, means)
+@kernel
+def take_insides(sums: Array, votes: Array, parts: Array, areas: Array, insides: Array, tones: Array) -> None:
+    """Each part's calm area. One that has enough takes the tone that most of it has, or else its mean."""
+    for row, part in enumerate(parts):
+        inside = insides[part] = sums[row, 0]
+        if inside >= max(2, areas[part] / 12):
+            mean = plus_scaled((0.0, 0.0, 0.0, 0.0), tone_at(sums[:, TONES:], row), 1 / inside)
+            put_tone(tones, part, mean)
+            if votes[row, 1] * 5 > inside and squared_distance(tone_of(votes[row, 0]), mean) < 16:
+                put_tone(tones, part, tone_of(votes[row, 0]))
 
 
 def made_opaque(pixels: Array, runs: Runs, areas: Array, tones: Array) -> Array:

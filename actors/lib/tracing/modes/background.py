@@ -13,7 +13,7 @@ from inkreel.actors.lib.tracing.compiled import Array, Check
 from inkreel.actors.lib.tracing.graph import LENGTH, borders_of
 from inkreel.actors.lib.tracing.modes.fringes import peeled, without_fringes
 from inkreel.actors.lib.tracing.palette import nearest
-from inkreel.actors.lib.tracing.parts import Parts
+from inkreel.actors.lib.tracing.parts import Parts, in_pieces
 from inkreel.actors.lib.tracing.runs import Runs, frame_lengths, label_map
 
 # Distances between tones
@@ -30,6 +30,7 @@ _LARGEST_RIPPLE = 200  # pixels
 
 def without_background(parts: Parts, pixels: Array, enclosed: bool, noisy: bool, check: Check) -> Parts:
     """`pixels` are premultiplied. A picture whose border is mostly clear already is left as it is."""
+    parts = in_pieces(parts)
     same = _SAME_IF_NOISY if noisy else _SAME
     framed = frame_lengths(parts.runs, len(parts.areas))
     ground = _commonest(parts.tones, framed)
