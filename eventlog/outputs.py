@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from inkreel.eventlog.files import digest_file, printable
+from inkreel.eventlog.files import digest_file, digest_of, printable
 from inkreel.eventlog.state import State
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.settings import MANIFEST
@@ -16,6 +16,11 @@ def unedited(state: State, path: Path) -> Written | None:
     """The record of the file at this real path, if Inkreel wrote it and it is still as written."""
     written = state.written_at(bytes(path))
     return written if written and path.is_file() and digest_file(path) == written.digest else None
+
+
+def recipe_with(recipe: str, algorithm: str) -> str:
+    """What is recorded of a traced output: the order's recipe, and the tracer that in fact drew it."""
+    return digest_of(f"{recipe} {algorithm}".encode())
 
 
 def listed_files(state: State, folder: Path) -> dict[str, str]:

@@ -6,6 +6,8 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec.structs import replace
+
 from inkreel.actors.exporter.frames import write_frames
 from inkreel.actors.outputs.formats import write_format
 from inkreel.actors.outputs.reel import OpenReel, reel_of
@@ -13,6 +15,7 @@ from inkreel.actors.placing import place_file
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import digest_file, printable, scratch_file
+from inkreel.eventlog.outputs import recipe_with
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
@@ -24,6 +27,9 @@ _TEXT_FORMATS = ("svg", "html", "lottie")
 @built_in("write")
 def write(work: Work, job: Write) -> Wrote:
     source = OpenReel(work, reel_of(work))
+    if (destination := job.destination) and destination.recipe:
+        recipe = recipe_with(destination.recipe, source.reel.algorithm)
+        job = replace(job, destination=replace(destination, recipe=recipe))
     if job.writing.format == "frames":
         return write_frames(work, job, source)
     if job.destination:

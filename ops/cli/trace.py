@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from inkreel.eventlog.files import digest_file, explain, printable, real_path
-from inkreel.eventlog.outputs import listed_files, not_ours, unedited
+from inkreel.eventlog.outputs import listed_files, not_ours, recipe_with, unedited
 from inkreel.ops.cli.batch import Item, batch, check_stream
 from inkreel.ops.cli.common import Call, command
 from inkreel.ops.cli.naming import STANDARD, Input, Names, find_inputs, is_stream, quickest_order, recorded_as
@@ -136,7 +136,7 @@ def _unchanged(client: Client, source: Input, target: Path, options: Options) ->
     written = unedited(state, recorded_as(target, options.writing.format))
     if not written or _plainly_changed(client, written, source, options):
         return None
-    if written.recipe != recipe_of(digest_file(source.path), options):
+    if written.recipe != _recipe_now(digest_file(source.path), options):
         return None
     frames = listed_files(state, real_path(target)) if options.writing.format == "frames" else {}
     whole = all((target / name).is_file() and digest_file(target / name) == digest for name, digest in frames.items())
@@ -148,7 +148,13 @@ def _plainly_changed(client: Client, written: Written, source: Input, options: O
     task = client.state().tasks.get(written.task)
     if not task or not task.order.inputs or not (earlier := client.store.path(task.order.inputs[0])).exists():
         return False
-    return written.recipe != recipe_of(earlier.name, options) or earlier.stat().st_size != source.path.stat().st_size
+    return written.recipe != _recipe_now(earlier.name, options) or earlier.stat().st_size != source.path.stat().st_size
+
+
+def _recipe_now(source: str, options: Options) -> str:
+    from inkreel.actors.lib.tracing.version import ALGORITHM  # reads the tracer's source, which a first run can skip
+
+    return recipe_with(recipe_of(source, options), ALGORITHM)
 
 
 def _submit(

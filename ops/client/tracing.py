@@ -83,6 +83,4 @@ def destination_at(output: PathLike, source: bytes | None, replace: bool, recipe
 
 
 def recipe_of(source: str, options: Options) -> str:
-    from inkreel.actors.lib.tracing.version import ALGORITHM
-
-    return digest_of(packed((source, options, ALGORITHM)))
+    return digest_of(packed((source, options)))

@@ -5,8 +5,11 @@ import signal
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from inkreel.actors.lib.tracing import version
 from inkreel.ops import InkreelError, vectorize
+from inkreel.ops.cli import ops
 from tests.hosts import until
 from tests.pictures import animation, artwork, picture
 
@@ -61,6 +64,15 @@ def test_the_largest_input_goes_first_and_is_reported_in_its_place(host, tmp_pat
 def test_a_change_that_keeps_the_inputs_size_is_seen(host, tmp_path):
     host.ops("trace", picture(tmp_path / "a.bmp"))
     assert not host.json("trace", picture(tmp_path / "a.bmp", 5))[0]["unchanged"]
+
+
+def test_an_output_counts_as_drawn_by_the_hosts_tracer_and_not_the_commands(host, tmp_path, monkeypatch):
+    source = picture(tmp_path / "a.png")
+    monkeypatch.setattr(version, "ALGORITHM", "1.newer")
+    for _ in range(2):
+        (row,) = json.loads(CliRunner().invoke(ops, ["trace", str(source), "--json"], env=host.env).stdout)
+        assert row["result"] and not row["unchanged"]
+    assert host.json("trace", source)[0]["unchanged"]
 
 
 def test_a_rerun_redoes_only_what_changed(host, tmp_path):
