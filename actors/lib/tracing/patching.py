@@ -16,7 +16,7 @@ from inkreel.schemas.settings import Tracing
 # A frame's file holds the backdrop and the patches, so patches add about their share of the detail to its size.
 _MOST_DETAIL = 0.1
 _MOST_RENEWED = 0.2  # of the blocks
-_PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 6  # of any block, and of one in a patch
+_PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 48  # of any block, and of one in a patch
 # Time is counted in plain pixels traced: that of handing out a part, and of a unit of detail.
 _PART_PX, _DETAIL_PX = 100_000, 20
 _PATIENCE = 4  # in a long run of whole frames, patches are considered once in so many

@@ -113,9 +113,9 @@ def test_no_speck_of_a_thing_is_left_on_a_photograph():
     ground = photograph()
     ground[..., 0] //= 4
     frames = [ground.copy(), ground.copy()]
-    frames[0][40:130, 40:130, :3] = frames[1][40:130, 150:240, :3] = 255, 0, 0
+    frames[0][48:112, 48:112, :3] = frames[1][48:112, 128:160, :3] = 255, 0, 0
     drawing = patched_drawings(frames)[1]
-    assert shown(drawing, 4)[152:528, 152:528, 0].max() < 80
+    assert shown(drawing, 4)[184:456, 184:456, 0].max() < 80
 
 
 def test_a_dot_moves_over_a_dark_noisy_ground():
