@@ -21,7 +21,7 @@ _PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 48  # of any block, and of one in a patch
 _PART_PX, _DETAIL_PX = 100_000, 20
 _PATIENCE = 4  # in a long run of whole frames, patches are considered once in so many
 _TILE_CELLS = 16  # changes in tiles that touch share a patch
-_CONTEXT_CELLS = 2
+_CONTEXT_CELLS = 2  # that the tracer sees around a patch
 _PROBES = 48
 _BLOCK_CELLS = BLOCK_PX // CELL_PX
 

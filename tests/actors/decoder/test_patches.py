@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy.ndimage import binary_dilation, gaussian_filter
 
 from inkreel.actors.decoder.sequence import Sequence
@@ -114,8 +115,11 @@ def test_no_speck_of_a_thing_is_left_on_a_photograph():
     ground[..., 0] //= 4
     frames = [ground.copy(), ground.copy()]
     frames[0][48:112, 48:112, :3] = frames[1][48:112, 128:160, :3] = 255, 0, 0
-    drawing = patched_drawings(frames)[1]
-    assert shown(drawing, 4)[184:456, 184:456, 0].max() < 80
+    backdrop, drawing = patched_drawings(frames)
+    patch, hole = drawing.shapes[len(backdrop.shapes) :], np.s_[184:456, 184:456, 3]
+    assert shown(replace(drawing, shapes=patch), 4)[hole].min() == 255
+    # Nor is its colour beneath the patch's shapes, where a pinhole would show it.
+    assert shown(replace(drawing, shapes=[shape for shape in patch if shape.paint >> 24 > 150]), 4)[hole].max() == 0
 
 
 def test_a_dot_moves_over_a_dark_noisy_ground():
