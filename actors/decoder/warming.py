@@ -16,15 +16,15 @@ _SIDE_PX = 320  # enough for a patch to pay
 
 @cache
 def warm_up() -> None:
-    convert, sequence = Converter(), Sequence(Tracing())
+    converters, sequence = ((Converter(), _SIDE_PX), (Converter(), _SIDE_PX - 1)), Sequence(Tracing())
     planes = np.full((_SIDE_PX * 3 // 2, _SIDE_PX), 128, np.uint8)
     planes[:64, ::8] = 0
     for change in (np.s_[:0], np.s_[200, 200], np.s_[100:200]):  # a first frame, a patch, and a new backdrop
         planes[change] = 0
         frame = VideoFrame.from_ndarray(planes.copy(), "yuv420p")
-        planar = convert.planar(frame, (_SIDE_PX, _SIDE_PX))
-        assert planar is not None
-        sequence.step(*planar.following(frame))
-    convert(frame, (2, 2))
+        same, scaled = (convert.planar(frame, (side, side)) for convert, side in converters)
+        assert same is not None and scaled is not None
+        sequence.step(*same.following(frame))
+        scaled.following(frame)
     drawing = Drawing(2, 2, 1, (Shape("M0 0h2v2h-2z", 0xFF),))
     Backdrop(drawing).matched(drawing, np.ones((1, 2)), np.ones((1, 2)))

@@ -111,8 +111,12 @@ class Video:
         return max(1, round(frame.width * self._pixel_aspect)), frame.height
 
     def _following(self, frame: VideoFrame, window: Window) -> tuple[Pixels, Blocks | None]:
-        is_as_stored = self._orientation == Orientation() and window.size == window.display == self._square_size(frame)
-        if is_as_stored and (planar := self._convert.planar(frame, window.size)):
+        is_as_stored = self._orientation == Orientation() and not window.is_cropped
+        if (
+            is_as_stored
+            and window.display == self._square_size(frame)
+            and (planar := self._convert.planar(frame, window.size))
+        ):
             return planar.following(frame)
         return self._pixels(frame, window), None
 

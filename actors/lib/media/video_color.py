@@ -1,5 +1,6 @@
 """From a video frame's own matrix, range, transfer and primaries to sRGB."""
 
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -9,7 +10,8 @@ from PIL import Image
 
 from inkreel.actors.lib.media.geometry import Pixels, Size
 from inkreel.actors.lib.media.tone import srgb_table
-from inkreel.actors.lib.media.video_planes import PlaneConverter, from_full_chroma, weights_of
+from inkreel.actors.lib.media.video_planes import PlaneConverter, Weights, from_full_chroma, weights_of
+from inkreel.actors.lib.media.video_scaling import ScalingConverter
 
 # Without the last two, the scaler darkens everything by about two levels.
 ACCURATE = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
@@ -24,36 +26,38 @@ class Converter:
     def __init__(self) -> None:
         self._scaler = VideoReformatter()
         self._kind: object = None
-        self._planar: PlaneConverter | None = None
+        self._planar: PlaneConverter | ScalingConverter | None = None
 
     def __call__(self, frame: VideoFrame, size: Size) -> Pixels:
-        matrix = _matrix(frame)
         if planar := self.planar(frame, size):
             return planar.whole(frame)
-        if frame.format.name in FULL_CHROMA and matrix in RED_AND_BLUE:
-            # The scaler's accurate way to RGB takes longer than decoding. It resamples quickly, so it does just that.
-            wanted = FULL_CHROMA[frame.format.name]
-            full = self._scaler.reformat(frame, *size, wanted, interpolation=Interpolation.BICUBIC, threads=1)
-            pixels = from_full_chroma(full, weights_of(frame, *RED_AND_BLUE[matrix]))
-        else:
-            assumed = Colorspace.ITU709 if matrix == BT709 else Colorspace.ITU601
-            space = assumed if frame.colorspace in UNTAGGED else None
-            converted = self._scaler.reformat(frame, *size, "rgba", src_colorspace=space, interpolation=ACCURATE)
-            pixels = cast(Pixels, converted.to_ndarray())
+        assumed = Colorspace.ITU709 if _matrix(frame) == BT709 else Colorspace.ITU601
+        space = assumed if frame.colorspace in UNTAGGED else None
+        converted = self._scaler.reformat(frame, *size, "rgba", src_colorspace=space, interpolation=ACCURATE)
+        pixels = cast(Pixels, converted.to_ndarray())
         # The scaler can map HDR too, but takes seconds to set up and clips the highlights.
         if table := srgb_table(frame.color_primaries, frame.color_trc):
             return np.array(Image.fromarray(pixels).filter(table))
         return pixels
 
-    def planar(self, frame: VideoFrame, size: Size) -> PlaneConverter | None:
-        """For a frame of the usual kind at its own size. Frames of one kind in a row get the same converter."""
+    def planar(self, frame: VideoFrame, size: Size) -> PlaneConverter | ScalingConverter | None:
+        """For a frame of the usual kind. Frames of one kind and size in a row get the same converter."""
         name, colors = frame.format.name, (frame.color_primaries, frame.color_trc)
         if (kind := (name, frame.width, frame.height, size, frame.colorspace, frame.color_range, colors)) != self._kind:
             self._kind, self._planar = kind, None
-            is_even = size == (frame.width, frame.height) and not (size[0] | size[1]) & 1
-            if is_even and name in FULL_CHROMA and _matrix(frame) in RED_AND_BLUE and not srgb_table(*colors):
-                self._planar = PlaneConverter(frame, weights_of(frame, *RED_AND_BLUE[_matrix(frame)]))
+            if name in FULL_CHROMA and _matrix(frame) in RED_AND_BLUE and not srgb_table(*colors):
+                weights = weights_of(frame, *RED_AND_BLUE[_matrix(frame)])
+                if size == (frame.width, frame.height) and not (size[0] | size[1]) & 1:
+                    self._planar = PlaneConverter(frame, weights)
+                else:
+                    self._planar = ScalingConverter(frame, size, weights, partial(_scaled, self._scaler, size, weights))
         return self._planar
+
+
+def _scaled(scaler: VideoReformatter, size: Size, weights: Weights, frame: VideoFrame) -> Pixels:
+    """The scaler's accurate way to RGB takes longer than decoding. It resamples quickly, so it does just that."""
+    full = scaler.reformat(frame, *size, FULL_CHROMA[frame.format.name], interpolation=Interpolation.BICUBIC, threads=1)
+    return from_full_chroma(full, weights)
 
 
 def _matrix(frame: VideoFrame) -> int:

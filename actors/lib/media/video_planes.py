@@ -20,7 +20,7 @@ _STRIDE = 4  # blocks that are converted together, to fill the processor's vecto
 # The scaler's bicubic filter for the even and the odd pixel of a sample. They reach back two samples and one.
 _CENTRED = (-0.028125, 0.240625, 0.871875, -0.084375), (-0.084375, 0.871875, 0.240625, -0.028125)
 _COSITED = (0.0, 0.0, 1.0, 0.0), (-0.075, 0.575, 0.575, -0.075)
-_MIDDLE = f32(128)
+MIDDLE = f32(128)
 
 
 def weights_of(frame: VideoFrame, red: float, blue: float) -> Weights:
@@ -33,8 +33,22 @@ def weights_of(frame: VideoFrame, red: float, blue: float) -> Weights:
 
 def from_full_chroma(frame: VideoFrame, weights: Weights) -> Pixels:
     pixels = np.empty((frame.height, frame.width, 4), np.uint8)
-    _convert_full(_planes(frame), weights, pixels.view(np.uint32)[..., 0])
+    _convert_full(planes_of(frame), weights, pixels.view(np.uint32)[..., 0])
     return pixels
+
+
+class Changes:
+    def __init__(self, size: Size) -> None:
+        self._size = size
+        self._last: Planes | None = None
+
+    def since_last(self, planes: Planes) -> Blocks:
+        """The blocks whose luma, or whose chroma with its halo, differs from that of the call before."""
+        changed = all_blocks(self._size)
+        if self._last is not None:
+            _find_changes(planes, self._last, self._size[0], np.empty(BLOCK_PX * changed.shape[1], np.uint8), changed)
+        self._last = planes
+        return changed
 
 
 class PlaneConverter:
@@ -42,23 +56,22 @@ class PlaneConverter:
 
     def __init__(self, like: VideoFrame, weights: Weights) -> None:
         self._size: Size = like.width, like.height
-        self._weights, self._taps = weights, _taps(like)
-        self._planes: Planes | None = None
+        self._weights, self._changes = weights, Changes(self._size)
+        sitings = (_COSITED if cosited else _CENTRED for cosited in is_cosited(like))
+        self._taps = tuple((f32(a), f32(b), f32(c), f32(d)) for siting in sitings for a, b, c, d in siting)
         self._changed = all_blocks(self._size)
         self._pictures: list[Pixels] = []
         self._room = np.empty((2, like.width // 2 + 2 * _HALO), np.float32)
 
     def whole(self, frame: VideoFrame) -> Pixels:
-        return self._convert(_planes(frame), all_blocks(self._size), self._blank())
+        return self._convert(planes_of(frame), all_blocks(self._size), self._blank())
 
     def following(self, frame: VideoFrame) -> tuple[Pixels, Blocks]:
         """Its pixels, which the call after next overwrites, and the blocks in which they may differ from the last."""
-        planes, changed = _planes(frame), all_blocks(self._size)
-        if self._planes is not None:
-            _find_changes(planes, self._planes, self._size[0], np.empty(16 * changed.shape[1], np.uint8), changed)
+        changed = self._changes.since_last(planes := planes_of(frame))
         pixels = self._pictures.pop(0) if len(self._pictures) == 2 else self._blank()
         self._pictures.append(self._convert(planes, changed | self._changed, pixels))
-        self._planes, self._changed = planes, changed
+        self._changed = changed
         return pixels, changed
 
     def _blank(self) -> Pixels:
@@ -71,7 +84,7 @@ class PlaneConverter:
         return pixels
 
 
-def _planes(frame: VideoFrame) -> Planes:
+def planes_of(frame: VideoFrame) -> Planes:
     """With the padding at the end of each row."""
     y, u, v = (
         np.frombuffer(memoryview(plane).toreadonly(), np.uint8).reshape(plane.height, -1) for plane in frame.planes
@@ -79,14 +92,13 @@ def _planes(frame: VideoFrame) -> Planes:
     return y, u, v
 
 
-def _taps(frame: VideoFrame) -> tuple[Taps, ...]:
-    """Across, then down. PyAV doesn't say where a frame's chroma is sited, so the scaler is shown one lone sample."""
+def is_cosited(frame: VideoFrame) -> tuple[bool, bool]:
+    """Across, and down. PyAV doesn't say where a frame's chroma is sited, so the scaler is shown one lone sample."""
     probe = frame.reformat(18 if frame.width == 16 else 16, 16, interpolation=Interpolation.POINT, threads=1)
     chroma = np.frombuffer(memoryview(probe.planes[1]), np.uint8).reshape(8, -1)
     chroma[:], chroma[4, 4] = 0, 255
-    spread = _planes(probe.reformat(format=probe.format.name.replace("420", "444"), threads=1))[1]
-    sitings = (_COSITED if beside < spread[8, 8] * 0.75 else _CENTRED for beside in (spread[8, 9], spread[9, 8]))
-    return tuple((f32(a), f32(b), f32(c), f32(d)) for siting in sitings for a, b, c, d in siting)
+    spread = planes_of(probe.reformat(format=probe.format.name.replace("420", "444"), threads=1))[1]
+    return bool(spread[8, 9] < 0.75 * spread[8, 8]), bool(spread[9, 8] < 0.75 * spread[8, 8])
 
 
 @inlined
@@ -95,7 +107,7 @@ def _level(value: float) -> int:
 
 
 @inlined
-def _pixel(y: float, u: float, v: float, weights: Weights) -> int:
+def pixel_of(y: float, u: float, v: float, weights: Weights) -> int:
     gain, lift, v_red, v_green, u_green, u_blue = weights
     luma = y * gain + lift
     green = _level(luma - u_green * u - v_green * v)
@@ -107,7 +119,7 @@ def _convert_full(planes: Planes, weights: Weights, packed: Array) -> None:
     for row in range(len(packed)):
         y, u, v, out = planes[0][row], planes[1][row], planes[2][row], packed[row]
         for x in range(len(out)):
-            out[x] = _pixel(f32(y[x]), f32(u[x]) - _MIDDLE, f32(v[x]) - _MIDDLE, weights)
+            out[x] = pixel_of(f32(y[x]), f32(u[x]) - MIDDLE, f32(v[x]) - MIDDLE, weights)
 
 
 @inlined
@@ -123,10 +135,10 @@ def _chroma_row(plane: Array, y: int, left: int, right: int, width: int, taps: T
     c, d = plane[min(first + 2, last)], plane[min(first + 3, last)]
     for i in range(right - left):
         x = u64(left + i)
-        out[i + _HALO] = _filtered(a[x], b[x], c[x], d[x], taps) - _MIDDLE
+        out[i + _HALO] = _filtered(a[x], b[x], c[x], d[x], taps) - MIDDLE
     for i in (0, 1, right - left + 2, right - left + 3):
         x = u64(min(max(left + i - _HALO, 0), width - 1))
-        out[u64(i)] = _filtered(a[x], b[x], c[x], d[x], taps) - _MIDDLE
+        out[u64(i)] = _filtered(a[x], b[x], c[x], d[x], taps) - MIDDLE
 
 
 @inlined
@@ -136,8 +148,8 @@ def _pixel_row(luma: Array, u: Array, v: Array, even: Taps, odd: Taps, weights: 
         first_v = _filtered(v[x], v[x + 1], v[x + 2], v[x + 3], even)
         second_u = _filtered(u[x + 1], u[x + 2], u[x + 3], u[x + 4], odd)
         second_v = _filtered(v[x + 1], v[x + 2], v[x + 3], v[x + 4], odd)
-        first = _pixel(f32(i32(luma[x] & 255)), first_u, first_v, weights)
-        pairs[x] = u64(first) | u64(_pixel(f32(i32(luma[x] >> 8)), second_u, second_v, weights)) << u64(32)
+        first = pixel_of(f32(i32(luma[x] & 255)), first_u, first_v, weights)
+        pairs[x] = u64(first) | u64(pixel_of(f32(i32(luma[x] >> 8)), second_u, second_v, weights)) << u64(32)
 
 
 @kernel
@@ -184,8 +196,8 @@ def _find_changes(planes: Planes, before: Planes, width: int, changes: Array, ch
             changed[band, block] = words[2 * block] | words[2 * block + 1] != 0
         _clear(changes)
         top, bottom = band * _CHROMA_BLOCK - _HALO, (band + 1) * _CHROMA_BLOCK + _HALO
-        _add_changes(planes[1], before[1], top, bottom, changes[: width // 2])
-        _add_changes(planes[2], before[2], top, bottom, changes[: width // 2])
+        _add_changes(planes[1], before[1], top, bottom, changes[: (width + 1) // 2])
+        _add_changes(planes[2], before[2], top, bottom, changes[: (width + 1) // 2])
         for block in range(columns):
             beside = words[max(block - 1, 0)] >> u64(64 - 8 * _HALO) | words[block + 1] << u64(64 - 8 * _HALO)
             changed[band, block] |= words[block] | beside != 0

@@ -58,8 +58,10 @@ def composed(layers):
     return pixels
 
 
-def photograph():
-    pixels = 128 + 700 * gaussian_filter(np.random.default_rng(0).normal(size=(*STAGE[::-1], 4)), (4, 4, 0))
+def photograph(grain=4):
+    pixels = 128 + 175 * grain * gaussian_filter(
+        np.random.default_rng(0).normal(size=(*STAGE[::-1], 4)), (grain, grain, 0)
+    )
     pixels[..., 3] = 255
     return noisy(pixels, 0, 3)
 
@@ -110,16 +112,15 @@ def test_a_soft_glow_is_not_taken_for_the_ground_around_it():
     assert shown(patched_drawings([staged(""), staged(glow)])[1])[70, 200, 0] > 230
 
 
-def test_no_speck_of_a_thing_is_left_on_a_photograph():
-    ground = photograph()
+def test_a_pinhole_in_a_photographic_patch_shows_the_colour_around_it():
+    ground = photograph(grain=2)
     ground[..., 0] //= 4
     frames = [ground.copy(), ground.copy()]
     frames[0][48:112, 48:112, :3] = frames[1][48:112, 128:160, :3] = 255, 0, 0
-    backdrop, drawing = patched_drawings(frames)
-    patch, hole = drawing.shapes[len(backdrop.shapes) :], np.s_[184:456, 184:456, 3]
-    assert shown(replace(drawing, shapes=patch), 4)[hole].min() == 255
-    # Nor is its colour beneath the patch's shapes, where a pinhole would show it.
-    assert shown(replace(drawing, shapes=[shape for shape in patch if shape.paint >> 24 > 150]), 4)[hole].max() == 0
+    backdrop, drawing = patched_drawings(frames, preset="photo")
+    lowest = shown(replace(drawing, shapes=drawing.shapes[len(backdrop.shapes) :][::-1]))  # what a pinhole would show
+    assert lowest[46:114, 46:114, 3].min() >= 250
+    assert lowest[46:114, 46:114, 0].max() < 128 < lowest[80, 144, 0]
 
 
 def test_a_dot_moves_over_a_dark_noisy_ground():

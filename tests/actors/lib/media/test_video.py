@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import pairwise
 
 import av
 import numpy as np
@@ -87,6 +88,23 @@ def test_converting_what_changed_gives_the_scalers_colours(tmp_path, size, sitin
                 shares.append(frame.touched.mean())
             before = frame.pixels
     assert size[0] <= 16 or np.mean(shares) < 0.1
+
+
+@pytest.mark.parametrize(("size", "max_size"), [((640, 360), 601), ((640, 360), 300), ((639, 359), None)])
+@pytest.mark.parametrize("siting", ["left", "center"])
+def test_scaling_what_changed_gives_the_scalers_colours(tmp_path, size, max_size, siting):
+    random, pictures = np.random.default_rng(0), [np.full((*size[::-1], 3), 99, np.uint8)]
+    for _ in range(20):
+        pictures.append(pictures[-1].copy())
+        top, left = random.integers(size[::-1])
+        pictures[-1][top : top + 7, left : left + 7] = random.integers(256, size=3)
+    path = write_clip(tmp_path / "a.mkv", pictures, "ffv1", chroma_sample_location=siting)
+    with Source(path) as source:
+        frames = list(source.frames(Sampling(max_size=max_size), reuse=True))
+    for (before, frame), whole in zip(pairwise(frames), read(path, max_size=max_size)[1:], strict=True):
+        assert np.abs(frame.pixels - whole.pixels.astype(int)).max() <= 3
+        rows, columns = np.nonzero((before.pixels != frame.pixels).any(axis=2))
+        assert frame.touched[rows // 16, columns // 16].all() and frame.touched.mean() < 0.06
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
