@@ -20,7 +20,9 @@ from inkreel.actors import portable
 from inkreel.actors.buffers import Buffers, Recycler
 from inkreel.actors.decoder import warming
 from inkreel.actors.decoder.sequence import Sequence
+from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.stored import pack
+from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.media.source import Source
 from inkreel.actors.lib.tracing.trace import trace, warm_up
 from inkreel.eventlog.files import sync_file
@@ -178,5 +180,7 @@ def _thread_milliseconds(process: psutil.Process) -> Counter[int]:
 
 def dask_setup(worker: Any) -> None:
     """Dask calls it in a worker that preloads this module. That one answers at once, with as many bytes as its name."""
-    filler = bytes(int(worker.name))
-    portable.compute = lambda kind, args, data, check: os.urandom(16) + filler
+    filler = b"M0 0".ljust(int(worker.name))
+    portable.compute = lambda kind, args, data, check: pack(
+        Drawing(1, 1, 1, ShapeTable(filler, [int.from_bytes(os.urandom(4))], {}))
+    )

@@ -31,12 +31,12 @@ class _Nameless:
             return -1
 
 
-def open_container(file: BinaryIO, **options: str) -> InputContainer:
+def open_container(file: BinaryIO) -> InputContainer:
     file.seek(0)
     is_mp4 = file.read(8)[4:] == b"ftyp"
     file.seek(0)
     try:
-        return av.open(_Nameless(file), "r", container_options=OPTIONS | options, metadata_errors="replace")
+        return av.open(_Nameless(file), "r", container_options=OPTIONS, metadata_errors="replace")
     except av.FFmpegError:
         if is_mp4:
             raise damaged("its index is missing or unreadable") from None
