@@ -7,23 +7,23 @@ as wide as there is room. No loop here branches on a pixel, because a wrong gues
 import numpy as np
 
 from inkreel.actors.lib.tracing.color import dot, minus, plus_scaled, tone_of
-from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i32, i64, inlined, u32, u64
+from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i64, inlined, u32, u64
 from inkreel.actors.lib.tracing.loops import COLUMN, HEADING, NEIGHBOUR, ROW
 from inkreel.actors.lib.tracing.points import clamp
 from inkreel.actors.lib.tracing.ramps import tone_near
 
 # A side that is to have a gate. Its `course` is the headings of the five sides around it, two bits each.
 SPOT = np.dtype([(name, np.int32) for name in ("x", "y", "label", "neighbour", "course", "loop_length")])
-# `weight` is the squared contrast, and zero where the edge is hidden. A gate of no radius is to be left out.
+# `weight` is the squared contrast, and zero where the edge is hidden.
 GATE = np.dtype([(name, np.float32) for name in ("x", "y", "radius", "weight")])
 MARGIN = 2  # rows that `add_spots` needs before and after a loop's sides
 
-_SPARSE_FROM, _SPARSER_FROM = 40, 120  # a loop of so many sides has a gate on every second, or third
+_SPARSE_FROM, _SPARSER_FROM = 44, 170  # a loop of so many sides has a gate on every second, or third
 _FURTHEST_SHIFT_PX = f32(0.85)
 _MISS_PER_SIDE = f32(0.04)  # keeps a speck from collapsing
 _PROBES_PX = (1.2, 3.0, 5.2)
 # A hidden gate's distance from its side and its radius: by how many probes found room, and then on the frame.
-_COVER_PX = np.array([(0.85, 0.5), (1.27, 0.9), (1.85, 1.25), (3.1, 2.2), (2.0, 0.03)], np.float32)
+_COVER_PX = np.array([(0.85, 0.5), (1.27, 0.9), (2.05, 1.05), (3.35, 2.05), (2.0, 0.03)], np.float32)
 
 
 def _courses() -> Array:
@@ -50,7 +50,7 @@ def spacing_of(length: int, on_frame: bool) -> int:
 
 @inlined
 def add_spots(room: Array, length: int, spacing: int, label: int, spots: Array, made: int) -> int:
-    """For the loop whose sides follow the first MARGIN rows of `room`. Returns the new count."""
+    """For the loop whose sides follow the first MARGIN rows of `room`, and then one spare. Returns the new count."""
     for k in range(MARGIN):
         room[k, HEADING] = room[u64(length + k), HEADING]
         room[u64(MARGIN + length + k), HEADING] = room[MARGIN + k, HEADING]
@@ -62,7 +62,8 @@ def add_spots(room: Array, length: int, spacing: int, label: int, spots: Array, 
         spot.x, spot.y, spot.neighbour = room[side, COLUMN], room[side, ROW], room[side, NEIGHBOUR]
         spot.label, spot.course, spot.loop_length = label, course, length
         i, made = i + spacing, made + 1
-    return made
+    spots[u64(made)] = spots[u64(made - 1)]
+    return made + 1
 
 
 @helper
@@ -127,15 +128,14 @@ def _place_hidden(labels: Array, courses: Array, spots: Array, chosen: Array, ga
     for k in range(len(chosen)):
         spot, gate = spots[chosen[k]], gates[chosen[k]]
         course, own = courses[u32(spot.course)], u32(spot.label - 1)
-        free, depth, in_dent = 1, 0, 0
+        free, depth = 1, 0
         for probe in range(len(_PROBES_PX)):
             # Unsigned, a place outside the picture ends up on the frame, and the frame above every region.
             x, y = u32(spot.x + course.probes[probe, 0]), u32(spot.y + course.probes[probe, 1])
             found = u32(labels[min(y, bottom), min(x, right)] - 1)
-            in_dent |= free & i64(found == own)
             free &= i64(found >= own)
             depth += free
         cover = u64(depth if spot.neighbour else len(_PROBES_PX) + 1)
         gate.x = clamp(f32(spot.x) + course.middle[0] + course.normal[0] * _COVER_PX[cover, 0], f32(0), f32(right - 1))
         gate.y = clamp(f32(spot.y) + course.middle[1] + course.normal[1] * _COVER_PX[cover, 0], f32(0), f32(bottom - 1))
-        gate.radius, gate.weight = _COVER_PX[cover, 1] * f32(i32(1 - in_dent)), 0
+        gate.radius, gate.weight = _COVER_PX[cover, 1], 0

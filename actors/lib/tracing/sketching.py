@@ -37,7 +37,7 @@ def sketch(
     runs, most = regions.runs, _SPOTS_PER_BATCH + _LONGEST_LOOP
     search = *runs, regions.labels.reshape(-1), seen
     sides, batch = np.empty((_LONGEST_LOOP + 2 * MARGIN, 4), np.int32), np.empty((_SPOTS_PER_BATCH, 5), np.int64)
-    room = sides, batch, np.empty(most, SPOT), np.empty(most, np.uint32), np.empty(most, GATE), np.empty(most, GATE)
+    room = sides, batch, np.empty(most, SPOT), np.empty(most, np.uint32), np.empty(most, GATE)
     pieces = np.empty((len(runs.ends) + 16 * most, 8), np.float32)  # nearly always enough
     state = 0, 0, 0, 0, False
     while state[0] < len(runs.ends):
@@ -55,12 +55,12 @@ def _sketch(
     first_opaque: int,
     miss: Miss,
     courses: Array,
-    room: tuple[Array, Array, Array, Array, Array, Array],
+    room: tuple[Array, Array, Array, Array, Array],
     loops: Array,
     pieces: Array,
     state: tuple[int, int, int, int, bool],
 ) -> tuple[int, int, int, int, bool]:
-    sides, batch, spots, order, gates, kept = room
+    sides, batch, spots, order, gates = room
     run, y, found, used, left = state
     corner = f32(picture[0].shape[1]), f32(picture[0].shape[0])
     for _ in range(_BATCHES_PER_CHECK):
@@ -70,13 +70,13 @@ def _sketch(
         place_gates(picture, courses, spots[:made], miss, order, gates)
         left |= passed
         for i in range(count):
-            length, bold = _keep(gates, batch[i, _FIRST], batch[i, _END], kept)
-            if bold * batch[i, _SPACING] > _MOST_BOLD_SIDES or length < 3:
+            own = gates[batch[i, _FIRST] : batch[i, _END]]
+            if _count_bold(own[:-1]) * batch[i, _SPACING] > _MOST_BOLD_SIDES:
                 left = True
                 continue
             search[4][batch[i, _START]] = True
             loops[found, 0], loops[found, 1] = batch[i, _REGION], used
-            loops[found, 2] = used = _thread(kept, length, corner, pieces, used)
+            loops[found, 2] = used = _thread(own, corner, pieces, used)
             found += 1
     return run, y, found, used, left
 
@@ -113,13 +113,11 @@ def _find_loops(
 
 
 @inlined
-def _keep(gates: Array, first: int, end: int, kept: Array) -> tuple[int, int]:
-    """Returns how many gates have a radius, and how many are on a bold edge."""
-    count = bold = 0
-    for i in range(first, end):
-        gate = kept[u64(count)] = gates[u64(i)]
-        count, bold = count + (gate.radius > 0), bold + (gate.weight > _BOLD_WEIGHT)
-    return count, bold
+def _count_bold(gates: Array) -> int:
+    bold = 0
+    for i in range(len(gates)):
+        bold += gates[i].weight > _BOLD_WEIGHT
+    return bold
 
 
 @inlined
@@ -152,9 +150,9 @@ def _longest_line(gates: Array, start: Point, first: int, last: int) -> tuple[Po
 
 
 @helper
-def _thread(gates: Array, count: int, corner: Point, pieces: Array, used: int) -> int:
-    """Adds a closed polygon, which stays within the picture. Returns the new count of pieces."""
-    pen, kind, i = _centre(gates, 0), MOVE, 1
+def _thread(gates: Array, corner: Point, pieces: Array, used: int) -> int:
+    """Adds a closed polygon, which stays within the picture. The last gate is spare. Returns the new count."""
+    pen, kind, i, count = _centre(gates, 0), MOVE, 1, len(gates) - 1
     home = gates[u64(count)]
     home.x, home.y = clamp(pen[0], _ZERO, corner[0]), clamp(pen[1], _ZERO, corner[1])
     home.radius, home.weight = 0.01, 0
