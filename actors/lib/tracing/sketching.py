@@ -10,8 +10,22 @@ from inkreel.actors.lib.tracing.compiled import Array, Check, f32, helper, i64, 
 from inkreel.actors.lib.tracing.gates import COURSES, GATE, MARGIN, SPOT, add_spots, place_gates, spacing_of
 from inkreel.actors.lib.tracing.instructions import prefetch
 from inkreel.actors.lib.tracing.loops import walk
-from inkreel.actors.lib.tracing.points import KIND, LINE, MOVE, Point, X, Y, between, clamp, cross, inner, moved
+from inkreel.actors.lib.tracing.points import (
+    HIDDEN_LINE,
+    KIND,
+    LINE,
+    MOVE,
+    Point,
+    X,
+    Y,
+    between,
+    clamp,
+    cross,
+    inner,
+    moved,
+)
 from inkreel.actors.lib.tracing.regions import Regions
+from inkreel.actors.lib.tracing.underlap import straighten_hidden
 
 _LONGEST_LOOP = 4096  # sides
 _SPOTS_PER_BATCH = 1024  # few enough to stay in the processor's cache from stage to stage
@@ -25,7 +39,8 @@ _ZERO = f32(0)
 # Columns of a batch. FIRST and END are the loop's spots, and START the pixel at which it begins.
 _REGION, _FIRST, _END, _SPACING, _START = 0, 1, 2, 3, 4
 
-Miss = tuple[float, float]  # how far a visible edge may be missed at unit contrast, and at most
+# How far a visible edge may be missed at unit contrast, and at most. Then whether to straighten hidden ones.
+Miss = tuple[float, float, bool]
 Picture = tuple[Array, Array, Array, Array]  # see `edges.Picture`
 Search = tuple[Array, Array, Array, Array, Array]  # the runs, then labels and seen sides in one row
 
@@ -67,7 +82,7 @@ def _sketch(
         if run == len(search[1]) or len(pieces) < used + 2 * len(spots):
             break
         run, y, count, made, passed = _find_loops(picture[0], search, first_opaque, run, y, sides, batch, spots)
-        place_gates(picture, courses, spots[:made], miss, order, gates)
+        place_gates(picture, courses, spots[:made], miss[:2], order, gates)
         left |= passed
         for i in range(count):
             own = gates[batch[i, _FIRST] : batch[i, _END]]
@@ -76,7 +91,11 @@ def _sketch(
                 continue
             search[4][batch[i, _START]] = True
             loops[found, 0], loops[found, 1] = batch[i, _REGION], used
-            loops[found, 2] = used = _thread(own, corner, pieces, used)
+            end = _thread(own, corner, miss[2], pieces, used)
+            if miss[2]:
+                label = batch[i, _REGION] + 1
+                end = used + straighten_hidden(picture[1], (label, label + 1, 0), pieces[used:], end - used)
+            loops[found, 2] = used = end
             found += 1
     return run, y, found, used, left
 
@@ -121,6 +140,14 @@ def _count_bold(gates: Array) -> int:
 
 
 @inlined
+def _is_hidden(gates: Array) -> bool:
+    hidden = True
+    for i in range(len(gates)):
+        hidden &= gates[i].weight == 0
+    return hidden
+
+
+@inlined
 def _centre(gates: Array, i: int) -> Point:
     return gates[u64(i)].x, gates[u64(i)].y
 
@@ -150,16 +177,16 @@ def _longest_line(gates: Array, start: Point, first: int, last: int) -> tuple[Po
 
 
 @helper
-def _thread(gates: Array, corner: Point, pieces: Array, used: int) -> int:
+def _thread(gates: Array, corner: Point, tidy: bool, pieces: Array, used: int) -> int:
     """Adds a closed polygon, which stays within the picture. The last gate is spare. Returns the new count."""
     pen, kind, i, count = _centre(gates, 0), MOVE, 1, len(gates) - 1
     home = gates[u64(count)]
     home.x, home.y = clamp(pen[0], _ZERO, corner[0]), clamp(pen[1], _ZERO, corner[1])
-    home.radius, home.weight = 0.01, 0
+    home.radius, home.weight = 0.01, gates[0].weight
     while True:
         pen = clamp(pen[0], _ZERO, corner[0]), clamp(pen[1], _ZERO, corner[1])
         pieces[u64(used), X], pieces[u64(used), Y], pieces[u64(used), KIND] = pen[0], pen[1], kind
-        used, kind = used + 1, LINE
         if i > count:
-            return used
-        pen, i = _longest_line(gates, pen, i, count)
+            return used + 1
+        before, (pen, i) = i - 1, _longest_line(gates, pen, i, count)
+        used, kind = used + 1, HIDDEN_LINE if tidy and _is_hidden(gates[before:i]) else LINE

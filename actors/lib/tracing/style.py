@@ -39,7 +39,7 @@ class Style(NamedTuple):
     lossy: bool = False  # whether to clean up after compression
     rounded_areas: tuple[float, float] = (6, 50)  # in a crowded picture, smaller parts get coarser colours
     rounds: tuple[float, ...] = _ART_ROUNDS
-    sketch: tuple[float, float] | None = None  # see `sketching.Miss`; without it, every outline is fitted closely
+    sketch: tuple[float, float, bool] | None = None  # see `sketching.Miss`; without it, outlines are fitted closely
 
 
 def look_of(pixels: Array, before: Look | None = None) -> Look:
@@ -68,7 +68,7 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
     scale = 10 if small or settings.detail > 0.75 else 4 if settings.detail >= 0.25 else 2
     step = 4.0 * min(slack, 1.0)
     if photographic:
-        price, miss = (140 * slack**3, 14 * slack) if clip else (190 * slack**3, 20 * slack)
+        price, miss = (140 * slack**3, 14 * slack) if clip else (190 * slack**3, 22 * slack)
         style = Style(True, gradients, scale, price, (miss, 0.3 * slack, 1.2 * slack, 150.0, 0.0), step)
         # Large regions and gradients carry a change in one place far away, which shows as shimmer.
         return style._replace(
@@ -77,7 +77,7 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
             settled_area=120.0 if clip else math.inf,
             rounded_areas=(12, 100) if clip else (20, 200),
             rounds=_FOOTAGE_ROUNDS if clip else _PHOTO_ROUNDS,
-            sketch=(miss, 1.3 * slack) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,
+            sketch=(miss, 1.3 * slack, not clip) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,
         )
     miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
     # Video codecs smooth their own ringing, and JPEG does not.
