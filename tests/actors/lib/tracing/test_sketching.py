@@ -86,7 +86,8 @@ def test_every_painted_region_is_outlined_once_by_one_way_or_the_other(labels, h
     pixels = premultiplied(colors[labels].astype(">u4")[..., None].view(np.uint8))
     regions = arrange(parts_of_labels(labels, colors))
     closely, sketched = (
-        outline(pixels, regions, (20.0, 0.3, 1.2, 150.0, 0.0), True, lambda: None, miss) for miss in (None, (20.0, 1.3, True))
+        outline(pixels, regions, (20.0, 0.3, 1.2, 150.0, 0.0), True, lambda: None, miss)
+        for miss in (None, (20.0, 1.3, True))
     )
     assert sketched.loops[:, 0].tolist() == closely.loops[:, 0].tolist()
     assert len(write_paths(*sketched, 4)) == np.count_nonzero(regions.colors)
