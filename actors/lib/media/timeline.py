@@ -63,6 +63,10 @@ class Timeline:
         distinct = array("q", np.unique(self._stamps).tobytes())
         # Where a broadcast leaves stamps out FFmpeg guesses them, and a wrong guess shows as a double.
         self.is_stamped &= 2 * len(distinct) >= self.count and not (is_broadcast and len(distinct) < len(self._stamps))
+        if is_broadcast and 0 < len(distinct) < self.count:
+            # Small frames share a packet and its one stamp. Unlike second fields, they fill the gaps at the usual rate.
+            periods = (distinct[-1] - distinct[0]) * self._tick / self._period
+            self.is_stamped &= not (periods < self.count < 1.5 * periods + 1 and 2 * len(distinct) > self.count + 1)
         self._stamps = distinct
         self._keys.sort()
         if self.is_stamped:

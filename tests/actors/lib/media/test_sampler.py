@@ -127,3 +127,15 @@ def test_scenes_begin_at_cuts_but_not_in_a_pan_or_a_fade(tmp_path):
 def test_what_the_clip_cannot_give_is_refused_in_the_plan(clip, sampling, code):
     with Source(clip) as source, pytest.raises(InkreelError, match=code):
         source.plan(Sampling(**sampling))
+
+
+@pytest.mark.parametrize("count", [21, 22, 23, 24])
+def test_frames_that_share_a_packet_s_stamp_are_all_counted(tmp_path, count):
+    noise = np.random.default_rng(0).integers(0, 256, (count, 16, 64, 3), np.uint8)
+    pictures = [np.vstack([numbered(number), noise[number]]) for number in range(count)]
+    path = write_clip(tmp_path / "program.mpg", pictures, rate=25, qp="6")
+    with Source(path) as source:
+        assert (source.info.frames, Fraction(source.info.duration)) == (count, Fraction(count, 25))
+    assert [(number_of(frame.pixels[:32]), frame.t) for frame in read(path)] == [
+        (number, Fraction(number, 25)) for number in range(count)
+    ]
