@@ -10,6 +10,7 @@ Symmetric = tuple[float, float, float]  # xx, xy and yy of a 2×2 matrix
 SAMPLES = 16
 FREE = (0.0, 0.0)  # in place of a direction
 _ROUNDS = 4
+_HOPELESS = 3.0  # a miss beyond which the exact figure is not needed
 _SLIDE = 0.02  # the cost of a miss along the curve, against 1 across it
 
 
@@ -22,8 +23,8 @@ def fit_quadratic(points: Array, first: int, last: int) -> tuple[float, float, P
     if length < 0.1:
         return math.inf, 0.0, start
     way = chord[0] / length, chord[1] / length
-    per_length, moment, mass = 1 / length, 0.0, 1e-9
-    for i in range(first + 1, last):
+    per_length, moment, mass, stride = 1 / length, 0.0, 1e-9, 1 + (last - first) // 24
+    for i in range(first + (stride + 1) // 2, last, stride):
         row = u64(i)
         offset = between(start, at(points, row))
         along = clamp(inner(way, offset) * per_length, 0.0, 1.0)
@@ -38,7 +39,13 @@ def fit_quadratic(points: Array, first: int, last: int) -> tuple[float, float, P
         along = clamp(along, 0.0, 1.0)
         aside, slope = cross(way, offset) - height * along * (1 - along), height * (1 - 2 * along) * per_length
         worst = max(worst, (aside * aside / (1 + slope * slope) + beyond * beyond) * points[row, WEIGHT] ** 2)
-    return math.sqrt(worst), moment * moment / mass, moved(moved(start, chord, 0.5), (-way[1], way[0]), 0.5 * height)
+        if worst > _HOPELESS**2:
+            break
+    return (
+        math.sqrt(worst),
+        stride * moment * moment / mass,
+        moved(moved(start, chord, 0.5), (-way[1], way[0]), 0.5 * height),
+    )
 
 
 @inlined

@@ -38,8 +38,12 @@ def stroke_cost(tone: Tone, ink: Tone, traits: Array, part: int) -> float:
     cover = clamp(
         cover, min(traits[part, LEAST_COVER] / peak, 1.0), 1 + clamp(1 - traits[part, LEAST_COVER], 0.0, _MOST_EXCESS)
     )
-    hue = plus_scaled(hue, ink_hue, -clamp(along / size, cover * traits[part, LEAST_HUE], cover))
+    left = clamp(along / size, cover * traits[part, LEAST_HUE], cover)
+    hue = plus_scaled(hue, ink_hue, -left)
     error = per_light * (light - cover * ink_light) ** 2 + per_hue * dot(hue, hue)
+    # The usual share of hue is likelier than the least, and much likelier where its lack is plain, as in a grey.
+    plainness = per_hue * size
+    error += (0.4 * min(plainness, 1.0) + 0.7 * clamp(plainness - 1, 0.0, 5.0)) * max(kept - left / cover, 0.0) ** 2
     over = cover * peak - 1
     return error + (1.0 if over < 0 else _EXCESS_COST) * over * over  # type: ignore[no-any-return]
 

@@ -32,7 +32,7 @@ _CLEAR_WEIGHT = 4.0  # on a less certain edge, a corner must turn more
 _ARM_BEND = 0.45  # how much the arms may turn, as a share of the turn between them
 _WINDOW = 4
 _LONGEST_ARM = 32
-_LEAST_NOISE_SAMPLES, _WILDEST_WAVER, _MISS_PER_WAVER = 32, 0.1, 3.0
+_LEAST_NOISE_SAMPLES, _WILDEST_WAVER, _MISS_PER_WAVER = 32, 0.1, 2.1
 
 
 @inlined

@@ -4,6 +4,7 @@ import math
 
 from inkreel.actors.lib.tracing.color import ALPHA_WEIGHT, Tone, dot, minus, plus_scaled, stressed, tone_at
 from inkreel.actors.lib.tracing.compiled import Array, f32, f64, helper, i64, inlined, u64
+from inkreel.actors.lib.tracing.instructions import prefetch
 from inkreel.actors.lib.tracing.loops import COLUMN, HEADING, NEIGHBOUR, ROW, middle_of, step_of, way_of
 from inkreel.actors.lib.tracing.points import (
     EDGE,
@@ -26,9 +27,10 @@ Tolerance = tuple[float, float, float, float, float]
 Gauge = tuple[float, float, float, float, float]  # a pixel's cover is its channels times these, plus the last
 
 # A point's MARK is its side's heading, with these. Only an edge with a point on each side is DENSE.
-DENSE, UNMIXED, ON_GRID = 4, 8, 16
+DENSE, UNMIXED, ON_GRID, THIN = 4, 8, 16, 32  # THIN: the region, or its neighbour, is under a pixel thick there
 
 _CLOSEST_PX = 0.4
+_LOOK_AHEAD = 12  # sides
 _LONG_OUTLINE = 16  # sides
 _LEAST_CLEAR = 0.3  # of the squared contrast, once what a third tone shares with it is taken out
 _THIRD_MISS_PX = 0.1
@@ -139,7 +141,7 @@ def place_edge(
     picture: Picture, sides: Array, first: int, last: int, tolerance: Tolerance, points: Array, made: int
 ) -> int:
     """Adds the points of sides `first` up to `last`, which have one neighbour. Returns the new count."""
-    _, labels, paints, ramps = picture
+    pixels, labels, paints, ramps = picture
     x, y, neighbour = i64(sides[first, COLUMN]), i64(sides[first, ROW]), sides[first, NEIGHBOUR]
     label, length = labels[u64(y + 1), u64(x + 1)], last - first
     gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y, tolerance[4])
@@ -153,6 +155,8 @@ def place_edge(
     before, after = sides[first - 1, NEIGHBOUR], sides[last if last < len(sides) else 0, NEIGHBOUR]
     for k in range(count):
         i = u64(first + int((k + 0.5) * spacing))
+        ahead = u64(min(i64(i) + _LOOK_AHEAD, len(sides) - 1))
+        prefetch(pixels, i64(sides[ahead, ROW]) * pixels.shape[1] + sides[ahead, COLUMN])
         x, y, heading = i64(sides[i, COLUMN]), i64(sides[i, ROW]), i64(sides[i, HEADING])
         if graded:
             gauge, contrast = _gauge(paints, ramps, label, neighbour, x, y, tolerance[4])
@@ -176,6 +180,7 @@ def place_edge(
         put_point(points, made, place, weight, EDGE)
         points[u64(made), LEAN] = lean
         points[u64(made), MARK] = heading | dense | UNMIXED * (step > 0.88) | ON_GRID * (abs(offset) < 0.07)
+        points[u64(made), MARK] += THIN * (narrow > 0)
         made += 1
     return made
 

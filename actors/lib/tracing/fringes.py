@@ -58,8 +58,10 @@ def _fringe_error(
         error -= on_edge * along * along / contrast
     if on_edge >= 0.9 and contrast > 1.5 * whole:  # a hairline along an edge between two other parts
         error -= _HAIRLINE_MASKING**2 * contrast
-    if area <= _LARGEST_RIPPLE or on_edge >= 0.4:
+    if area <= _LARGEST_RIPPLE:
         error -= masking * masking * peaks[part]
+    elif on_edge >= 0.4:
+        error -= masking * masking * (contrast + 0.2 * peaks[part])
     return (max(error, 0.0) + 0.002 * whole) * area  # type: ignore[no-any-return]
 
 
@@ -79,6 +81,8 @@ def _absorb_fringes(
     for border in range(1, len(borders)):
         for side in range(2):
             part, host = borders[border, side], borders[border, 1 - side]
+            if parts[part, AREA] > max(_LARGEST_RIPPLE, 2.5 * (longest[part, 0] >> 32)):  # too wide to be a fringe
+                continue
             cost = _fringe_error(parts, longest, peaks, part, host, i64(borders[border, LENGTH]), masking) / (
                 borders[border, LENGTH] + SHAPE_LENGTH
             )

@@ -1,11 +1,13 @@
 """The few points of an outline at which pieces may meet, and the straight lines among them."""
 
 from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, u64
+from inkreel.actors.lib.tracing.edges import THIN
 from inkreel.actors.lib.tracing.points import (
     CORNER,
     EDGE,
     FIXED,
     LEAN,
+    MARK,
     ROLE,
     WEIGHT,
     Point,
@@ -27,25 +29,38 @@ Line = tuple[Point, Point]  # a point on it, and its direction
 
 _NO_LINE = ((0.0, 0.0), (0.0, 0.0))
 _BALANCED_FROM = 1024  # longer spans are split near their middle, which keeps the time near linear
+_LONG_SIDE = 32  # points
+_ROUGH_SAMPLES = 12
 _WIDEST_CHAMFER_PX = 2.0
-_SHORTEST_LINE = 7  # points
+_SHORTEST_LINE = 9  # points
 
 
 @helper
-def worst_miss(points: Array, first: int, last: int) -> tuple[float, int]:
-    """The square of a straight line's worst miss, 1 being the most allowed, and the point at which to split it."""
+def _sampled_miss(points: Array, first: int, last: int, start_at: int, end_at: int, stride: int) -> tuple[float, int]:
     start = at(points, first)
     chord = between(start, at(points, last))
     length = norm(chord)
     way = (chord[0] / length, chord[1] / length) if length > 1e-9 else (1.0, 0.0)
     worst, split = 0.0, first
-    for i in range(first + 1, last):
+    for i in range(start_at, end_at, stride):
         row = u64(i)
         offset = between(start, at(points, row))
         along, aside = inner(way, offset), cross(way, offset)
         beyond = along - clamp(along, 0.0, length)
         miss = (aside * aside + beyond * beyond) * points[row, WEIGHT] * points[row, WEIGHT]
         split, worst = (i, miss) if miss > worst else (split, worst)
+    return worst, split
+
+
+@inlined
+def worst_miss(points: Array, first: int, last: int) -> tuple[float, int]:
+    """The square of a straight line's worst miss, 1 being the most allowed, and the point at which to split it."""
+    low, high, stride = first + 1, last, (last - first) // _ROUGH_SAMPLES
+    if stride > 2:  # where a few samples show a clear miss, only the stretch around the worst is searched
+        worst, split = _sampled_miss(points, first, last, first + stride, last, stride)
+        if worst > 2:
+            low, high = split - stride + 1, min(split + stride, last)
+    worst, split = _sampled_miss(points, first, last, low, high, 1)
     margin = (last - first) // 8 if last - first > _BALANCED_FROM else 0
     return worst, min(max(split, first + margin), last - margin)
 
@@ -72,14 +87,27 @@ def find_vertices(points: Array, vertices: Array) -> int:
     return count
 
 
+@helper
+def _is_long_side(points: Array, first: int, last: int) -> bool:
+    """Not that of a hairline, whose two sides would close up if they were drawn from tip to tip."""
+    thin = 0
+    for i in range(first, last if last - first > _LONG_SIDE else first):
+        thin += int(points[i, MARK]) & THIN != 0
+    return last - first > max(_LONG_SIDE, 8 * thin)
+
+
 @inlined
 def _is_spare(points: Array, before: int, vertex: int, after: int) -> bool:
     """Splitting at the worst miss can leave a vertex in the middle of a line."""
     chord = between(at(points, before), at(points, after))
     aside = cross(chord, between(at(points, before), at(points, vertex))) * points[vertex, WEIGHT]
-    if points[vertex, ROLE] >= CORNER or aside * aside > inner(chord, chord):
+    # A long side that ends at a corner is worth a wider miss, because the corner is placed again from its sides.
+    cornered = points[before if vertex - before < after - vertex else after, ROLE] == CORNER
+    allowed = 5.0 if cornered and _is_long_side(points, before, after) else 1.0
+    if points[vertex, ROLE] >= CORNER or aside * aside > allowed * inner(chord, chord):
         return False
-    return worst_miss(points, before, after)[0] <= 1
+    stub = 4 * min(vertex - before, after - vertex) < after - before
+    return worst_miss(points, before, after)[0] <= (allowed if stub else 1.0)
 
 
 @inlined
@@ -135,7 +163,8 @@ def _line_of(points: Array, vertices: Array, k: int) -> Line:
     )
     centre, way = _mean(points, first + trim, last + 1 - trim), unit(between(head, tail))
     length, weight = norm(between(at(points, first), at(points, last))), points[(first + last) // 2, WEIGHT]
-    if abs(cross(way, between(head, centre))) * weight > 0.06:
+    cornered = min(points[first, ROLE], points[last, ROLE]) >= CORNER and _is_long_side(points, first, last)
+    if abs(cross(way, between(head, centre))) * weight > (0.15 if cornered else 0.045):
         return _NO_LINE
     if not (_bends(points, vertices, k, way, length, -1) and _bends(points, vertices, k + 1, way, length, 1)):
         return _NO_LINE

@@ -63,7 +63,7 @@ def _painted_as_art(pixels: Array, runs: Runs, graph: Graph, style: Style, check
     parts = Parts(runs, areas, tones, colors, ramp_rows, ramps)
     if flat and len((parts := by_paint(parts)).colors) <= MOST_PAINTS:
         check()
-        return shared_out(pixels, parts, style.tolerance[4])
+        return shared_out(pixels, parts, style.tolerance[4] / 2)
     return parts
 
 

@@ -6,8 +6,19 @@ brings its neighbours up for review, which follows a faint stroke to its end.
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.color import Tone, dot, minus, plus_scaled, squared_distance, stressed, tone_of
+from inkreel.actors.lib.tracing.color import (
+    Tone,
+    dot,
+    light_and_hue,
+    minus,
+    plus_scaled,
+    squared_distance,
+    stressed,
+    tone_at,
+    tone_of,
+)
 from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i64, inlined, kernel, u64
+from inkreel.actors.lib.tracing.instructions import prefetch
 from inkreel.actors.lib.tracing.parts import Parts
 from inkreel.actors.lib.tracing.points import clamp
 from inkreel.actors.lib.tracing.ramps import RAMP, tone_near
@@ -18,6 +29,7 @@ MOST_PAINTS = 127
 _LEAST_MISFIT = 20**2
 _RIDGE_HEIGHT = 0.35  # over both its sides together
 _NARROWEST_KEPT_PX, _NARROWEST_FOLLOWED_PX = 0.35, 0.5
+_CLEAR_HUE = 20**2
 _CLEAR_COVER = 0.6
 _MOVED = 128  # a bit of a label: each pixel changes hands once at most
 
@@ -53,6 +65,7 @@ def _rival(picture: Picture, x: int, y: int, stress: float) -> tuple[int, Tone, 
     own = i64(labels[y, x])
     tone, pixel = tone_near(paints, ramps, own, x, y), tone_of(pixels[y, x])
     offset = minus(pixel, tone)
+    offset_hue = light_and_hue(offset)[1]
     rival, last, least, cover, gauge, whole = own, own, np.inf, 0.0, offset, dot(offset, stressed(offset, stress))
     for row in range(max(y - 1, 0), min(y + 2, len(pixels))):
         for column in range(max(x - 1, 0), min(x + 2, pixels.shape[1])):
@@ -68,7 +81,10 @@ def _rival(picture: Picture, x: int, y: int, stress: float) -> tuple[int, Tone, 
             share = clamp(along / contrast, 0.0, 1.0)
             # Of two paints that explain it alike, the one that needs less cover is across the edge.
             error = whole - share * (2 * along - share * contrast) + 0.1 * share * whole
-            if error < least:
+            # Light alone cannot tell inks apart. Blurred hue is fainter than the cover, but never missing.
+            hue = light_and_hue(step)[1]
+            hueless = stress > 0 and dot(hue, hue) > _CLEAR_HUE and dot(offset_hue, hue) < 0.1 * share * dot(hue, hue)
+            if error < least and not hueless:
                 rival, least, cover = label, error, share
                 gauge = plus_scaled(minus(step, step), sharp, f32(1) / contrast)
     return rival, gauge, cover, least / whole
@@ -114,6 +130,24 @@ def _owner(picture: Picture, x: int, y: int, stress: float) -> int:
 
 
 @inlined
+def _is_plain_edge(picture: Picture, x: int, y: int) -> bool:
+    """A quick test that most pixels pass: it is nearer its own flat paint, and the one behind it much nearer still."""
+    pixels, labels, paints, _ = picture
+    own = labels[u64(y), u64(x)]
+    if own & _MOVED or paints[own, RAMP] or not (0 < x < pixels.shape[1] - 1 and 0 < y < len(pixels) - 1):
+        return False
+    tone = tone_at(paints, own)
+    misfit = squared_distance(tone_of(pixels[u64(y), u64(x)]), tone)
+    if misfit < _LEAST_MISFIT:
+        return True
+    dx = i64(labels[u64(y), u64(x + 1)] != own) - i64(labels[u64(y), u64(x - 1)] != own)
+    dy = (i64(labels[u64(y + 1), u64(x)] != own) - i64(labels[u64(y - 1), u64(x)] != own)) * (dx == 0)
+    contrast = squared_distance(tone_at(paints, labels[u64(y + dy), u64(x + dx)] & _MOVED - 1), tone)
+    behind = squared_distance(tone_of(pixels[u64(y - dy), u64(x - dx)]), tone)
+    return (misfit < _CLEAR_COVER**2 * contrast) & (3 * behind < misfit)
+
+
+@inlined
 def _visit(picture: Picture, x: int, y: int, stress: float, moved: Array, count: int) -> int:
     pixels, labels, paints, ramps = picture
     label = labels[u64(y), u64(x)]
@@ -143,10 +177,14 @@ def _review(picture: Picture, rows: Array, ends: Array, owners: Array, stress: f
         above, below, x = rows[max(y - 1, 0)], rows[min(y + 1, height - 1)], 0
         for run in range(rows[y], rows[y + 1]):
             start, end = x, i64(ends[run])
+            prefetch(picture[0], (y + 3) * width + end)
+            prefetch(labels, (y + 3) * width + end)
             while x < end:
                 above, below = above + (ends[above] <= x), below + (ends[below] <= x)
                 if x in (start, end - 1) or owners[above] != owners[run] or owners[below] != owners[run]:
-                    count, x = _visit(picture, x, y, stress, moved, count), x + 1
+                    if not _is_plain_edge(picture, x, y):
+                        count = _visit(picture, x, y, stress, moved, count)
+                    x += 1
                 else:
                     x = min(end - 1, ends[above], ends[below])
     while done < count:

@@ -17,7 +17,7 @@ from inkreel.actors.lib.tracing.color import (
 from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i64, inlined, kernel
 from inkreel.actors.lib.tracing.ramps import FORM, KNOTS, PLACE, RADIAL, knot_before, position_in
 from inkreel.actors.lib.tracing.runs import Runs
-from inkreel.actors.lib.tracing.surfaces import is_calm, samples_in
+from inkreel.actors.lib.tracing.surfaces import is_calm, samples_in, strides_of
 
 _STOP_LENGTH = 12.0  # what a stop costs, in pixels of outline
 _KEPT = 1  # column of a ramp's FORM row: a bit for each knot that is a stop
@@ -41,7 +41,7 @@ def fit_ramps(
     )
     spans = np.tile([np.inf, -np.inf], (len(ramps), 1))
     explained = np.zeros(len(ramps))
-    _fit(pixels, *runs, areas, ramp_rows, price, spans, np.zeros((len(ramps), KNOTS, 7)), ramps, explained)
+    _fit(pixels, *runs, strides_of(areas), ramp_rows, price, spans, np.zeros((len(ramps), KNOTS, 7)), ramps, explained)
     return ramps, explained
 
 
@@ -127,7 +127,7 @@ def _fit(
     rows: Array,
     ends: Array,
     owners: Array,
-    areas: Array,
+    strides: Array,
     ramp_rows: Array,
     price: float,
     spans: Array,
@@ -142,7 +142,7 @@ def _fit(
             if row == 0:
                 continue
             system = systems[row]
-            first, end, weight = samples_in(start, i64(ends[run]), y, pixels.shape[1], areas[owners[run]])
+            first, end, weight = samples_in(start, i64(ends[run]), y, pixels.shape[1], strides[owners[run]])
             for x in range(first, end, weight):
                 if is_calm(pixels, x, y):
                     knot, share = knot_before(position_in(ramps[row], x + 0.5, y + 0.5))

@@ -79,13 +79,13 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
             rounds=_FOOTAGE_ROUNDS if clip else _PHOTO_ROUNDS,
             sketch=(miss, 1.3 * slack, not clip) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,
         )
-    miss = 0.25 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.05
+    miss = 0.23 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.07
     # Video codecs smooth their own ringing, and JPEG does not.
     price, masking = (45.0, 0.07) if not look.noisy else (120.0, 0.1) if clip else (200.0, 0.17)
     ink_reach = 2.5 if not look.noisy else 4.0 if clip else 7.0
     if settings.preset == "logo":
         price, masking, ink_reach = 2 * price, 1.4 * masking, 1.5 * ink_reach
-    tolerance = (20 * slack, miss, 4 * miss, 20.0, 6.0 * look.noisy)
+    tolerance = (22.0 * slack, miss, 4 * miss, 20.0, 6.0 * look.noisy)
     return Style(False, gradients, scale, price * slack**3, tolerance, step, masking, ink_reach, lossy=look.noisy)
 
 

@@ -22,17 +22,18 @@ from inkreel.actors.lib.tracing.runs import Runs
 # Columns of `sums`: the products of the terms 1, x, y and x² + y² with each other, then with each channel of the tone.
 GRAM, TONES, SUM_COUNT = 0, 10, 26
 
-_DOUBLING_AREAS = (120, 300, 800, 2000, 5000, 12_000, 30_000, 80_000, 200_000, 500_000)  # of the stride of samples
+_DOUBLING_AREAS = np.array([80, 200, 500, 1200, 3000, 8000, 20_000, 50_000, 120_000, 300_000], np.float32)
 _STEEPEST, _MOST_BENT = f32(18**2), f32(10**2)
 
 
+def strides_of(areas: Array) -> Array:
+    """How far apart the samples of each part are. A few hundred are enough."""
+    return 1 << np.searchsorted(_DOUBLING_AREAS, areas)
+
+
 @inlined
-def samples_in(start: int, end: int, y: int, width: int, area: float) -> tuple[int, int, int]:
+def samples_in(start: int, end: int, y: int, width: int, stride: int) -> tuple[int, int, int]:
     """The range of columns at which a run is sampled. Rows are staggered, so that no band is missed."""
-    doublings = 0
-    for bound in _DOUBLING_AREAS:
-        doublings += area > bound
-    stride = 1 << doublings
     first = max(start, 1)
     return first + ((y * 40503 * stride >> 16) - first & stride - 1), min(end, width - 1), stride
 
@@ -57,7 +58,7 @@ def surfaces_of(pixels: Array, runs: Runs, areas: Array, wanted: Array) -> Surfa
     """A row for each wanted part."""
     count = np.count_nonzero(wanted)
     surfaces = Surfaces(np.zeros((count, SUM_COUNT)), np.zeros((count, 2), np.int64))
-    _add_up(pixels, *runs, areas, np.where(wanted, np.cumsum(wanted) - 1, -1), *surfaces)
+    _add_up(pixels, *runs, strides_of(areas), np.where(wanted, np.cumsum(wanted) - 1, -1), *surfaces)
     return surfaces
 
 
@@ -94,7 +95,7 @@ def _count_opaque(pixels: Array, rows: Array, ends: Array, owners: Array, wanted
 
 @kernel
 def _add_up(
-    pixels: Array, rows: Array, ends: Array, owners: Array, areas: Array, targets: Array, sums: Array, votes: Array
+    pixels: Array, rows: Array, ends: Array, owners: Array, strides: Array, targets: Array, sums: Array, votes: Array
 ) -> None:
     height, width = pixels.shape
     for row in range(height):
@@ -103,7 +104,7 @@ def _add_up(
             target, start = targets[owners[run]], ends[run - 1] * (run > rows[row])
             if target < 0:
                 continue
-            first, end, stride = samples_in(start, i64(ends[run]), row, width, areas[owners[run]])
+            first, end, stride = samples_in(start, i64(ends[run]), row, width, strides[owners[run]])
             total, weight = sums[target], float(stride)
             for column in range(first, end, stride):
                 if is_calm(pixels, column, row):

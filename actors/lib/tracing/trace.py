@@ -31,6 +31,9 @@ def trace(pixels: Array, settings: Tracing, palette: bytes = b"", check: Check =
     style = style_of(settings, scene.look, width * height, clip=bool(palette))
     parts = recolored(foreground(packed, style, settings, scene, check), settings, scene)
     if settings.min_feature:
+        from inkreel.actors.lib.tracing.modes.necks import opened  # its kernels are compiled on first use
+
+        parts, packed = opened(parts, packed, settings.min_feature, check)
         parts = without_small(parts, settings.min_feature, check)
     check()
     shapes = shapes_of(packed, arrange(parts), style, settings.layering == "stacked", check)

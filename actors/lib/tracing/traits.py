@@ -24,12 +24,13 @@ from inkreel.actors.lib.tracing.graph import AREA, FIRST, LENGTH, SECOND
 from inkreel.actors.lib.tracing.points import clamp
 
 # Columns of `traits`, after the ground, which is the mean tone around the part. SPREAD is the variance around that,
-# CONTRAST the highest squared one. RANK is higher for a part that says more about its ink.
-PERIMETER, SPREAD, CONTRAST, WIDTH, RANK = 4, 5, 6, 7, 8
+# CONTRAST the highest squared one, and HUE_CONTRAST that in hue.
+# RANK is higher for a part that says more about its ink.
+PERIMETER, SPREAD, CONTRAST, HUE_CONTRAST, WIDTH, RANK = 4, 5, 6, 7, 8, 9
 # What a squared error in light and in hue costs; 1 is as much as is plausible. Then the least that an ink may cover
 # of the part, and the least share of the ink's hue that may be left. PEAK is how much bolder than the whole its
 # boldest pixels are.
-PER_LIGHT, PER_HUE, LEAST_COVER, LEAST_HUE, PEAK, TRAIT_COUNT = 9, 10, 11, 12, 13, 14
+PER_LIGHT, PER_HUE, LEAST_COVER, LEAST_HUE, PEAK, TRAIT_COUNT = 10, 11, 12, 13, 14, 15
 
 OPAQUE = 248 * ALPHA_WEIGHT
 THIN_PX = 2.6
@@ -42,7 +43,8 @@ _TIP_COVER, _THIN_COVER = 0.2, 0.4
 _LONG_LINE_AREA = 150
 _UNTRUSTED_DOUBT = 0.12  # the share of it that is left without trust
 # Compression's ripple in a speck, in multiples of the reach, and the area over which its square halves.
-_LIGHT_RIPPLE, _LIGHT_RIPPLE_AREA, _HUE_RIPPLE, _HUE_RIPPLE_AREA = 3.0, 45.0, 4.0, 100.0
+_LIGHT_RIPPLE, _LIGHT_RIPPLE_AREA, _HUE_RIPPLE, _HUE_RIPPLE_AREA = 3.0, 45.0, 4.7, 100.0
+_COLORFUL = 20**2
 
 
 class Leeway(NamedTuple):
@@ -68,6 +70,8 @@ def survey(
             traits[part, PERIMETER] += length
             traits[part, SPREAD] += length * dot(step, step)
             traits[part, CONTRAST] = max(traits[part, CONTRAST], dot(step, step))
+            hue = light_and_hue(step)[1]
+            traits[part, HUE_CONTRAST] = max(traits[part, HUE_CONTRAST], dot(hue, hue))
             entry = i64(borders[border, LENGTH]) << 32 | other
             for k in range(3):
                 sides[part, k], entry = max(sides[part, k], entry), min(sides[part, k], entry)
@@ -107,10 +111,14 @@ def weigh(parts: Array, leeway: Leeway, traits: Array) -> None:
         area, width, contrast = parts[part, AREA], traits[part, WIDTH], traits[part, CONTRAST] * masking**2
         edge = min(4 / width**2, 1.0) if lossy or traits[part, RANK] < SOLID_RANK else 0.0
         doubt = edge * (contrast * (0.4 + 4.0 / area) + 0.035 * trust * traits[part, SPREAD])
+        doubt *= 1.0 if lossy else clamp(_LONG_LINE_AREA / area, 0.4, 1.0)
         light = hue = doubt * (_UNTRUSTED_DOUBT + (1 - _UNTRUSTED_DOUBT) * trust)
         if lossy:
             light = light * 0.5 + trust * (_LIGHT_RIPPLE * reach) ** 2 / (1 + area / _LIGHT_RIPPLE_AREA)
-            hue = 1.6 * hue + trust * ((_HUE_RIPPLE * reach) ** 2 + 0.5 * contrast) / (1 + area / _HUE_RIPPLE_AREA)
+            # Hue is disturbed by edges in hue, and not among greys.
+            colorful = min(0.02 + traits[part, HUE_CONTRAST] / _COLORFUL, 1.0)
+            ripple = trust * ((_HUE_RIPPLE * reach) ** 2 + 0.5 * contrast) / (1 + area / _HUE_RIPPLE_AREA)
+            hue = (1.6 * hue + ripple) * colorful
         traits[part, PER_LIGHT], traits[part, PER_HUE] = 3 / (reach**2 + light), 1 / (reach**2 + hue)
         faintest = _TIP_COVER if area <= 3 else max(0.25 * width, _THIN_COVER)
         if lossy and area > _LONG_LINE_AREA and width > 1.5:  # blurred: no narrower, bolder line looks like it

@@ -3,16 +3,18 @@
 import numpy as np
 
 from inkreel.actors.lib.tracing.compiled import Array, f32, i32, inlined, kernel, u64
+from inkreel.actors.lib.tracing.modes.grids import padded
 
 _FAINTEST_CREST = 75
 
 
 def cover_of(gray: Array, cell: int, paper: Array, gain: Array) -> Array:
     """Bytes. Each cell gives the paper's level, and the cover that one level less adds: zero where there is no ink."""
-    tables = np.pad(np.stack([paper, gain], dtype=np.float32), ((0, 0), (1, 1), (1, 1)), mode="edge")
+    tables = np.stack([padded(paper, 1), padded(gain, 1)], dtype=np.float32)
     cover, source = np.zeros(gray.shape, np.uint8), np.ascontiguousarray(gray).view()
     source.flags.writeable = False
-    _cover(source, cell, tables, cover)
+    inky = tables[1, 1:] + tables[1, :-1]
+    _cover(source, cell, tables, inky[:, 1:] + inky[:, :-1] > 0, cover)
     return cover
 
 
@@ -44,26 +46,28 @@ def _mark(cover: Array, marks: Array) -> None:
 
 
 @inlined
-def _blend(tables: Array, row: int, column: int, table: int, down: float, across: float) -> float:
-    i, j = u64(row), u64(column)
-    upper = tables[table, i, j] + (tables[table, i, u64(column + 1)] - tables[table, i, j]) * across
-    i = u64(row + 1)
-    lower = tables[table, i, j] + (tables[table, i, u64(column + 1)] - tables[table, i, j]) * across
-    return upper + (lower - upper) * down  # type: ignore[no-any-return]
+def _line(table: Array, row: int, column: int, down: float) -> tuple[float, float]:
+    """The value part of the way down between two rows, and how much it rises to the next column."""
+    i, j, below, beside = u64(row), u64(column), u64(row + 1), u64(column + 1)
+    left = table[i, j] + (table[below, j] - table[i, j]) * down
+    return left, table[i, beside] + (table[below, beside] - table[i, beside]) * down - left
 
 
 @kernel
-def _cover(gray: Array, cell: int, tables: Array, cover: Array) -> None:
+def _cover(gray: Array, cell: int, tables: Array, inky: Array, cover: Array) -> None:
     height, width = gray.shape
     half, step = cell // 2, f32(1 / cell)
     for y in range(height):
         row, down = (y + half) // cell, f32((y + half) % cell) * step
         for column in range((width - 1 + half) // cell + 1):
-            if _blend(tables, row, column, 1, f32(0.5), f32(0.5)) == 0:
+            if not inky[u64(row), u64(column)]:
                 continue
+            (paper, paper_rise), (gain, gain_rise) = (
+                _line(tables[0], row, column, down),
+                _line(tables[1], row, column, down),
+            )
             left = column * cell - half
             for x in range(max(left, 0), min(left + cell, width)):
                 across = f32(x - left) * step
-                depth = _blend(tables, row, column, 0, down, across) - f32(gray[y, u64(x)])
-                share = depth * _blend(tables, row, column, 1, down, across)
+                share = (paper + paper_rise * across - f32(gray[y, u64(x)])) * (gain + gain_rise * across)
                 cover[y, u64(x)] = min(max(i32(share + f32(0.5)), 0), 255)

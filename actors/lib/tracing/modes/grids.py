@@ -10,6 +10,12 @@ def extremes(plane: Array, cell: int) -> tuple[Array, Array]:
     return _reduced(np.minimum, plane, cell), _reduced(np.maximum, plane, cell)
 
 
+def quantiles(values: Array, *shares: float) -> list[float]:
+    """Of a few thousand values, for which NumPy's own takes several times as long."""
+    ranked = np.sort(values, axis=None, kind="stable" if values.itemsize < 4 else None)
+    return [float(ranked[round(share * (len(ranked) - 1))]) for share in shares]
+
+
 def least_around(grid: Array, size: int) -> Array:
     return _around(np.minimum, grid, size)
 
@@ -20,7 +26,7 @@ def most_around(grid: Array, size: int) -> Array:
 
 def closed(grid: Array, size: int) -> Array:
     """Without dark marks narrower than `size`. A band along the edge is taken to go on beyond it."""
-    return least_around(most_around(np.pad(grid, size, mode="edge"), size), size)[size:-size, size:-size]
+    return least_around(most_around(padded(grid, size), size), size)[size:-size, size:-size]
 
 
 def blurred(plane: Array, radius: float) -> Array:
@@ -28,7 +34,21 @@ def blurred(plane: Array, radius: float) -> Array:
     reach = int(radius) + 1
     taps = (radius + 1 - np.abs(np.arange(-reach, reach + 1))).clip(0, 1).astype(np.float32)
     out, sums = np.empty_like(plane), np.empty((2, plane.shape[1] + 2 * reach), np.float32)
-    _blur(np.pad(plane, reach, mode="edge"), taps / taps.sum(), sums[0], sums[1], out)
+    _blur(padded(plane, reach), taps / taps.sum(), sums[0], sums[1], out)
+    return out
+
+
+def padded(grid: Array, margin: int) -> Array:
+    """With its edges repeated. `np.pad` spends longer on a small grid than the filters do."""
+    height, width = grid.shape
+    out = np.empty((height + 2 * margin, width + 2 * margin), grid.dtype)
+    middle = out[margin : margin + height]
+    middle[:, margin : margin + width], middle[:, :margin], middle[:, margin + width :] = (
+        grid,
+        grid[:, :1],
+        grid[:, -1:],
+    )
+    out[:margin], out[margin + height :] = middle[0], middle[-1]
     return out
 
 
@@ -43,7 +63,7 @@ def _reduced(choose: np.ufunc, plane: Array, cell: int) -> Array:
 
 
 def _around(choose: np.ufunc, grid: Array, size: int) -> Array:
-    grid, covered = np.pad(grid, size // 2, mode="edge"), 1
+    grid, covered = padded(grid, size // 2), 1
     while covered < size:
         shift = min(covered, size - covered)
         grid = choose(grid[shift:], grid[:-shift])
@@ -52,12 +72,12 @@ def _around(choose: np.ufunc, grid: Array, size: int) -> Array:
 
 
 @kernel
-def _blur(padded: Array, taps: Array, down: Array, across: Array, out: Array) -> None:
+def _blur(source: Array, taps: Array, down: Array, across: Array, out: Array) -> None:
     for y in range(len(out)):
         for x in range(len(down)):
             down[x], across[x] = 0, 0.5
         for tap in range(len(taps)):
-            row, weight = padded[y + tap], taps[tap]
+            row, weight = source[y + tap], taps[tap]
             for x in range(len(down)):
                 down[x] += weight * f32(row[x])
         for tap in range(len(taps)):

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
-from skimage.filters import threshold_otsu
 
 from inkreel.actors.lib.tracing.color import packed_view
 from inkreel.actors.lib.tracing.compiled import Array
 from inkreel.actors.lib.tracing.modes import Subject
 from inkreel.actors.lib.tracing.modes.cover import cover_of, inked
-from inkreel.actors.lib.tracing.modes.grids import blurred, extremes, most_around
+from inkreel.actors.lib.tracing.modes.grids import blurred, extremes, most_around, quantiles
 from inkreel.actors.lib.tracing.modes.paper import paper_of, with_washes
 from inkreel.actors.lib.tracing.runs import Runs, connected, extents, frame_lengths, renamed, runs_of_labels
 
@@ -81,7 +80,7 @@ def _grain(plane: Array) -> float:
     """The usual difference between nearby pixels, as a share of the paper's brightness."""
     stride = 2 * max(plane.shape) // _SAMPLES_ACROSS + 1
     here, beside = plane[::stride, :-3:stride].astype(np.int16), plane[::stride, 3::stride]
-    return float(np.median(np.abs(here - beside)) / max(np.percentile(here, 75), 1)) if here.size else 0.0
+    return quantiles(np.abs(here - beside), 0.5)[0] / max(*quantiles(here, 0.75), 1) if here.size else 0.0
 
 
 def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]:
@@ -94,7 +93,7 @@ def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]
     paper = _refined(coarse.levels, darkest.shape)
     # The brightest pixels lie above the paper's mean by its grain.
     shares = plane[:: 3 * cell, :: 3 * cell] / paper[::3, ::3]
-    low, usual, high = np.percentile(np.append(shares[shares > 0.75], 1), (25, 50, 75)).tolist()
+    low, usual, high = quantiles(np.append(shares[shares > 0.75], np.float32(1)), 0.25, 0.5, 0.75)
     paper *= usual
     depths = 1 - darkest / paper
     if not coarse.sheet.all():
@@ -104,7 +103,7 @@ def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]
     if not len(marked):
         return paper, np.zeros_like(paper), depths
     # In steps, so that the still parts of a clip come out the same in each frame.
-    usual_ink = math.ceil(np.percentile(marked[marked >= min(threshold_otsu(marked), marked.max())], 75) * 16) / 16
+    usual_ink = math.ceil(quantiles(_deeper(marked), 0.75)[0] * 16) / 16
     faintest = min(max(faintest, _FAINTEST_SHARE * slack**0.75 * usual_ink), usual_ink / 2)
     if (washed := with_washes(paper, darkest, brightest, faintest, usual_ink)) is not paper:
         shading = (washed < paper) & (depths < _FAINTEST_ON_WASH * usual_ink)
@@ -112,6 +111,13 @@ def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]
     nearby = most_around(depths, 3)
     full = np.clip(nearby, 1.7 * faintest, usual_ink)
     return paper, np.where(nearby > faintest, 255 / (full * paper), 0), nearby / usual_ink
+
+
+def _deeper(depths: Array) -> Array:
+    """The upper of the two classes that differ most, by Otsu's measure."""
+    ranked = np.sort(depths)
+    below, counts = np.cumsum(ranked - ranked.mean(), dtype=np.float64), np.arange(1, len(ranked) + 1)
+    return ranked[np.argmax(below**2 / (counts * (len(ranked) - counts + 1))) :]
 
 
 def _refined(grid: Array, shape: tuple[int, ...]) -> Array:

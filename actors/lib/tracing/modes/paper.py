@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from inkreel.actors.lib.tracing.compiled import Array
-from inkreel.actors.lib.tracing.modes.grids import closed, least_around, most_around
+from inkreel.actors.lib.tracing.modes.grids import closed, least_around, most_around, quantiles
 
 _WIDEST_STROKE = 9  # cells
 _FALL_ACROSS = 4.0  # light may fall by this factor from one side of the picture to the other
@@ -25,7 +25,7 @@ class Paper(NamedTuple):
 def paper_of(brightest: Array) -> Paper:
     """From the brightest pixel of each cell."""
     levels, sheet = np.maximum(brightest, 1).astype(np.float32), np.ones(brightest.shape, bool)
-    usual = np.percentile(levels, 80, method="nearest")
+    usual = quantiles(levels, 0.8)[0]
     if np.mean(np.abs(levels - usual) <= 1) > _EVEN_SHARE:
         return Paper(np.full_like(levels, usual), sheet)
     unclosed, levels = levels, closed(levels, _WIDEST_STROKE)

@@ -97,3 +97,12 @@ def test_compressed_shading_is_not_forced_into_few_colours():
     )
     art = drawn(balls, (120, 50))
     assert difference(shown(traced(compressed(art), preset="illustration")), art) < 6.5
+
+
+def test_grey_lines_take_no_tint_from_the_rest_of_a_compressed_picture():
+    grid = "".join(f"M{20 + 9.3 * i} 80l{i - 8} 100M20 {80 + 6.2 * i}h160" for i in range(17))
+    art = drawn(
+        '<path d="M0 0h100v50H0z" fill="#b7f8ff"/><path d="M100 0h100v50H100z" fill="#d6c295"/>'
+        f'<path d="{grid}" stroke="#bbb" stroke-width="1.5"/><circle cx="70" cy="120" r="5"/>'
+    )
+    assert np.ptp(shown(traced(compressed(art, 75)))[70:, :, :3], axis=2).max() <= 6

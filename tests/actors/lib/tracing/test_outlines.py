@@ -58,6 +58,16 @@ def test_a_polygon_keeps_its_corners_and_straight_sides(corners):
     assert max(np.linalg.norm(ends - corner, axis=1).min() for corner in corners) < 0.3
 
 
+def test_polygons_at_any_slant_seldom_gain_a_node():
+    random, faulty = np.random.default_rng(0), 0
+    for count in (3, 4, 5) * 12:
+        angles = (np.arange(count) + random.uniform(-0.2, 0.2, count)) * 2 * np.pi / count + random.uniform(0, 6)
+        corners = " ".join(f"{100 + 80 * np.cos(angle)},{100 + 60 * np.sin(angle)}" for angle in angles)
+        found = top_pieces(drawn(f'<polygon points="{corners}" fill="#25a"/>'))
+        faulty += [command for command, _ in found] != ["l"] * count
+    assert faulty <= 4
+
+
 @pytest.mark.parametrize("radius", [4, 11.3, 40, 90])
 def test_a_circle_is_round_and_smooth_with_few_nodes(radius):
     found = top_pieces(drawn(f'<circle cx="100.3" cy="99.6" r="{radius}"/>'))

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from msgspec.structs import replace
 
 from inkreel.schemas import limits
@@ -27,3 +28,11 @@ def test_narrow_tails_gaps_and_specks_go_and_corners_stay():
     alpha = shown(traced(drawn(body), preset="cut", min_feature=8, remove_background=True))[..., 3]
     assert (alpha[62, 160], alpha[152, 152], alpha[100, 62], alpha[20, 20]) == (0, 0, 255, 255)
     assert shown(traced(drawn(body), preset="cut", min_feature=3, remove_background=True))[62, 160, 3] == 255
+
+
+@pytest.mark.parametrize("preset", ["cut", "auto"])
+def test_a_short_neck_is_widened_and_a_long_one_goes(preset):
+    body = '<path d="M20 20h32l30 29 30-29h32v60h-32L82 51 52 80H20zM20 130h60v50H20zM30 80h3v50h-3z"/>'
+    black = shown(traced(drawn(body), preset=preset, min_feature=8))[..., 0] < 128
+    assert 8 <= black[:100, 82].sum() <= 12
+    assert not black[90:120].any()
