@@ -7,7 +7,7 @@ from inkreel.actors.lib.tracing.points import WEIGHT, Point, at, between, clamp,
 
 Symmetric = tuple[float, float, float]  # xx, xy and yy of a 2×2 matrix
 
-SAMPLES = 16
+SAMPLES = 12
 FREE = (0.0, 0.0)  # in place of a direction
 _ROUNDS = 4
 _HOPELESS = 3.0  # a miss beyond which the exact figure is not needed
@@ -158,7 +158,7 @@ def fit_cubic(
             b = _added(b, metric, weight * near * far)
             pull = _applied(metric, moved(target, chord, -t * t * (3 - 2 * t)))
             pull_lead, pull_tail = moved(pull_lead, pull, weight * near), moved(pull_tail, pull, weight * far)
-        if done > 1 and worst > 9 * enough * enough:
+        if done and worst > (5 if done > 1 else 25) * enough * enough:
             return math.inf, start, end
         if done and worst < 0.1:
             break

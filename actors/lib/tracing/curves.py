@@ -32,8 +32,8 @@ from inkreel.actors.lib.tracing.points import (
 from inkreel.actors.lib.tracing.polygon import find_lines, find_vertices
 
 _ARCH_WORTH = 0.9  # the squared misses that a curve must save to replace a line
-_ARCH_MISS = 0.8  # past this a cubic, where there is room for one, is worth its bytes
-_SHORTEST_CUBIC = 5  # points
+_ARCH_MISS = 0.8  # past this a cubic is worth its bytes on a long span
+_SHORTEST_CUBIC = 7  # points
 _SHORTEST_SMOOTHED = 5
 _CRISP_WEIGHT = 1.5  # edges that must be followed this closely are clear enough for a kink to show
 _KINK = 0.45  # the widest distance between unit tangents that is still smoothed: about 26°
@@ -58,11 +58,12 @@ def _is_hidden(points: Array, first: int, last: int) -> bool:
 
 @helper
 def _try_curve(points: Array, first: int, last: int, fine: bool, samples: Array, pieces: Array, row: int) -> bool:
-    miss, control = 2.0, FREE
+    miss, control = 1.5, FREE
     if pieces[row, KIND] != CUBIC:  # else a quadratic has failed on less
         miss, _, control = fit_quadratic(points, first, last)
-    roomy = fine and last - first >= _SHORTEST_CUBIC
-    if miss <= (_ARCH_MISS if roomy else 1):
+    long = fine and last - first >= _SHORTEST_CUBIC
+    roomy = long or (fine and last - first >= _SHORTEST_SMOOTHED and miss < 1.7)
+    if miss <= (_ARCH_MISS if long and last - first > 2 * _SHORTEST_CUBIC else 1):
         _put(pieces, row, QUADRATIC, points, last, control, control)
     elif roomy and (miss < 3 or points[(first + last) // 2, WEIGHT] >= _CRISP_WEIGHT):
         miss, lead, tail = fit_cubic(points, first, last, FREE, FREE, 1.0, samples)

@@ -31,7 +31,7 @@ DENSE, UNMIXED, ON_GRID, THIN = 4, 8, 16, 32  # THIN: the region, or its neighbo
 
 _CLOSEST_PX = 0.4
 _LOOK_AHEAD = 12  # sides
-_LONG_OUTLINE = 16  # sides
+_LONG_OUTLINE = 28  # sides
 _LEAST_CLEAR = 0.3  # of the squared contrast, once what a third tone shares with it is taken out
 _THIRD_MISS_PX = 0.1
 _NARROW_WEIGHT = 0.7  # added where a stroke or gap is under a pixel wide, and the usual miss could close it

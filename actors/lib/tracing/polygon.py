@@ -35,7 +35,7 @@ _WIDEST_CHAMFER_PX = 2.0
 _SHORTEST_LINE = 9  # points
 
 
-@helper
+@inlined
 def _sampled_miss(points: Array, first: int, last: int, start_at: int, end_at: int, stride: int) -> tuple[float, int]:
     start = at(points, first)
     chord = between(start, at(points, last))
@@ -52,7 +52,7 @@ def _sampled_miss(points: Array, first: int, last: int, start_at: int, end_at: i
     return worst, split
 
 
-@inlined
+@helper
 def worst_miss(points: Array, first: int, last: int) -> tuple[float, int]:
     """The square of a straight line's worst miss, 1 being the most allowed, and the point at which to split it."""
     low, high, stride = first + 1, last, (last - first) // _ROUGH_SAMPLES
@@ -87,13 +87,15 @@ def find_vertices(points: Array, vertices: Array) -> int:
     return count
 
 
-@helper
+@inlined
 def _is_long_side(points: Array, first: int, last: int) -> bool:
     """Not that of a hairline, whose two sides would close up if they were drawn from tip to tip."""
+    if last - first <= _LONG_SIDE:
+        return False
     thin = 0
-    for i in range(first, last if last - first > _LONG_SIDE else first):
-        thin += int(points[i, MARK]) & THIN != 0
-    return last - first > max(_LONG_SIDE, 8 * thin)
+    for i in range(first, last):
+        thin += int(points[u64(i), MARK]) & THIN != 0
+    return last - first > 8 * thin
 
 
 @inlined

@@ -140,7 +140,8 @@ def find_peaks(
             tone = tone_at(tones, part)
             stroke = minus(tone, tone_at(traits, part))
             per_stroke = f32(1) / (dot(stroke, stroke) + f32(1))
-            for x in range(ends[run - 1] * (run > rows[y]), ends[run]):
+            start = ends[run - 1] * (run > rows[y])
+            for x in range(start, ends[run], 1 + (ends[run] - start) // 16):
                 pixel = tone_of(pixels[y, u64(x)])
                 further = dot(minus(pixel, tone), stroke) * per_stroke
                 score = further - f32(1.5) * np.sqrt(
