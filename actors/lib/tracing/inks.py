@@ -49,6 +49,7 @@ _FLAT_SOFT_BORDERS, _SHADED_SOFT_BORDERS = 0.22, 0.42  # to a part
 _MANY_SMALL_FOUNDERS, _SMALL_FOUNDER_MASS, _UNRESOLVED_TRUST = 7, 60, 0.3
 _NARROW_PX, _NARROW_INK_COST = 3.5, 4.0  # what a new ink must explain besides, if a narrow part founds it
 _MOST_COST = 2 + _NARROW_INK_COST  # a part that nothing explains better founds an ink anyway
+_SPECK_PERIMETER, _SPECK_INK_COST = 12.0, 30.0  # compression leaves little of a speck's colour
 _CLEAR_MARK, _LONG_PERIMETER, _MARK_INK_COST = 60.0, 150.0, 2.0
 _SHAPE_COST, _SHAPE_PERIMETER = 0.5, 60.0  # a stroke is one more shape and a fringe is none; less so for a longer part
 _CHANCE_SAVING, _MOST_SAVING, _MOST_TRIALS = 0.3, 2.0, 40  # of one part, by another's ink
@@ -161,6 +162,7 @@ def _own_ink(table: Table, peaks: Array, part: int, trust: float, lossy: bool) -
     long = traits[part, PERIMETER] > _LONG_PERIMETER and not lossy
     narrow = traits[part, RANK] < SOLID_RANK and traits[part, WIDTH] <= _NARROW_PX
     price = 1 + trust * (lossy if not narrow else _MARK_INK_COST if mark or long else _NARROW_INK_COST)
+    price += trust * _SPECK_INK_COST * (lossy and traits[part, PERIMETER] < _SPECK_PERIMETER)
     return plus_scaled(tone, minus(tone_at(peaks, part), tone), f32(trust * likely)), price
 
 
