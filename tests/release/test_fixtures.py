@@ -15,7 +15,7 @@ from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.ops.bench.bench import background
 from inkreel.ops.views import task_view
 from tests.hosts import OPS, Host, until
-from tests.release.write_fixtures import FIXTURES, LONG_FRAMES, RATE, SHORT_FRAMES, canvas_folder, scene
+from tests.release.write_fixtures import FIXTURES, LONG_FRAMES, RATE, SHORT_FRAMES, busy_scene, canvas_folder, scene
 
 # All but the cleaner, which would rightly forget tasks as old as these.
 ROLES = ("broker", "scheduler", "tracer", "decoder", "exporter", "committer")
@@ -51,17 +51,17 @@ def old(release, tmp_path_factory):
         host.client.close()
 
 
-def assert_shows(svg, number):
+def assert_shows(svg, number, drawn=scene):
     png = resvg_py.svg_to_bytes(svg_path=str(svg), skip_system_fonts=True)
-    shown, source = (np.asarray(image.convert("RGB"), int) for image in (Image.open(io.BytesIO(png)), scene(number)))
+    shown, source = (np.asarray(image.convert("RGB"), int) for image in (Image.open(io.BytesIO(png)), drawn(number)))
     assert (np.abs(shown - source).max(axis=2) > 96).mean() < 0.004  # the next frame differs in 0.02 or more
 
 
-def assert_plays(folder, count):
+def assert_plays(folder, count, drawn=scene):
     frames = json.loads((folder / "manifest.json").read_text())["frames"]
     assert [frame["t"] for frame in frames] == pytest.approx([number / RATE for number in range(count)])
     for number in range(0, count, 1 + count // 30):
-        assert_shows(folder / frames[number]["file"], number)
+        assert_shows(folder / frames[number]["file"], number, drawn)
 
 
 def test_it_lists_and_replays_without_a_host(release, facts, tmp_path):
@@ -82,11 +82,16 @@ def test_its_results_export(old, facts, tmp_path):
     assert_shows(tmp_path / "picture.svg", 0)
     old.client.export(facts["clip"], tmp_path / "frames", format="frames").result()
     assert_plays(tmp_path / "frames", SHORT_FRAMES)
+    if "patched" in facts:
+        old.client.export(facts["patched"], tmp_path / "patched", format="frames").result()
+        assert_plays(tmp_path / "patched", SHORT_FRAMES, busy_scene)
 
 
-def test_its_bundle_exports(old, release, tmp_path):
-    old.client.export_bundle(release / "bundle.zip", tmp_path / "frames", format="frames").result()
-    assert_plays(tmp_path / "frames", SHORT_FRAMES)
+def test_its_bundles_export(old, release, tmp_path):
+    for bundle in release.glob("*.zip"):
+        old.client.export_bundle(bundle, tmp_path / bundle.stem, format="frames").result()
+        assert_plays(tmp_path / bundle.stem, SHORT_FRAMES, busy_scene if bundle.stem == "patched" else scene)
+    assert (tmp_path / "bundle").is_dir()
 
 
 def test_its_paused_clip_resumes(old, facts, tmp_path):

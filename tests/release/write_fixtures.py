@@ -17,8 +17,10 @@ from PIL import Image, ImageDraw
 
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.eventlog.files import locked
+from inkreel.eventlog.store import Store
 from inkreel.ops import Client
 from inkreel.schemas.host import HostOptions
+from inkreel.schemas.reels import Reel
 from tests.clips import write_clip
 from tests.hosts import until
 
@@ -36,6 +38,16 @@ def scene(number):
     draw.rectangle((288, 32, 351, 223), "#1d3557")
     draw.circle((56 + 16 * (number % 12), 56 + 12 * (number // 12)), 40, "#d6453d")
     return image.reduce(4)
+
+
+def busy_scene(number):
+    """A dot that moves over so much that holds still that it is traced as a patch."""
+    image = Image.new("RGB", (640, 384), "#fdf6e3")
+    draw = ImageDraw.Draw(image)
+    for x, y in np.ndindex(20, 8):
+        draw.rectangle((32 * x + 8, 32 * y + 136, 32 * x + 23, 32 * y + 151), "#1d3557")
+    draw.circle((64 + 80 * number, 64), 30, "#d6453d")
+    return image
 
 
 @contextmanager
@@ -58,13 +70,17 @@ def write(folder):
             try:
                 client.start_host(HostOptions(tracers=1))
                 facts = _work(client, scratch, canvases / "board.drawio")
-                bundle = client.read_output(client.export(facts["clip"], format="bundle"))
+                bundles = {
+                    name: client.read_output(client.export(facts[task], format="bundle"))
+                    for name, task in (("bundle.zip", "clip"), ("patched.zip", "patched"))
+                }
             finally:
                 client.stop_host()
             facts |= {"algorithm": ALGORITHM, "events": client.log.position()}
         members = {"workspace": client.workspace.root, "canvases": canvases}
         _archive(folder / "workspace.tar.xz", members, private=[scratch, Path.cwd(), sys.prefix, Path.home()])
-    (folder / "bundle.zip").write_bytes(bundle)
+    for name, bundle in bundles.items():
+        (folder / name).write_bytes(bundle)
     (folder / "facts.json").write_text(json.dumps(facts, indent=2) + "\n")
 
 
@@ -76,6 +92,9 @@ def _work(client, scratch, canvas):
     clip = client.trace(_clip(scratch, SHORT_FRAMES), label="short.mp4", target=client.target(canvas))
     assert [client.wait(future.id).delivery for future in (placed, clip)] == ["applied", "applied"]
     edit = client.edit_canvas(canvas, [{"op": "add_node", "id": "second", "label": "Second"}])
+    patched = client.trace(_clip(scratch, SHORT_FRAMES, busy_scene), label="busy.mp4").id
+    reel = Store(client.workspace).load(client.wait(patched).reel, Reel)
+    assert any(cel.patches for cel in reel.cels)
     failed = client.trace(b"not a picture", label="broken.png")
     assert failed.exception()
     paused = client.trace(_clip(scratch, LONG_FRAMES), label="long.mp4", format="bundle").id
@@ -84,11 +103,11 @@ def _work(client, scratch, canvas):
     until(lambda: client.task(paused).execution == "paused")
     assert client.task(paused).checkpoint
     ids = {"picture": placed.id, "clip": clip.id, "failed": failed.id, "paused": paused, "commit": edit.commit}
-    return ids | {"paused_at": client.task(paused).done, "canvas": canvas.name}
+    return ids | {"patched": patched, "paused_at": client.task(paused).done, "canvas": canvas.name}
 
 
-def _clip(scratch, frames):
-    pictures = [np.asarray(scene(number)) for number in range(frames)]
+def _clip(scratch, frames, drawn=scene):
+    pictures = [np.asarray(drawn(number)) for number in range(frames)]
     return write_clip(scratch / "clip.mp4", pictures, rate=RATE, crf="12").read_bytes()
 
 
