@@ -73,7 +73,7 @@ def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Sty
         # Large regions and gradients carry a change in one place far away, which shows as shimmer.
         return style._replace(
             gradients=gradients and not clip,
-            step=step * (1.25 if clip else 1.5),
+            step=step * 1.6,
             settled_area=120.0 if clip else math.inf,
             rounded_areas=(12, 100) if clip else (20, 200),
             rounds=_FOOTAGE_ROUNDS if clip else _PHOTO_ROUNDS,
