@@ -6,7 +6,7 @@ import numpy as np
 
 from inkreel.actors.lib.tracing.color import minus, plus_scaled, put_tone, squared_distance, tone_at, tone_of
 from inkreel.actors.lib.tracing.compiled import Array, f32, i32, i64, inlined, kernel, u32, u64
-from inkreel.actors.lib.tracing.instructions import TALLY_SLOTS, tally
+from inkreel.actors.lib.tracing.instructions import TALLY_SLOTS, prefetch, tally
 from inkreel.actors.lib.tracing.links import MIXED
 from inkreel.actors.lib.tracing.runs import Runs
 
@@ -75,6 +75,7 @@ def _average(pixels: Array, links: Array, rows: Array, ends: Array, owners: Arra
             part, end = owners[u64(run)], i64(ends[u64(run)])
             length, inset, tone = f32(end - start), i64(u32(end - start) // u32(3)), tone_at(parts, part)
             left, right = u64(start + inset), u64(end - 1 - inset)
+            prefetch(pixels, (y + 4) * pixels.shape[1] + start + inset)
             left_mass = length * (_WHOLE - _MIXED_LOSS * f32(i32(row_links[left] & MIXED)))
             right_mass = length * (_WHOLE - _MIXED_LOSS * f32(i32(row_links[right] & MIXED)))
             parts[part, MASS] += left_mass + right_mass

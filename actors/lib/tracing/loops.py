@@ -3,7 +3,7 @@
 import math
 
 from inkreel.actors.lib.tracing.compiled import Array, helper, i64, inlined, u64
-from inkreel.actors.lib.tracing.instructions import chosen
+from inkreel.actors.lib.tracing.instructions import chosen, prefetch
 from inkreel.actors.lib.tracing.points import Point
 
 EAST, SOUTH, WEST, NORTH = 0, 1, 2, 3
@@ -13,6 +13,8 @@ COLUMN, ROW, HEADING, NEIGHBOUR = 0, 1, 2, 3  # columns of `sides`: the walker's
 Layer = tuple[int, int, int]
 # What a side touches: a region painted earlier, one painted over it, the picture's frame, or one that it must abut.
 LOWER, UPPER, FRAME, PEER = 0, 1, 2, 3
+
+_NEARBY_SIDES = 256
 
 
 @inlined
@@ -55,6 +57,10 @@ def walk(labels: Array, stride: int, x: int, y: int, seen: Array, sides: Array) 
         sides[side, COLUMN], sides[side, ROW] = pixel - row * stride - 1, row - 1
         sides[side, HEADING], sides[side, NEIGHBOUR] = heading & 3, beside
         seen[u64(chosen((heading & 3 == NORTH) & (count > 0), pixel, 0))] = True
+        if count > _NEARBY_SIDES:  # the loop leaves the rows that are in the cache
+            prefetch(labels, pixel + 8 * ahead)
+            prefetch(labels, pixel + 8 * outward)
+            prefetch(labels, pixel - 8 * outward)
         lowest = min(lowest, beside)
         # Where two regions cross at a corner, the upper one passes through.
         left = (labels[u64(pixel + ahead + outward)] == label) & ((front != beside) | (front < label))

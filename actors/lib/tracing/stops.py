@@ -17,7 +17,7 @@ from inkreel.actors.lib.tracing.color import (
 from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i64, inlined, kernel
 from inkreel.actors.lib.tracing.ramps import FORM, KNOTS, PLACE, RADIAL, knot_before, position_in
 from inkreel.actors.lib.tracing.runs import Runs
-from inkreel.actors.lib.tracing.surfaces import is_calm, samples_in, strides_of
+from inkreel.actors.lib.tracing.surfaces import is_calm, prefetch_sample, samples_in, strides_of
 
 _STOP_LENGTH = 12.0  # what a stop costs, in pixels of outline
 _KEPT = 1  # column of a ramp's FORM row: a bit for each knot that is a stop
@@ -144,6 +144,7 @@ def _fit(
             system = systems[row]
             first, end, weight = samples_in(start, i64(ends[run]), y, pixels.shape[1], strides[owners[run]])
             for x in range(first, end, weight):
+                prefetch_sample(pixels, x, y, weight)
                 if is_calm(pixels, x, y):
                     knot, share = knot_before(position_in(ramps[row], x + 0.5, y + 0.5))
                     tone = tone_of(pixels[y, x])

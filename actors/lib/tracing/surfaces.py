@@ -17,6 +17,7 @@ from inkreel.actors.lib.tracing.color import (
     tones_of,
 )
 from inkreel.actors.lib.tracing.compiled import Array, f32, i64, inlined, kernel, u64
+from inkreel.actors.lib.tracing.instructions import prefetch
 from inkreel.actors.lib.tracing.runs import Runs
 
 # Columns of `sums`: the products of the terms 1, x, y and x² + y² with each other, then with each channel of the tone.
@@ -35,7 +36,20 @@ def strides_of(areas: Array) -> Array:
 def samples_in(start: int, end: int, y: int, width: int, stride: int) -> tuple[int, int, int]:
     """The range of columns at which a run is sampled. Rows are staggered, so that no band is missed."""
     first = max(start, 1)
-    return first + ((y * 40503 * stride >> 16) - first & stride - 1), min(end, width - 1), stride
+    return _next_sample(first, y, stride), min(end, width - 1), stride
+
+
+@inlined
+def _next_sample(x: int, y: int, stride: int) -> int:
+    return x + ((y * 40503 * stride >> 16) - x & stride - 1)
+
+
+@inlined
+def prefetch_sample(pixels: Array, x: int, y: int, stride: int) -> None:
+    """The one a few rows further down. Each lies in other cache lines than the last."""
+    column = _next_sample(x, y + 5, stride)
+    for row in range(y + 4, y + 7):
+        prefetch(pixels, row * pixels.shape[1] + column)
 
 
 @inlined
@@ -107,6 +121,7 @@ def _add_up(
             first, end, stride = samples_in(start, i64(ends[run]), row, width, strides[owners[run]])
             total, weight = sums[target], float(stride)
             for column in range(first, end, stride):
+                prefetch_sample(pixels, column, row, stride)
                 if is_calm(pixels, column, row):
                     if votes[target, 1] == 0:
                         votes[target, 0] = pixels[row, column]

@@ -3,6 +3,7 @@
 import math
 
 from inkreel.actors.lib.tracing.compiled import Array, helper, i32, inlined, u64
+from inkreel.actors.lib.tracing.instructions import prefetch
 from inkreel.actors.lib.tracing.loops import Layer
 from inkreel.actors.lib.tracing.points import (
     HIDDEN_LINE,
@@ -68,6 +69,8 @@ def _is_hidden(labels: Array, layer: Layer, a: Point, b: Point, c: Point) -> boo
         if left > right:
             continue
         start, end = max(int(left - _CLEARANCE_PX), 0), min(int(right + _CLEARANCE_PX) + 1, labels.shape[1] - 2)
+        prefetch(labels, (y + 5) * labels.shape[1] + start)
+        prefetch(labels, (y + 5) * labels.shape[1] + end)
         if end - start > 32 and _is_all_free(labels[y + 1][start + 1 : end + 1], layer):
             continue
         for x in range(start, end):
