@@ -50,8 +50,7 @@ def draw_report(work: Work, job: Report) -> Wrote:
 
 
 def _moment(work: Work, reel: Reel, index: int, panel: int | None) -> Moment:
-    from inkreel.actors.lib.drawing.clip import flattened
-    from inkreel.actors.lib.drawing.stored import unpack
+    from inkreel.actors.lib.drawing.clip import read_frame
     from inkreel.actors.lib.fidelity.measure import ground_of, measure
     from inkreel.actors.lib.fidelity.sheet import strip
     from inkreel.actors.lib.media.source import Source
@@ -60,7 +59,7 @@ def _moment(work: Work, reel: Reel, index: int, panel: int | None) -> Moment:
     sampling = Sampling(at=(str(Fraction(reel.source_t) + Fraction(cel.t)),), crop=taken.crop, max_size=taken.max_size)
     with Source(work.store.verified(reel.trace.source), work.check) as source:
         pixels = next(source.frames(sampling, work.check)).pixels
-    drawing = flattened(unpack(work.store.read(layer)) for layer in cel.layers)
+    drawing = read_frame(work.store.read, cel.layers)
     figures, errors = measure(pixels, drawing, work.check, ground_of(pixels, reel.trace.tracing))
     digest = None
     if panel:

@@ -34,8 +34,7 @@ def render_result(work: Work, job: RenderResult) -> RenderedResult:
     from inkreel.actors.lib.canvas.render.geometry import Box
     from inkreel.actors.lib.canvas.render.pen import frame, paint
     from inkreel.actors.lib.canvas.render.raster import to_png
-    from inkreel.actors.lib.drawing.clip import flattened
-    from inkreel.actors.lib.drawing.stored import unpack
+    from inkreel.actors.lib.drawing.clip import read_frame
     from inkreel.actors.lib.drawing.svg import write_svg
 
     if work.job.reel is None:
@@ -48,7 +47,7 @@ def render_result(work: Work, job: RenderResult) -> RenderedResult:
         raise InkreelError("bad_crop", message, "Give x, y, width and height within it.")
     index = max(bisect_right(reel.cels, Fraction(job.at), key=lambda cel: Fraction(cel.t)) - 1, 0)
     cel = reel.cels[index]
-    drawing = flattened(unpack(work.store.read(layer)) for layer in cel.layers)
+    drawing = read_frame(work.store.read, cel.layers)
     width, height = (max(round(side * job.size / max(view.w, view.h)), 1) for side in (view.w, view.h))
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" preserveAspectRatio="none" '

@@ -10,8 +10,7 @@ from starlette.responses import FileResponse, Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
 from inkreel.actors.bridge.outputs import output_of
-from inkreel.actors.lib.drawing.clip import flattened
-from inkreel.actors.lib.drawing.stored import unpack
+from inkreel.actors.lib.drawing.clip import read_frame
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.eventlog.store import Store
 from inkreel.schemas.errors import InkreelError
@@ -66,7 +65,7 @@ def reel(call: Call, task_id: str) -> dict[str, Any]:
 @routes.on("GET", "/api/tasks/{task_id}/frames/{index:int}.svg")
 def frame(call: Call, task_id: str, index: int) -> Response:
     layers = _reel(call, task_id, index).cels[index].layers
-    drawing = flattened(unpack(call.bridge.store.read(layer)) for layer in layers)
+    drawing = read_frame(call.bridge.store.read, layers)
     return Response(write_svg(drawing), media_type="image/svg+xml")
 
 

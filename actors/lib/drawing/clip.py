@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from inkreel.actors.lib.drawing.model import Drawing
+from inkreel.actors.lib.drawing.stored import unpack
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.schemas import limits
 
@@ -31,6 +32,11 @@ def flattened(drawings: Iterable[Drawing]) -> Drawing:
     if not patches:
         return first
     return replace(first, shapes=ShapeTable.stacked(first.shapes, *[patch.shapes for patch in patches]))
+
+
+def read_frame(read: Callable[[str], bytes], layers: Iterable[str]) -> Drawing:
+    """One frame, from the names of its stored drawing and patches."""
+    return flattened(unpack(read(layer)) for layer in layers)
 
 
 class Clip:

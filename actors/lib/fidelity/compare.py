@@ -4,6 +4,7 @@ import numpy as np
 
 from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.media.reader import Check
+from inkreel.actors.lib.tracing.color import packed_view
 from inkreel.actors.lib.tracing.compiled import Array, f32, inlined, kernel, u32
 
 _WINDOW = 7
@@ -33,9 +34,7 @@ def compare(source: Pixels, result: Pixels, check: Check) -> tuple[float, float,
 def _packed(pixels: Pixels) -> Array:
     """One number a pixel. A picture smaller than a window is repeated until it holds one."""
     repeats = [-(-_WINDOW // side) for side in pixels.shape[:2]]
-    packed = np.ascontiguousarray(np.tile(pixels, (*repeats, 1)) if max(repeats) > 1 else pixels).view(np.uint32)
-    packed.flags.writeable = False  # so that one compiled form serves every caller
-    return packed[..., 0]
+    return packed_view(np.tile(pixels, (*repeats, 1)) if max(repeats) > 1 else pixels)
 
 
 @inlined

@@ -65,11 +65,16 @@ def _gather(source: Array, chosen: Blocks, out: Array) -> int:
     return length
 
 
+@inlined
+def apart(a: int, b: int) -> np.uint8:
+    return np.uint8(max(a, b) - min(a, b))
+
+
 @helper
 def _compare(source: Array, held: Array, sums: Array, peaks: Array) -> None:
     for i in range(len(source)):
         sums[i] += np.int16(source[i]) - np.int16(held[i])
-        peaks[i] = max(peaks[i], np.uint8(max(source[i], held[i]) - min(source[i], held[i])))
+        peaks[i] = max(peaks[i], apart(source[i], held[i]))
 
 
 @helper

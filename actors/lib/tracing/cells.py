@@ -1,9 +1,7 @@
 """The kernels that find what a patch must cover. All but `cut_out` take pictures as rows of bytes."""
 
-import numpy as np
-
 from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks
-from inkreel.actors.lib.tracing.blocks import SPAN, copy, rows_in
+from inkreel.actors.lib.tracing.blocks import SPAN, apart, copy, rows_in
 from inkreel.actors.lib.tracing.compiled import Array, helper, i32, inlined, kernel, u64
 
 CELL_PX = 4
@@ -13,11 +11,6 @@ _CELLS = BLOCK_PX // CELL_PX  # across a block
 _CELL_SPAN = 4 * CELL_PX
 _EDGE_LEVELS = 10
 _WEIGHED_ROWS = 4  # one in so many
-
-
-@inlined
-def _apart(a: int, b: int) -> np.uint8:
-    return np.uint8(max(a, b) - min(a, b))
 
 
 @kernel
@@ -32,7 +25,7 @@ def weigh(picture: Array, chosen: Blocks, details: Array) -> None:
             for y in range(band * BLOCK_PX, min((band + 1) * BLOCK_PX, height * (width > SPAN)), _WEIGHED_ROWS):
                 row, below = picture[y][left:], picture[min(y + _WEIGHED_ROWS, height - 1)][left:]
                 for i in range(SPAN):
-                    count = i32(count + (max(_apart(row[i], row[i + 4]), _apart(row[i], below[i])) > _EDGE_LEVELS))
+                    count = i32(count + (max(apart(row[i], row[i + 4]), apart(row[i], below[i])) > _EDGE_LEVELS))
             details[band, block] = count
 
 

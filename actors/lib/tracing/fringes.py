@@ -18,12 +18,12 @@ def absorb_fringes(graph: Graph, price: float, masking: float, choices: Array, p
     """Joins parts in `graph.parts` and `parents`. `choices` start as NO_CHOICE."""
     count = len(graph.parts)
     longest, peaks = np.zeros((count, 2), np.int64), np.zeros(count, np.float32)
-    rank_neighbours(graph.borders, graph.parts, longest, peaks)
+    _rank_neighbours(graph.borders, graph.parts, longest, peaks)
     _absorb_fringes(*graph, price, masking, longest, peaks, np.zeros(count, bool), choices, parents)
 
 
 @kernel
-def rank_neighbours(borders: Array, parts: Array, longest: Array, peaks: Array) -> None:
+def _rank_neighbours(borders: Array, parts: Array, longest: Array, peaks: Array) -> None:
     """For each part, its two longest borders, each as length << 32 | neighbour, and its highest squared contrast."""
     for border in range(1, len(borders)):
         contrast = squared_distance(tone_at(parts, borders[border, FIRST]), tone_at(parts, borders[border, SECOND]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from inkreel.actors.lib.tracing.color import dot, minus, plus_scaled, tone_of
 from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i64, inlined, u32, u64
+from inkreel.actors.lib.tracing.edges import Picture
 from inkreel.actors.lib.tracing.loops import COLUMN, HEADING, NEIGHBOUR, ROW
 from inkreel.actors.lib.tracing.points import clamp
 from inkreel.actors.lib.tracing.ramps import tone_near
@@ -68,7 +69,7 @@ def add_spots(room: Array, length: int, spacing: int, label: int, spots: Array, 
 
 @helper
 def place_gates(
-    picture: tuple[Array, Array, Array, Array],
+    picture: Picture,
     courses: Array,
     spots: Array,
     miss: tuple[float, float],
@@ -87,7 +88,7 @@ def place_gates(
 
 @helper
 def _place_shown(
-    picture: tuple[Array, Array, Array, Array],
+    picture: Picture,
     courses: Array,
     spots: Array,
     chosen: Array,

@@ -164,8 +164,9 @@ def _close_with_longest_line(pieces: Array, first: int, end: int) -> None:
     longest, last = 0.0, end - 1
     for row in range(first + 1, end):
         dx, dy = between(at(pieces, row - 1), at(pieces, row))
-        if pieces[row, KIND] >= LINE and min(abs(dx), abs(dy)) + abs(dx) + abs(dy) > longest:
-            longest, last = min(abs(dx), abs(dy)) + abs(dx) + abs(dy), row
+        size = min(abs(dx), abs(dy)) + abs(dx) + abs(dy)  # a slant is written as two numbers
+        if pieces[row, KIND] >= LINE and size > longest:
+            longest, last = size, row
     for row in range(first + 1, last + 1):
         copy_piece(pieces, row, pieces, row + end - first - 1)
     for row in range(first, end):

@@ -52,12 +52,12 @@ def without_small(parts: Parts, least_width: float, check: Check) -> Parts:
     """Gives each connected area that is narrower than this, on average, to a neighbour. Uses up `parts`."""
     while True:
         check()
-        paints = by_paint(parts)
-        runs, origins, _ = connected(paints.runs, paints.areas)
-        areas = extents(runs, len(origins))[:, 4]
-        taken = origins[_hosts(runs, areas, paints.tones[origins], least_width)]
-        parts = Parts(runs, areas, paints.tones[taken], paints.colors[taken], paints.ramp_rows[taken], paints.ramps)
-        if np.array_equal(origins, taken):
+        pieces = in_pieces(by_paint(parts))
+        hosts = _hosts(pieces.runs, pieces.areas, pieces.tones, least_width)
+        parts = pieces._replace(
+            tones=pieces.tones[hosts], colors=pieces.colors[hosts], ramp_rows=pieces.ramp_rows[hosts]
+        )
+        if np.array_equal(hosts, np.arange(len(hosts))):
             return parts
 
 

@@ -7,6 +7,7 @@ contour or beside transparency are left for `outlines`.
 import numpy as np
 
 from inkreel.actors.lib.tracing.compiled import Array, Check, f32, helper, i64, inlined, kernel, u64
+from inkreel.actors.lib.tracing.edges import Picture
 from inkreel.actors.lib.tracing.gates import COURSES, GATE, MARGIN, SPOT, add_spots, place_gates, spacing_of
 from inkreel.actors.lib.tracing.instructions import prefetch
 from inkreel.actors.lib.tracing.loops import walk
@@ -41,7 +42,6 @@ _REGION, _FIRST, _END, _SPACING, _START = 0, 1, 2, 3, 4
 
 # How far a visible edge may be missed at unit contrast, and at most. Then whether to straighten hidden ones.
 Miss = tuple[float, float, bool]
-Picture = tuple[Array, Array, Array, Array]  # see `edges.Picture`
 Search = tuple[Array, Array, Array, Array, Array]  # the runs, then labels and seen sides in one row
 
 
