@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inkreel.schemas.settings import Exact, Positive
+from inkreel.schemas.settings import Exact, Offset, Positive
 
 
 class MediaInfo(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -18,3 +18,5 @@ class MediaInfo(Struct, frozen=True, kw_only=True, omit_defaults=True):
     frames: Positive = 1  # as the container counts them; a few codecs show fewer
     has_audio: bool = False
     has_alpha: bool = False
+    plays: Offset = 0  # times that a clip asks to be played, 0 for ever
+    pages: Positive = 1  # of a TIFF

@@ -48,6 +48,7 @@ class Sampling(Settings, frozen=True):
     scenes: bool = False
     crop: tuple[Offset, Offset, Positive, Positive] | None = None  # x, y, width, height as displayed
     max_size: Positive | None = None  # the longer side, after the crop
+    source_page: Positive | None = None  # of a TIFF with several, counted from 1
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.fps, self.count, self.at, self.scenes))) > 1:
@@ -79,6 +80,7 @@ class Writing(Settings, frozen=True):
     # A video's longer side, or a box to fit in. msgspec crashes on a bounded int in a union with a tuple.
     size: int | tuple[int, int] | Standard | None = None
     max_bytes: Positive | None = None
+    loop: Annotated[int, Meta(ge=0, le=65_535)] | None = None  # plays, 0 for ever; by default the source's
 
     def __post_init__(self) -> None:
         sides = (self.size,) if isinstance(self.size, int) else self.size if isinstance(self.size, tuple) else ()
