@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from inkreel.actors.buffers import Buffer
+from inkreel.actors.pool.buffers import Buffer
 from inkreel.actors.worker.work import Part
 from inkreel.ops import handler
 

@@ -15,7 +15,7 @@ from inkreel.actors.bridge.feed import envelope
 from inkreel.actors.bridge.orders import Submission, WebOrder
 from inkreel.actors.bridge.replies import decode, explained
 from inkreel.actors.bridge.waiting import ending
-from inkreel.actors.recent import Recent
+from inkreel.actors.lib.recent import Recent
 from inkreel.broker.futures import TaskFuture
 from inkreel.schemas import limits
 from inkreel.schemas.envelopes import PROTOCOL

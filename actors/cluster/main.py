@@ -6,11 +6,11 @@ import threading
 
 import dask
 
-from inkreel.actors import portable
 from inkreel.actors.cluster.member import LostError
 from inkreel.actors.cluster.placement import Placement
 from inkreel.actors.cluster.remote import as_array
 from inkreel.actors.cluster.roster import Roster
+from inkreel.actors.pool import portable
 from inkreel.actors.worker.handlers import Handler
 from inkreel.actors.worker.loop import Worker
 from inkreel.actors.worker.work import Canceled, Work

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from inkreel.actors.cluster import remote
 from inkreel.actors.cluster.member import LostError, Member
 from inkreel.actors.cluster.roster import Roster
-from inkreel.actors.recent import Recent
+from inkreel.actors.lib.recent import Recent
 from inkreel.schemas import limits
 from inkreel.schemas.envelopes import Job
 from inkreel.schemas.errors import InkreelError

@@ -14,8 +14,8 @@ from distributed.comm import Comm
 from distributed.protocol import to_serialize
 from numpy.typing import NDArray
 
-from inkreel.actors import portable
 from inkreel.actors.lib.tracing.version import ALGORITHM, source_digest
+from inkreel.actors.pool import portable
 from inkreel.eventlog.files import digest_of
 from inkreel.schemas import limits, settings
 from inkreel.schemas.errors import InkreelError

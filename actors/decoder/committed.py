@@ -4,9 +4,9 @@ import time
 
 from inkreel.actors.decoder.steadied import Mark
 from inkreel.actors.lib.tracing.version import ALGORITHM
-from inkreel.actors.syncing import Syncs
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.reels import checkpoints
+from inkreel.eventlog.syncing import Syncs
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.reels import Cel, Checkpoint

@@ -2,13 +2,13 @@
 
 from collections import deque
 
-from inkreel.actors.buffers import Buffer, Recycler
 from inkreel.actors.decoder.blending import Blender
 from inkreel.actors.decoder.committed import Committed
 from inkreel.actors.decoder.layer import Layer
 from inkreel.actors.decoder.steadied import Mark
-from inkreel.actors.frames import FrameToTrace
 from inkreel.actors.lib.tracing.version import ALGORITHM
+from inkreel.actors.pool.buffers import Buffer, Recycler
+from inkreel.actors.pool.frames import FrameToTrace
 from inkreel.actors.worker.work import Part, Work
 from inkreel.schemas.settings import Tracing
 

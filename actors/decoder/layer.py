@@ -7,9 +7,9 @@ import numpy as np
 from blake3 import blake3
 from numpy.typing import NDArray
 
-from inkreel.actors.frames import Place
 from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.tracing.version import ALGORITHM
+from inkreel.actors.pool.frames import Place
 from inkreel.schemas.settings import Tracing
 
 Probes = tuple[NDArray[np.float64], NDArray[np.float64]]  # see `Backdrop.matched`

@@ -5,12 +5,12 @@ import numpy as np
 from blake3 import blake3
 
 from inkreel.actors.decoder.layer import Layer, key_of
-from inkreel.actors.frames import Place
 from inkreel.actors.lib.media.geometry import Blocks, Pixels, all_blocks, size_of
 from inkreel.actors.lib.tracing.blocks import gathered
 from inkreel.actors.lib.tracing.patching import Patch, Patcher, allows_patches
 from inkreel.actors.lib.tracing.steady import Palette, Steadier
 from inkreel.actors.lib.tracing.style import style_of
+from inkreel.actors.pool.frames import Place
 from inkreel.schemas.settings import Tracing
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from inkreel.actors.buffers import Buffer
 from inkreel.actors.lib.drawing.manifest import Listed, Manifest, seconds
 from inkreel.actors.lib.media.source import Source
-from inkreel.actors.pictures import FrameToPack, from_pool
-from inkreel.actors.placing import place_file, place_folder
+from inkreel.actors.outputs.placing import place_file, place_folder
+from inkreel.actors.pool.buffers import Buffer
+from inkreel.actors.pool.pictures import FrameToPack, from_pool
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Part, Work
 from inkreel.schemas.errors import InkreelError

@@ -7,8 +7,8 @@ from typing import Any
 from inkreel.actors.lib.drawing.animated import animated_svg
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.actors.outputs.formats import write_format
+from inkreel.actors.outputs.placing import place_file
 from inkreel.actors.outputs.reel import OpenReel, reel_of
-from inkreel.actors.placing import place_file
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import scratch_file

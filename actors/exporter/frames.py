@@ -2,8 +2,8 @@
 
 from inkreel.actors.lib.drawing.manifest import Listed, Manifest, seconds
 from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.actors.outputs.placing import place_folder
 from inkreel.actors.outputs.reel import OpenReel
-from inkreel.actors.placing import place_folder
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import Write, Wrote

@@ -1,7 +1,7 @@
 """A reel's sound on its own, for a player that draws the frames itself."""
 
+from inkreel.actors.outputs.placing import place_file
 from inkreel.actors.outputs.reel import OpenReel, reel_of
-from inkreel.actors.placing import place_file
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import scratch_file

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.outputs.reel import BUNDLE
-from inkreel.actors.syncing import Syncs
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
+from inkreel.eventlog.syncing import Syncs
 from inkreel.schemas.jobs import Probe, Trace, Traced
 from inkreel.schemas.media import MediaInfo
 from inkreel.schemas.reels import Cel, Reel

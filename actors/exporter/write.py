@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from inkreel.actors.exporter.frames import write_frames
 from inkreel.actors.outputs.formats import write_format
+from inkreel.actors.outputs.placing import place_file
 from inkreel.actors.outputs.reel import OpenReel, reel_of
-from inkreel.actors.placing import place_file
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import digest_file, printable, scratch_file

@@ -14,7 +14,7 @@ from inkreel.actors.lib.media.encode import Shown, write_video
 from inkreel.actors.lib.media.geometry import Pixels, Size, scaled
 from inkreel.actors.lib.media.gif import write_gif
 from inkreel.actors.outputs.reel import OpenReel
-from inkreel.actors.pictures import FrameToRender, from_pool
+from inkreel.actors.pool.pictures import FrameToRender, from_pool
 from inkreel.actors.worker.work import Part
 from inkreel.schemas import limits
 from inkreel.schemas.settings import Writing

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from inkreel.actors.recent import Recent
+from inkreel.actors.lib.recent import Recent
 from inkreel.actors.scheduler import inputs
 from inkreel.actors.scheduler.admission import Admission
 from inkreel.actors.scheduler.clients import Clients

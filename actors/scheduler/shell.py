@@ -5,7 +5,7 @@ import logging
 import signal
 import time
 
-from inkreel.actors.buffers import Buffers
+from inkreel.actors.pool.buffers import Buffers
 from inkreel.actors.scheduler import inputs, reader, reserve
 from inkreel.actors.scheduler.core import TICK_S, Core
 from inkreel.actors.scheduler.inputs import AnyInput, Decisions

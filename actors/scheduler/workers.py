@@ -1,6 +1,6 @@
 """Which workers exist, which of their events take effect, and when one must die."""
 
-from inkreel.actors.recent import Recent
+from inkreel.actors.lib.recent import Recent
 from inkreel.actors.scheduler.context import Context, Machine
 from inkreel.actors.scheduler.dispatch import Dispatch
 from inkreel.actors.scheduler.units import Ending, Unit, Worker

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from msgspec.structs import asdict
 
+from inkreel.actors.outputs.placing import place_file
 from inkreel.actors.outputs.reel import BUNDLE
-from inkreel.actors.placing import place_file
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError

@@ -5,8 +5,8 @@ import io
 import numpy as np
 from PIL import Image
 
-from inkreel.actors.buffers import Buffer
-from inkreel.actors.pictures import FrameToPack
+from inkreel.actors.pool.buffers import Buffer
+from inkreel.actors.pool.pictures import FrameToPack
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 

@@ -12,8 +12,8 @@ from queue import SimpleQueue
 
 import msgspec
 
-from inkreel.actors.buffers import Buffers
-from inkreel.actors.recent import Recent
+from inkreel.actors.lib.recent import Recent
+from inkreel.actors.pool.buffers import Buffers
 from inkreel.actors.worker.handlers import Handler
 from inkreel.actors.worker.perform import perform
 from inkreel.actors.worker.work import Work

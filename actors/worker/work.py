@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
-from inkreel.actors.buffers import Buffers
+from inkreel.actors.pool.buffers import Buffers
 from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import envelopes, limits

@@ -16,8 +16,6 @@ from unittest.mock import patch
 
 import psutil
 
-from inkreel.actors import portable
-from inkreel.actors.buffers import Buffers, Recycler
 from inkreel.actors.decoder import warming
 from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.model import Drawing
@@ -25,6 +23,8 @@ from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.media.source import Source
 from inkreel.actors.lib.tracing.trace import trace, warm_up
+from inkreel.actors.pool import portable
+from inkreel.actors.pool.buffers import Buffers, Recycler
 from inkreel.eventlog.files import sync_file
 from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace

@@ -5,7 +5,7 @@ import psutil
 import pytest
 import zmq
 
-from inkreel.actors.buffers import Buffers
+from inkreel.actors.pool.buffers import Buffers
 from inkreel.broker.header import Header
 from inkreel.broker.link import new_address
 from inkreel.schemas import envelopes, events, limits, requests

@@ -19,7 +19,7 @@ def dask_setup(worker):
 
     if worker.name == "elder":
         version.ALGORITHM = "0.old"
-    from inkreel.actors import portable
+    from inkreel.actors.pool import portable
 
     compute = portable.compute
 

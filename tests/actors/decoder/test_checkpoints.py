@@ -8,11 +8,12 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from inkreel.actors import portable, syncing
-from inkreel.actors.buffers import Buffers
 from inkreel.actors.decoder.trace import trace
+from inkreel.actors.pool import portable
+from inkreel.actors.pool.buffers import Buffers
 from inkreel.actors.worker.perform import perform
 from inkreel.actors.worker.work import Work
+from inkreel.eventlog import syncing
 from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import envelopes

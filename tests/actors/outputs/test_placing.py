@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from inkreel.actors.placing import place_folder
+from inkreel.actors.outputs.placing import place_folder
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas.jobs import Destination
 

@@ -1,7 +1,7 @@
 import pytest
 
-from inkreel.actors import buffers as module
-from inkreel.actors.buffers import Buffers, Recycler
+from inkreel.actors.pool import buffers as module
+from inkreel.actors.pool.buffers import Buffers, Recycler
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas.errors import InkreelError
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from inkreel.actors.buffers import Buffer
 from inkreel.actors.lib.drawing.model import Color
+from inkreel.actors.pool.buffers import Buffer
 from inkreel.actors.worker.work import Part, Work
 from inkreel.schemas.fields import Count, Digest
 from inkreel.schemas.settings import Positive

@@ -9,12 +9,12 @@ from typing import BinaryIO
 
 from blake3 import blake3
 
-from inkreel.actors.syncing import Syncs
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import digest_file, digest_of, printable, sync, sync_folder
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.outputs import listed_files, not_ours, unedited
 from inkreel.eventlog.state import State
+from inkreel.eventlog.syncing import Syncs
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import Destination, Wrote

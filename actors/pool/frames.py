@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from inkreel.actors.buffers import Buffer
+from inkreel.actors.pool.buffers import Buffer
 from inkreel.schemas import limits
 from inkreel.schemas.fields import Count, Digest
 from inkreel.schemas.settings import Positive, Tracing

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 import msgspec
 
-from inkreel.actors.buffers import Buffer
-from inkreel.actors.frames import FrameToTrace
 from inkreel.actors.lib.tracing.version import ALGORITHM
-from inkreel.actors.pictures import FrameToRender
+from inkreel.actors.pool.buffers import Buffer
+from inkreel.actors.pool.frames import FrameToTrace
+from inkreel.actors.pool.pictures import FrameToRender
 from inkreel.actors.worker.handlers import Handler, built_in
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError

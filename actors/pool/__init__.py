@@ -1,0 +1,1 @@
+"""The jobs that actors hand to the tracer pool, and the buffers that carry their pixels."""
