@@ -9,10 +9,10 @@ from inkreel.eventlog.files import digest_file, digest_of, printable
 from inkreel.eventlog.state import State
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.settings import MANIFEST
-from inkreel.schemas.tasks import Written
+from inkreel.schemas.tasks import OutputRecord
 
 
-def unedited(state: State, path: Path) -> Written | None:
+def unedited(state: State, path: Path) -> OutputRecord | None:
     """The record of the file at this real path, if Inkreel wrote it and it is still as written."""
     written = state.written_at(bytes(path))
     return written if written and path.is_file() and digest_file(path) == written.digest else None

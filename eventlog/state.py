@@ -10,8 +10,8 @@ from inkreel.eventlog.files import digest_of
 from inkreel.eventlog.log import RowChange
 from inkreel.eventlog.tables import Snapshot, Table
 from inkreel.schemas.cleaning import MediaFile
-from inkreel.schemas.commits import Commit, KnownCanvas, Write
-from inkreel.schemas.tasks import Task, Written
+from inkreel.schemas.commits import CanvasWrite, Commit, KnownCanvas
+from inkreel.schemas.tasks import OutputRecord, Task
 
 # Raise it when a fold or a row changes its meaning. A snapshot of another version is rebuilt from the events,
 # so `adopt` must then convert whatever no longer fits in a trimmed log's older rows.
@@ -35,8 +35,8 @@ class State:
         self.tasks = Table(snapshot, "task", Task, attrgetter("live"))
         self.idempotency_keys = Table(snapshot, "key", str)  # to a task's id
         self.supersede_keys = Table(snapshot, "supersede", str)
-        self.written = Table(snapshot, "written", Written)
-        self.writes = Table(snapshot, "write", Write, bool)  # at most one, which is open
+        self.written = Table(snapshot, "written", OutputRecord)
+        self.writes = Table(snapshot, "write", CanvasWrite, bool)  # at most one, which is open
         self.commits = Table(snapshot, "commit", Commit)
         self.canvases = Table(snapshot, "canvas", KnownCanvas, attrgetter("results"))
         self.placed = Table(snapshot, "placed", str)  # from "<canvas key>/<task>" to the task
@@ -64,7 +64,7 @@ class State:
         return changes
 
     @property
-    def open_write(self) -> Write | None:
+    def open_write(self) -> CanvasWrite | None:
         return self.writes.get("")
 
     def reprieve(self, names: Iterable[str]) -> None:
@@ -73,7 +73,7 @@ class State:
             if self.condemned.get(name) is not None:
                 self.condemned.put(name, None)
 
-    def written_at(self, path: bytes) -> Written | None:
+    def written_at(self, path: bytes) -> OutputRecord | None:
         return self.written.get(digest_of(path))
 
 

@@ -12,7 +12,7 @@ from inkreel.actors.lib.tracing.version import is_compiled
 from inkreel.schemas import limits
 from inkreel.schemas.fields import invalid
 from inkreel.schemas.options import Options
-from inkreel.schemas.settings import Sampling, Writing
+from inkreel.schemas.settings import OutputSettings, Sampling
 
 
 def vectorize(array: ArrayLike | Image, **settings: Any) -> str:
@@ -21,7 +21,7 @@ def vectorize(array: ArrayLike | Image, **settings: Any) -> str:
     Values are uint8, uint16, booleans, or floats from 0 to 1. `settings` are the tracing settings, and `width`.
     """
     sampling, tracing, writing = Options.of(**settings)
-    if sampling != Sampling() or writing != Writing(width=writing.width):
+    if sampling != Sampling() or writing != OutputSettings(width=writing.width):
         raise invalid("vectorize takes the tracing settings and width; crop or scale the array yourself")
     if isinstance(array, Image) and array.mode not in ("I;16", "F"):  # a palette's indices would pass for grey
         array = array.convert("RGBA")

@@ -84,7 +84,7 @@ class Change(Record, frozen=True):
         return (*self.needs, self.stored_inverse) if self.stored_inverse else self.needs
 
 
-class Write(Record, frozen=True):
+class CanvasWrite(Record, frozen=True):
     """Logged after the next revision is staged and before the swap. It leases its media."""
 
     canvas: PathText

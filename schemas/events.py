@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from inkreel.schemas.commits import Write
+from inkreel.schemas.commits import CanvasWrite
 from inkreel.schemas.delivery import Shown, Target
 from inkreel.schemas.errors import Problem
-from inkreel.schemas.tasks import Delivery, Intent, Order, Product, Progress, Task, Written
+from inkreel.schemas.tasks import Delivery, Intent, Order, OutputRecord, Product, Progress, Task
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False, tag=True):
@@ -111,7 +111,7 @@ class Requeued(TaskEvent, frozen=True):
 class Placed(TaskEvent, frozen=True):
     """A step was stopped too late to keep it from writing these files."""
 
-    written: tuple[Written, ...]
+    written: tuple[OutputRecord, ...]
 
 
 class Restored(TaskEvent, frozen=True):
@@ -143,7 +143,7 @@ class Delivered(TaskEvent, frozen=True):
 
 
 class WriteBegun(Event, frozen=True):
-    write: Write
+    write: CanvasWrite
 
 
 class WriteEnded(Event, frozen=True):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from inkreel.schemas.fields import Count, Digest, FilePath
-from inkreel.schemas.settings import Sampling, Settings, Tracing, Writing
+from inkreel.schemas.settings import OutputSettings, Sampling, Settings, Tracing
 
 
 class Trace(Settings, frozen=True):
@@ -26,14 +26,14 @@ class Destination(Settings, frozen=True):
     recipe: Digest | None = None
 
 
-class Write(Settings, frozen=True):
+class WriteOutput(Settings, frozen=True):
     """Writes the task's reel. Without a destination the file goes to the store."""
 
-    writing: Writing = Writing()
+    writing: OutputSettings = OutputSettings()
     destination: Destination | None = None
 
 
-class Wrote(Struct, frozen=True, omit_defaults=True):
+class OutputSummary(Struct, frozen=True, omit_defaults=True):
     size_bytes: Count
     file: Digest | None = None  # in the store
     notes: tuple[str, ...] = ()  # for the user
@@ -43,12 +43,12 @@ class Wrote(Struct, frozen=True, omit_defaults=True):
 class Fit(Settings, frozen=True):
     """Finds a reel whose file is within `writing.max_bytes`. Without a `trace` it begins from the task's reel."""
 
-    writing: Writing
+    writing: OutputSettings
     trace: Trace | None = None
 
 
 class Fitted(Struct, frozen=True):
-    writing: Writing  # for the `write` step that follows
+    writing: OutputSettings  # for the `write` step that follows
     note: str = ""
 
 

@@ -37,7 +37,7 @@ CATALOGUE: dict[str, Kind] = {
     "render-frame": Kind("tracer", None),
     "sound": Kind("exporter", Settings),
     "unbundle": Kind("exporter", jobs.Probe),
-    "write": Kind("exporter", jobs.Write),
+    "write": Kind("exporter", jobs.WriteOutput),
 }
 
 

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, get_args
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
-from inkreel.schemas.settings import EXTENSIONS, Format, Preset, Sampling, Standard, Tracing, Writing
+from inkreel.schemas.settings import EXTENSIONS, Format, OutputSettings, Preset, Sampling, Standard, Tracing
 
 
 class Options(NamedTuple):
     sampling: Sampling
     tracing: Tracing
-    writing: Writing
+    writing: OutputSettings
 
     @classmethod
     def of(cls, /, **named: Any) -> "Options":
@@ -31,10 +31,10 @@ class Options(NamedTuple):
             fields = {name: given[name] for name in kind.__struct_fields__ if name in given}
             return checked(fields, kind) if fields else kind()
 
-        return cls(take(Sampling), take(Tracing), take(Writing))
+        return cls(take(Sampling), take(Tracing), take(OutputSettings))
 
 
-_TYPES = {name: hint for kind in (Sampling, Tracing, Writing) for name, hint in kind.__annotations__.items()}
+_TYPES = {name: hint for kind in (Sampling, Tracing, OutputSettings) for name, hint in kind.__annotations__.items()}
 
 
 def _stored_form(name: str, value: object) -> object:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from inkreel.schemas.commits import Finding, Write
+from inkreel.schemas.commits import CanvasWrite, Finding
 from inkreel.schemas.delivery import Shown, Target
 from inkreel.schemas.fields import Count, Digest, Name, Seconds, TaskId
 from inkreel.schemas.tasks import Task
@@ -87,7 +87,7 @@ class Enlarge(Request, frozen=True):
 
 
 class BeginWrite(Request, frozen=True):
-    write: Write
+    write: CanvasWrite
 
 
 class EndWrite(Request, frozen=True):

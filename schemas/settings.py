@@ -71,7 +71,7 @@ class Tracing(Settings, frozen=True):
     min_feature: Annotated[float, Meta(gt=0, le=10_000)] | None = None  # pixels
 
 
-class Writing(Settings, frozen=True):
+class OutputSettings(Settings, frozen=True):
     """How drawings become a file."""
 
     format: Format = "svg"

@@ -42,7 +42,7 @@ class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
         return sum([len(step.args) for step in self.steps]) + len(self.label) + 64 * len(self.inputs)
 
 
-class Written(Struct, frozen=True, omit_defaults=True, gc=False):
+class OutputRecord(Struct, frozen=True, omit_defaults=True, gc=False):
     """A file outside the workspace that a task wrote. A folder is known by its manifest."""
 
     path: FilePath
@@ -60,7 +60,7 @@ class Product(Struct, frozen=True, omit_defaults=True, gc=False):
     stored_value: Digest | None = None  # in place of a value too large for the log
     reel: Digest | None = None
     files: tuple[Digest, ...] = ()
-    written: tuple[Written, ...] = ()
+    written: tuple[OutputRecord, ...] = ()
     shown: Shown | None = None
 
 

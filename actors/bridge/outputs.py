@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from inkreel.schemas.jobs import Write
+from inkreel.schemas.jobs import WriteOutput
 from inkreel.schemas.settings import EXTENSIONS
 from inkreel.schemas.tasks import Task
 
@@ -26,7 +26,7 @@ def output_of(task: Task) -> Output | None:
     last = task.order.steps[step := max(0, len(task.order.steps) - 1 - (task.order.steps[-1].kind == "show"))]
     extension = _EXTENSIONS.get(last.kind)
     if last.kind == "write":
-        extension = EXTENSIONS[msgspec.msgpack.decode(last.args, type=Write).writing.format]
+        extension = EXTENSIONS[msgspec.msgpack.decode(last.args, type=WriteOutput).writing.format]
     elif last.kind == "render-canvas":
         extension = f".{msgspec.msgpack.decode(last.args).get('format', 'svg')}"
     return Output((PurePath(task.order.label).stem or task.id) + extension, step) if extension else None

@@ -16,7 +16,7 @@ from inkreel.eventlog.files import locked, sync_folder
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.state import State
 from inkreel.schemas import limits, requests
-from inkreel.schemas.commits import Change, Committed, Write
+from inkreel.schemas.commits import CanvasWrite, Change, Committed
 from inkreel.schemas.errors import InkreelError
 
 MAX_RACES = 8
@@ -62,7 +62,7 @@ def begin(work: Work) -> State:
     return state
 
 
-def _happened(write: Write) -> bool:
+def _happened(write: CanvasWrite) -> bool:
     """The swap uses up the staged file. That decides, even if someone has edited the canvas since."""
     canvas = Path(write.canvas)
     try:
@@ -102,7 +102,7 @@ def _write(work: Work, prepared: Prepared) -> Committed | None:
         str(canvas), meaning.digest(data), commit_id, tuple(editor.created), prepared.merged, tuple(editor.notices)
     )
     staged = files.stage(canvas, data, replacing=before is not None)
-    write = Write(
+    write = CanvasWrite(
         canvas=str(canvas),
         alias=next(filter(None, prepared.aliases), None),
         before=before.revision if before else None,

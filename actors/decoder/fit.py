@@ -19,7 +19,7 @@ from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import Fit, Fitted, Trace
 from inkreel.schemas.media import MediaInfo
 from inkreel.schemas.reels import Reel
-from inkreel.schemas.settings import VIDEO_FORMATS, Writing
+from inkreel.schemas.settings import VIDEO_FORMATS, OutputSettings
 
 
 @built_in("fit")
@@ -32,7 +32,7 @@ def fit(work: Work, job: Fit) -> Fitted:
     with Source(work.store.verified(asked.source), work.check) as source:
         media = source.info
     first = _prepare(work, asked, job.writing, media)
-    tried: dict[tuple[int, float], tuple[Reel, Writing, int]] = {}
+    tried: dict[tuple[int, float], tuple[Reel, OutputSettings, int]] = {}
 
     def weigh(rung: int, lift: float = 0) -> int:
         trace, writing = lowered(asked, first, media, rung, lift)
@@ -54,7 +54,7 @@ def fit(work: Work, job: Fit) -> Fitted:
     return Fitted(writing, f"To fit in {most_bytes:,} bytes it took {_settings(reel.trace, writing)}." if rung else "")
 
 
-def _prepare(work: Work, trace: Trace, writing: Writing, media: MediaInfo) -> Writing:
+def _prepare(work: Work, trace: Trace, writing: OutputSettings, media: MediaInfo) -> OutputSettings:
     """Gives any size as one number. Asks once for the memory of any try, since asking starts the step again."""
     pixels = media.width * media.height
     if writing.format in VIDEO_FORMATS:
@@ -67,7 +67,7 @@ def _prepare(work: Work, trace: Trace, writing: Writing, media: MediaInfo) -> Wr
     return writing
 
 
-def _settings(trace: Trace, writing: Writing) -> str:
+def _settings(trace: Trace, writing: OutputSettings) -> str:
     chosen = {
         "detail": f"{trace.tracing.detail:g}",
         "max-size": trace.sampling.max_size,

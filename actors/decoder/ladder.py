@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.media import MediaInfo
-from inkreel.schemas.settings import Writing
+from inkreel.schemas.settings import OutputSettings
 
 LAST_RUNG = 28
 DETAIL_RUNGS = 8  # down to none; size and rate begin to fall before that, since coarse shapes look worse
@@ -19,7 +19,9 @@ USUAL_SAVING = 0.72  # of the bytes remain after a rung
 CLOSE_ENOUGH, AIM, MOST_LIFTS = 0.9, 0.96, 3
 
 
-def lowered(trace: Trace, writing: Writing, media: MediaInfo, rung: int, lift: float = 0) -> tuple[Trace, Writing]:
+def lowered(
+    trace: Trace, writing: OutputSettings, media: MediaInfo, rung: int, lift: float = 0
+) -> tuple[Trace, OutputSettings]:
     """Rung 0 is what the user asked for. Detail and size are those of `lift` rungs higher, which need not be whole."""
     sampling, beyond = trace.sampling, max(0, rung - lift - FULL_SIZE_RUNGS)
     width, height = sampling.crop[2:] if sampling.crop else (media.width, media.height)

@@ -14,7 +14,7 @@ from inkreel.actors.pool.pictures import FrameToPack, from_pool
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Part, Work
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.jobs import Grab, Probe, Wrote
+from inkreel.schemas.jobs import Grab, OutputSummary, Probe
 from inkreel.schemas.media import MediaInfo
 from inkreel.schemas.settings import MANIFEST, Sampling
 
@@ -32,7 +32,7 @@ def probe(work: Work, job: Probe) -> MediaInfo:
 
 
 @built_in("poster")
-def poster(work: Work, job: Grab) -> Wrote:
+def poster(work: Work, job: Grab) -> OutputSummary:
     """The first frame of the sampling."""
     with Source(work.store.path(job.source), work.check) as source:
         work.require(4 * source.info.width * source.info.height)
@@ -41,7 +41,7 @@ def poster(work: Work, job: Grab) -> Wrote:
 
 
 @built_in("frames")
-def frames(work: Work, job: Grab) -> Wrote:
+def frames(work: Work, job: Grab) -> OutputSummary:
     if job.destination is None:
         raise InkreelError("invalid", "Frames go into a folder.", "Name one.")
     with Source(work.store.path(job.source), work.check) as source:
@@ -65,7 +65,7 @@ def frames(work: Work, job: Grab) -> Wrote:
             )
             folder.add(MANIFEST, manifest.encoded())
     work.progress(len(listed), len(listed))
-    return Wrote(folder.size_bytes)
+    return OutputSummary(folder.size_bytes)
 
 
 def _pngs(work: Work, source: Source, sampling: Sampling) -> Iterator[tuple[bytes, _Times]]:

@@ -17,8 +17,8 @@ from inkreel.eventlog.state import State
 from inkreel.schemas import limits
 from inkreel.schemas.commits import Pack, Unpack, Unpacked
 from inkreel.schemas.delivery import POSTER_NOTICE, Show, Shown
-from inkreel.schemas.jobs import Wrote
-from inkreel.schemas.settings import Writing
+from inkreel.schemas.jobs import OutputSummary
+from inkreel.schemas.settings import OutputSettings
 
 
 @built_in("show")
@@ -33,7 +33,7 @@ def show(work: Work, job: Show) -> Any:
             break
     if source.is_clip and len(source.reel.cels) > 1:  # one frame of a clip is a picture
         with work.store.writing() as incoming:
-            write_format(source, Writing(format="bundle"), incoming.file)
+            write_format(source, OutputSettings(format="bundle"), incoming.file)
         bundle = incoming.digest
     assert work.job.reel is not None
     work.shown = Shown(work.job.reel, work.store.put(bytes(svg)), source.reel.width, source.reel.height, bundle, notice)
@@ -43,7 +43,7 @@ def show(work: Work, job: Show) -> Any:
 
 
 @built_in("pack")
-def pack(work: Work, job: Pack) -> Wrote:
+def pack(work: Work, job: Pack) -> OutputSummary:
     from inkreel.actors.lib.canvas import pack
 
     with scratch_file(work.workspace.temporary) as (_, file):

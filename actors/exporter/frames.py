@@ -6,11 +6,11 @@ from inkreel.actors.outputs.placing import place_folder
 from inkreel.actors.outputs.reel import OpenReel
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.jobs import Write, Wrote
+from inkreel.schemas.jobs import OutputSummary, WriteOutput
 from inkreel.schemas.settings import MANIFEST
 
 
-def write_frames(work: Work, job: Write, source: OpenReel) -> Wrote:
+def write_frames(work: Work, job: WriteOutput, source: OpenReel) -> OutputSummary:
     if job.destination is None:
         raise InkreelError("invalid", "Frames go into a folder.", "Name one, or choose the bundle format.")
     reel, clip, listed, shown = source.reel, source.clip, [], None
@@ -32,4 +32,4 @@ def write_frames(work: Work, job: Write, source: OpenReel) -> Wrote:
             frames=listed,
         )
         folder.add(MANIFEST, manifest.encoded())
-    return Wrote(folder.size_bytes)
+    return OutputSummary(folder.size_bytes)

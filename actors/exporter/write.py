@@ -19,13 +19,13 @@ from inkreel.eventlog.outputs import recipe_with
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
-from inkreel.schemas.jobs import Fitted, Write, Wrote
+from inkreel.schemas.jobs import Fitted, OutputSummary, WriteOutput
 
 _TEXT_FORMATS = ("svg", "html", "lottie")
 
 
 @built_in("write")
-def write(work: Work, job: Write) -> Wrote:
+def write(work: Work, job: WriteOutput) -> OutputSummary:
     source = OpenReel(work, reel_of(work))
     if (destination := job.destination) and destination.recipe:
         recipe = recipe_with(destination.recipe, source.reel.algorithm)
@@ -45,7 +45,7 @@ def write(work: Work, job: Write) -> Wrote:
             raise InkreelError("too_large", message, "Trace the source with --max-bytes.")
         gzip_bytes = _gzipped_size(work, file) if source.is_clip and writing.format in _TEXT_FORMATS else None
         placed = place_file(work, file, job.destination)
-    return Wrote(placed.size_bytes, placed.file, tuple(notes), gzip_bytes)
+    return OutputSummary(placed.size_bytes, placed.file, tuple(notes), gzip_bytes)
 
 
 def _spare_the_input(work: Work, path: Path, source: str) -> None:

@@ -9,12 +9,12 @@ from typing import IO, BinaryIO, Literal
 from inkreel.actors.lib.drawing.animated import animated_svg
 from inkreel.actors.outputs.reel import OpenReel
 from inkreel.schemas import limits
-from inkreel.schemas.settings import Format, Writing
+from inkreel.schemas.settings import Format, OutputSettings
 
 Notes = list[str]
 
 
-def write_format(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+def write_format(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> Notes:
     """`file` is empty. For video it must have a path as its `name`."""
     notes = _WRITERS[writing.format](source, writing, file)
     if source.has_sound and writing.format in ("svg", "lottie", "gif"):
@@ -22,7 +22,7 @@ def write_format(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
     return notes
 
 
-def _svg(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+def _svg(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> Notes:
     if writing.draw_on and source.clip.is_still:
         from inkreel.actors.lib.drawing.draw_on import draw_on_svg
 
@@ -32,7 +32,7 @@ def _svg(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
     return unused + _write_animation(source, animated_svg(source.clip, writing.width), file)
 
 
-def _html(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+def _html(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> Notes:
     from inkreel.actors.lib.drawing.player import player
 
     with _sound_file(source, "mp3") as mp3:
@@ -40,13 +40,13 @@ def _html(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
         return _write_animation(source, player(source.clip, "Inkreel", mp3), file, sound_bytes)
 
 
-def _lottie(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+def _lottie(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> Notes:
     from inkreel.actors.lib.drawing.lottie import lottie
 
     return _write_animation(source, lottie(source.clip, source.work.workspace.temporary), file)
 
 
-def _bundle(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+def _bundle(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> Notes:
     from inkreel.actors.lib.drawing.bundle import write_bundle
 
     with _sound_file(source, "m4a") as m4a:
@@ -54,7 +54,7 @@ def _bundle(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
     return []
 
 
-def _video(source: OpenReel, writing: Writing, file: BinaryIO) -> Notes:
+def _video(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> Notes:
     from inkreel.actors.outputs.video import write_rendered
 
     write_rendered(source, writing, file)
@@ -80,7 +80,7 @@ def _write_animation(source: OpenReel, pieces: Iterable[bytes], file: BinaryIO, 
     return ["This is too heavy for a browser to play smoothly. Add --max-bytes 2MB, or write an MP4."]
 
 
-_WRITERS: dict[Format, Callable[[OpenReel, Writing, BinaryIO], Notes]] = {
+_WRITERS: dict[Format, Callable[[OpenReel, OutputSettings, BinaryIO], Notes]] = {
     "svg": _svg,
     "html": _html,
     "lottie": _lottie,

@@ -17,18 +17,18 @@ from inkreel.eventlog.state import State
 from inkreel.eventlog.syncing import Syncs
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.jobs import Destination, Wrote
+from inkreel.schemas.jobs import Destination, OutputSummary
 from inkreel.schemas.settings import MANIFEST
-from inkreel.schemas.tasks import Written
+from inkreel.schemas.tasks import OutputRecord
 
 
-def place_file(work: Work, content: BinaryIO, destination: Destination | None) -> Wrote:
+def place_file(work: Work, content: BinaryIO, destination: Destination | None) -> OutputSummary:
     """`content` is complete, so that a long encode never shows as a partial file in the user's folder."""
     content.seek(0)
     if destination is None:
         digest = work.store.ingest(content, work.check)
         work.keep(digest)
-        return Wrote(content.tell(), digest)
+        return OutputSummary(content.tell(), digest)
     path = Path(os.fsdecode(destination.path)).resolve()
     with _staging(work, path.parent) as staged:
         hasher = blake3()
@@ -46,8 +46,8 @@ def place_file(work: Work, content: BinaryIO, destination: Destination | None) -
         work.check()
         staged.replace(path)
     sync_folder(path.parent)
-    work.wrote(Written(bytes(path), digest, content.tell(), destination.source, destination.recipe))
-    return Wrote(content.tell())
+    work.wrote(OutputRecord(bytes(path), digest, content.tell(), destination.source, destination.recipe))
+    return OutputSummary(content.tell())
 
 
 class Folder:
@@ -81,7 +81,9 @@ def place_folder(work: Work, destination: Destination) -> Iterator[Folder]:
             staged.rename(path)
     sync_folder(path if merging else path.parent)
     manifest = bytes(path / MANIFEST)
-    work.wrote(Written(manifest, folder.digests[MANIFEST], folder.size_bytes, destination.source, destination.recipe))
+    work.wrote(
+        OutputRecord(manifest, folder.digests[MANIFEST], folder.size_bytes, destination.source, destination.recipe)
+    )
 
 
 def _merge(state: State, staged: Path, new: dict[str, str], path: Path, destination: Destination) -> None:

@@ -17,14 +17,14 @@ from inkreel.actors.outputs.reel import OpenReel
 from inkreel.actors.pool.pictures import FrameToRender, from_pool
 from inkreel.actors.worker.work import Part
 from inkreel.schemas import limits
-from inkreel.schemas.settings import Writing
+from inkreel.schemas.settings import OutputSettings
 
 WHITE, CLEAR = 0xFFFFFFFF, 0
 LINES = {"4k": 2160, "8k": 4320}
 STILL_S = Fraction(1)
 
 
-def longer_side(traced: Size, writing: Writing) -> int:
+def longer_side(traced: Size, writing: OutputSettings) -> int:
     if isinstance(box := writing.size, str):
         lines = LINES.get(box) or int(box.removesuffix("p"))
         wide = math.ceil(lines * 16 / 9)
@@ -34,12 +34,12 @@ def longer_side(traced: Size, writing: Writing) -> int:
     return box or min(max(traced), limits.MAX_RENDER_SIDE_PX)
 
 
-def rendered_size(traced: Size, writing: Writing) -> Size:
+def rendered_size(traced: Size, writing: OutputSettings) -> Size:
     width, height = scaled(traced, longer_side(traced, writing))
     return (width + width % 2, height + height % 2) if writing.format == "mp4" else (width, height)
 
 
-def write_rendered(source: OpenReel, writing: Writing, file: BinaryIO) -> None:
+def write_rendered(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> None:
     size, path = rendered_size((source.reel.width, source.reel.height), writing), Path(file.name)
     source.work.require(4 * size[0] * size[1], stream=source.is_clip)
     frames = _rendered(source, size, WHITE if writing.format == "mp4" else CLEAR)

@@ -16,7 +16,7 @@ from inkreel.actors.scheduler.execution import Execution
 from inkreel.actors.scheduler.inputs import AnyInput, Decisions
 from inkreel.actors.scheduler.leases import Leases
 from inkreel.actors.scheduler.workers import Workers
-from inkreel.actors.scheduler.writes import Writes
+from inkreel.actors.scheduler.writes import CanvasJournal
 from inkreel.eventlog.state import State
 from inkreel.schemas import envelopes, events
 from inkreel.schemas.envelopes import Ask, Finish, Reply, Submit
@@ -37,7 +37,7 @@ class Core:
         self.execution = Execution(context, self.dispatch)
         self._admission = Admission(context, self.execution)
         self._clients = Clients(context)
-        writes = Writes(context, self.dispatch)
+        writes = CanvasJournal(context, self.dispatch)
         # The clients come last, so that they hear of a task only after the others have acted on it.
         self._machines: list[Machine] = [
             self.workers,

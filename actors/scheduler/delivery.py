@@ -7,7 +7,7 @@ from inkreel.actors.scheduler.context import Answerer, Context, Machine
 from inkreel.actors.scheduler.dispatch import Dispatch
 from inkreel.actors.scheduler.parts import crashed
 from inkreel.actors.scheduler.units import Ending, Unit, Worker
-from inkreel.actors.scheduler.writes import Writes, current
+from inkreel.actors.scheduler.writes import CanvasJournal, current
 from inkreel.eventlog.fold.delivery import LEGAL
 from inkreel.schemas import events, limits, requests
 from inkreel.schemas.commits import Deliver, Finding
@@ -20,7 +20,7 @@ from inkreel.schemas.tasks import Progress, Task
 class Delivery(Machine):
     """It has one unit at a time, which takes whatever is ready for one canvas at the moment that it is sent."""
 
-    def __init__(self, context: Context, dispatch: Dispatch, writes: Writes) -> None:
+    def __init__(self, context: Context, dispatch: Dispatch, writes: CanvasJournal) -> None:
         self._context, self._dispatch, self._writes = context, dispatch, writes
         self._pending: dict[str, dict[str, Task]] = {}  # by canvas, in the order of their turns
         self._canvas_of: dict[str, str] = {}

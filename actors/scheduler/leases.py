@@ -5,7 +5,7 @@ The cleaner works from a scan, which may be out of date by the time that it asks
 
 from inkreel.actors.scheduler.context import Answerer, Context, Machine
 from inkreel.actors.scheduler.dispatch import Dispatch
-from inkreel.actors.scheduler.writes import Writes
+from inkreel.actors.scheduler.writes import CanvasJournal
 from inkreel.schemas import events, limits, requests
 from inkreel.schemas.cleaning import Clean
 from inkreel.schemas.envelopes import Ask
@@ -16,7 +16,7 @@ _TIMED = Order((Step("clean", packed(Clean())),), session="cleaner", listed=Fals
 
 
 class Leases(Machine):
-    def __init__(self, context: Context, dispatch: Dispatch, writes: Writes) -> None:
+    def __init__(self, context: Context, dispatch: Dispatch, writes: CanvasJournal) -> None:
         self._context, self._dispatch, self._writes = context, dispatch, writes
 
     def answerers(self) -> dict[type, Answerer]:

@@ -11,7 +11,7 @@ from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.tasks import Delivery, Task
 
 
-class Writes(Machine):
+class CanvasJournal(Machine):
     """One write is open at a time. A unit's result completes its write; the next unit settles any other ending."""
 
     def __init__(self, context: Context, dispatch: Dispatch) -> None:

@@ -12,7 +12,7 @@ from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fidelity import Fidelity, Measure, Moment, Report
-from inkreel.schemas.jobs import Wrote
+from inkreel.schemas.jobs import OutputSummary
 from inkreel.schemas.reels import Reel
 from inkreel.schemas.settings import Sampling
 
@@ -41,7 +41,7 @@ def measure_reel(work: Work, job: Measure) -> Fidelity:
 
 
 @built_in("report")
-def draw_report(work: Work, job: Report) -> Wrote:
+def draw_report(work: Work, job: Report) -> OutputSummary:
     from inkreel.actors.lib.fidelity.sheet import sheet
 
     if not all(moment.strip for entry in job.entries for moment in entry.fidelity.moments):

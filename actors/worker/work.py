@@ -20,7 +20,7 @@ from inkreel.schemas.fields import NIL, checked
 from inkreel.schemas.host import WorkerRole
 from inkreel.schemas.kinds import POOL
 from inkreel.schemas.requests import AnyRequest, Enlarge
-from inkreel.schemas.tasks import Product, Progress, Written
+from inkreel.schemas.tasks import OutputRecord, Product, Progress
 
 T = TypeVar("T")
 
@@ -67,7 +67,7 @@ class Work:
     shown: Shown | None = None  # likewise
     _awaited: Future[Any] | None = None
     _files: tuple[str, ...] = ()
-    _written: tuple[Written, ...] = ()
+    _written: tuple[OutputRecord, ...] = ()
     _reported_at = float("-inf")
     _delegated = _collected = _notes = 0
     _sequence = 1  # of `accepted`
@@ -127,7 +127,7 @@ class Work:
         """The result names this stored file."""
         self._files += (digest,)
 
-    def wrote(self, written: Written) -> None:
+    def wrote(self, written: OutputRecord) -> None:
         self._written += (written,)
 
     def map(self, parts: Iterable[Part], result: type[T]) -> Iterator[T]:

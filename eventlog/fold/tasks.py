@@ -6,7 +6,7 @@ from inkreel.eventlog.files import digest_of
 from inkreel.eventlog.fold.rules import IllegalEventError, changes_task, folds
 from inkreel.eventlog.state import State, session_key
 from inkreel.schemas import events
-from inkreel.schemas.tasks import ACTIVE, Execution, Product, Task, Written
+from inkreel.schemas.tasks import ACTIVE, Execution, OutputRecord, Product, Task
 
 
 @folds(events.HostStarted)
@@ -94,7 +94,7 @@ def _placed(state: State, task: Task, event: events.Placed) -> None:
     own_files(state, task, event.written)
 
 
-def own_files(state: State, task: Task, files: tuple[Written, ...]) -> None:
+def own_files(state: State, task: Task, files: tuple[OutputRecord, ...]) -> None:
     for written in files:
         state.written.put(digest_of(written.path), replace(written, task=task.id))
 

@@ -25,7 +25,7 @@ from inkreel.ops.client.tracing import destination_for, recipe_of
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.options import Options, format_of
 from inkreel.schemas.settings import EXTENSIONS
-from inkreel.schemas.tasks import Written
+from inkreel.schemas.tasks import OutputRecord
 
 _ENDINGS = tuple(filter(None, EXTENSIONS.values()))
 _NOT_MEDIA = frozenset({"media_unsupported", "media_empty"})
@@ -129,7 +129,7 @@ def _names_the_output(output: str, format: str | None) -> bool:
     return output == "-" or format == "frames" or not (output.endswith(os.sep) or Path(output).is_dir())
 
 
-def _unchanged(client: Client, source: Input, target: Path, options: Options) -> Written | None:
+def _unchanged(client: Client, source: Input, target: Path, options: Options) -> OutputRecord | None:
     if is_stream(source.path) or is_stream(target) or not source.path.is_file():
         return None
     state = client.state()
@@ -143,7 +143,7 @@ def _unchanged(client: Client, source: Input, target: Path, options: Options) ->
     return written if whole else None
 
 
-def _plainly_changed(client: Client, written: Written, source: Input, options: Options) -> bool:
+def _plainly_changed(client: Client, written: OutputRecord, source: Input, options: Options) -> bool:
     """Told without reading the input, which must then be read anyway to be copied."""
     task = client.state().tasks.get(written.task)
     if not task or not task.order.inputs or not (earlier := client.store.path(task.order.inputs[0])).exists():

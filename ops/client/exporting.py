@@ -8,10 +8,10 @@ from inkreel.eventlog.files import printable, real_path
 from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.ops.client.tracing import destination_at, take_how, target_of
 from inkreel.schemas.fields import checked, invalid
-from inkreel.schemas.jobs import Destination, Fit, Grab, Probe, Write
+from inkreel.schemas.jobs import Destination, Fit, Grab, Probe, WriteOutput
 from inkreel.schemas.media import MediaInfo
 from inkreel.schemas.options import Options
-from inkreel.schemas.settings import Sampling, Writing
+from inkreel.schemas.settings import OutputSettings, Sampling
 
 Media = PathLike | bytes | BinaryIO
 
@@ -63,8 +63,8 @@ def _write_steps(
     if output is not None:
         path, named["format"], replace = target_of(output, label, named.get("format"), force)
         destination = destination_at(path, origin, replace)
-    writing = _options(Writing, named).writing
-    write = ("write", Write(writing, destination))
+    writing = _options(OutputSettings, named).writing
+    write = ("write", WriteOutput(writing, destination))
     return [("fit", Fit(writing)), write] if writing.max_bytes else [write]
 
 
@@ -72,7 +72,7 @@ def _how(label: str, named: dict[str, Any]) -> dict[str, Any]:
     return {"label": label} | take_how(named)
 
 
-def _options(kind: type[Sampling | Writing], named: dict[str, Any]) -> Options:
+def _options(kind: type[Sampling | OutputSettings], named: dict[str, Any]) -> Options:
     if others := named.keys() - set(kind.__struct_fields__):
         raise invalid(f"{min(others)!r} is not a setting here")
     return Options.of(**named)

@@ -11,7 +11,7 @@ from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.schemas.delivery import Show
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import packed
-from inkreel.schemas.jobs import Destination, Fit, Trace, Write
+from inkreel.schemas.jobs import Destination, Fit, Trace, WriteOutput
 from inkreel.schemas.options import Options, format_of
 from inkreel.schemas.settings import EXTENSIONS, Format
 from inkreel.schemas.tasks import Order
@@ -47,7 +47,7 @@ class TracingClient(BaseClient):
             ("fit", Fit(options.writing, trace)) if options.writing.max_bytes else ("trace", trace)
         ]
         if write:
-            steps.append(("write", Write(options.writing, destination)))
+            steps.append(("write", WriteOutput(options.writing, destination)))
         if how.get("target"):
             steps.append(("show", Show()))
         return self.submit_steps(steps, inputs=[source], **how)

@@ -10,7 +10,7 @@ from inkreel.ops.mcp.tool import Arguments, Call, Crop, FilePath, Reply, Seconds
 from inkreel.schemas.delivery import Target
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.options import Options
-from inkreel.schemas.settings import Format, Preset, Sampling, Tracing, Writing
+from inkreel.schemas.settings import Format, OutputSettings, Preset, Sampling, Tracing
 
 Overwrite = Annotated[bool, about("Replace a file that Inkreel did not write.")]
 OutputFormat = Annotated[Format, about('Default: from the extension. "frames" is a folder of SVG files.')]
@@ -107,7 +107,7 @@ def trace(call: Call, args: Trace) -> Reply:
     if source is None and not (args.into and args.into.source):
         raise InkreelError("invalid", "There is nothing to trace.", "Give input, or into with a source node.")
     output = None if args.output is None else call.output(args.output, args.format, args.overwrite)
-    settings = _settings(args, Sampling, Tracing, Writing)
+    settings = _settings(args, Sampling, Tracing, OutputSettings)
     Options.of(**settings)  # refuses before a canvas is created
     if args.into:
         settings["target"] = target = _target(call, args.into)
@@ -123,7 +123,7 @@ def trace(call: Call, args: Trace) -> Reply:
 def export(call: Call, args: Export) -> Reply:
     """Writes a traced result in another format, without tracing again. Returns a task."""
     output = call.output(args.output, args.format, args.overwrite)
-    future = call.client.export(args.task, output, force=args.overwrite, **_settings(args, Writing))
+    future = call.client.export(args.task, output, force=args.overwrite, **_settings(args, OutputSettings))
     return follow(call, future.id, args.wait_s)
 
 

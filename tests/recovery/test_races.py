@@ -11,7 +11,7 @@ from inkreel.broker.link import new_address
 from inkreel.schemas import envelopes, events, limits, requests
 from inkreel.schemas.envelopes import PROTOCOL, SCHEDULER, Accepted, Cancel, Finish, Progressing, Start
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.tasks import Order, Product, Progress, Step, Written
+from inkreel.schemas.tasks import Order, OutputRecord, Product, Progress, Step
 from tests.hosts import is_gone, until
 from tests.recovery.peers import Peer, events_of, runs
 
@@ -78,7 +78,7 @@ def test_a_cancel_after_the_result_is_refused(rough):
 def test_a_result_that_crosses_a_cancel_is_not_taken_but_its_file_is_known_as_ours(rough, puppet, tmp_path):
     task = rough.client.submit(puppet.kind).id
     start = puppet.expect(Start)
-    written = Written(bytes(tmp_path / "out.svg"), "0" * 64, 1)
+    written = OutputRecord(bytes(tmp_path / "out.svg"), "0" * 64, 1)
     cancel = envelopes.Ask(sequence=1000, payload=requests.Control(rough.session, task, "cancel"))
     finish = Finish(product=Product(written=(written,)))
     result = envelopes.Result(task_id=start.task_id, generation=start.generation, sequence=2, payload=finish)

@@ -10,7 +10,7 @@ from inkreel.ops.replay.rerun import rerun
 from inkreel.schemas import events, limits, requests
 from inkreel.schemas.delivery import Show, Target
 from inkreel.schemas.fields import packed
-from inkreel.schemas.jobs import Trace, Write
+from inkreel.schemas.jobs import Trace, WriteOutput
 from inkreel.schemas.tasks import Order, Step
 from tests.simulator import scripts
 from tests.simulator.world import SEATS, SESSIONS, SUSPEND_S, TICK_S, World
@@ -92,7 +92,7 @@ class Scenario:
         how = {extra: f"{extra} {kind}" if extra == "key" else extra} if extra in ("key", "supersede") else {}
         steps = (Step(kind),) * (1 + (extra == "twice" and kind != "once"))
         if kind in _FRAMES:
-            steps, how["label"] = (_TRACE, Step("write", packed(Write()))), str(_FRAMES[kind])
+            steps, how["label"] = (_TRACE, Step("write", packed(WriteOutput()))), str(_FRAMES[kind])
             if extra == "target":
                 steps, how["target"] = (*steps, Step("show", packed(Show()))), Target(canvas="/canvas")
         if extra == "after" and (earlier := self._pick(0)):

@@ -11,11 +11,11 @@ from inkreel.actors.worker.work import Part
 from inkreel.eventlog.files import digest_of
 from inkreel.eventlog.state import State
 from inkreel.schemas import limits, requests
-from inkreel.schemas.commits import Change, Committed, Deliver, Finding, Write
+from inkreel.schemas.commits import CanvasWrite, Change, Committed, Deliver, Finding
 from inkreel.schemas.delivery import Shown
 from inkreel.schemas.envelopes import Ask, Need
 from inkreel.schemas.errors import InkreelError, Problem
-from inkreel.schemas.tasks import Written
+from inkreel.schemas.tasks import OutputRecord
 from tests.simulator.surroundings import Killed
 
 # Clips of these lengths are special.
@@ -93,7 +93,7 @@ def reel_of(task_id):
 
 def write(world, work):
     yield
-    work.wrote(Written(work.task_id.encode(), work.job.reel, 1))
+    work.wrote(OutputRecord(work.task_id.encode(), work.job.reel, 1))
     return work.generation
 
 
@@ -129,7 +129,7 @@ def deliver(world, work):
         yield from _ask(work, requests.Report(findings))
         return
     changes = tuple(Change(task.id, "place", task.order.session, attempt=task.placement.attempt) for task in tasks)
-    intent = Write("/canvas", None, None, str(work.generation), changes, Committed("/canvas", "revision"))
+    intent = CanvasWrite("/canvas", None, None, str(work.generation), changes, Committed("/canvas", "revision"))
     try:
         yield from _ask(work, requests.BeginWrite(intent))
     except InkreelError:

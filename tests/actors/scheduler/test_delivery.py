@@ -7,7 +7,7 @@ from inkreel.actors.scheduler.core import Core
 from inkreel.eventlog.state import State
 from inkreel.eventlog.tables import MemorySnapshot
 from inkreel.schemas import envelopes, events, limits
-from inkreel.schemas.commits import Change, Committed, Write
+from inkreel.schemas.commits import CanvasWrite, Change, Committed
 from inkreel.schemas.delivery import Shown, Target
 from inkreel.schemas.fields import packed
 from inkreel.schemas.requests import BeginWrite, Discard
@@ -62,7 +62,7 @@ def begin_write(stage):
     """Returns what the committer would do next."""
     start = start_in(stage.hello("committer", "committer", "deliver"))
     change = Change("t", "place", "default", attempt=stage.task.placement.attempt)
-    write = Write("/c.drawio", None, "before", "/staged", (change,), Committed("/c.drawio", "after"))
+    write = CanvasWrite("/c.drawio", None, "before", "/staged", (change,), Committed("/c.drawio", "after"))
     return lambda: stage.ask("committer", BeginWrite(write), task_id=start.task_id, generation=start.generation)
 
 
