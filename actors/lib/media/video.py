@@ -43,7 +43,7 @@ class Video:
                 raise damaged("none of its frames can be decoded")
             opened.pop_all()
         self._unread: Iterator[VideoFrame] | None = chain([first], frames)
-        self.timeline.begin_at(first.best_effort_timestamp)
+        self.timeline.begin_at(first.pts)
         self._orientation = _orientation(first)
         width, height = self._orientation.turn(self._square_size(first))
         check_size(width, height)

@@ -17,6 +17,25 @@ ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the
 INDEXED = ("mov", "matroska")  # they seek exactly, and store each frame's own time
 
 
+class _Clocks:
+    """A frame has a presentation stamp and a decoding stamp. Players follow the one that has run backwards less often.
+
+    AVI, for one, stores no presentation stamps, and those that FFmpeg makes up are out of order. FFmpeg's own choice
+    is `best_effort_timestamp`, which several releases of PyAV don't expose.
+    """
+
+    def __init__(self) -> None:
+        self._latest: dict[str, int] = {}
+        self._reversals = {"pts": 0, "dts": 0}
+
+    def stamp_of(self, frame: VideoFrame) -> int | None:
+        stamps = {clock: stamp for clock, stamp in (("pts", frame.pts), ("dts", frame.dts)) if stamp is not None}
+        for clock, stamp in stamps.items():
+            self._reversals[clock] += clock in self._latest and stamp <= self._latest[clock]
+        self._latest |= stamps
+        return stamps[min(stamps, key=self._reversals.__getitem__)] if stamps else None
+
+
 class Stream:
     """A new run of `frames` ends the one before."""
 
@@ -29,7 +48,7 @@ class Stream:
         """From the keyframe at `stamp`, or else from the start. `opening` is the first packet's stamp and position."""
         with decoding():
             packets = self._packets(stamp, opening)
-            decoder, has_begun = self._decoder(), False
+            decoder, clocks, has_begun = self._decoder(), _Clocks(), False
             # In other codecs, frames that are marked as no reference may still be one for a higher layer.
             can_skip = self.format in INDEXED and decoder.name == "h264"
             for packet in packets:
@@ -48,7 +67,7 @@ class Stream:
                     continue
                 for frame in frames:
                     has_begun = True
-                    frame.pts = frame.best_effort_timestamp
+                    frame.pts = clocks.stamp_of(frame)
                     yield frame
 
     def close(self) -> None:

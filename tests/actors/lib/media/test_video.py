@@ -135,6 +135,13 @@ def test_a_change_of_shape_is_letterboxed(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("name", ["a.mkv", "a.avi"])
+def test_tags_need_not_be_utf_8(tmp_path, name):
+    path = numbered_clip(tmp_path / name, 3, prepare=lambda stream: stream.metadata.update(title="caf?"))
+    path.write_bytes(path.read_bytes().replace(b"caf?", "café".encode("latin-1")))
+    assert numbers(path) == [0, 1, 2]
+
+
 def test_a_gif_keeps_its_delays(tmp_path):
     first, *rest = (Image.fromarray(numbered(number)) for number in range(4))
     first.save(tmp_path / "a.gif", append_images=rest, duration=[40, 0, 70, 3000])
