@@ -12,7 +12,7 @@ demo: .venv/installed
 install: .venv/installed
 
 test: lint
-	$(BIN)/python -c "from inkreel.actors.lib.tracing.trace import warm_up; warm_up()"
+	$(BIN)/python -c "from inkreel.actors.lib.tracing.warming import warm_up; warm_up()"
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 gate: .venv/installed-dev

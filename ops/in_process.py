@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from inkreel.actors.lib.drawing.svg import write_svg
-from inkreel.actors.lib.tracing.trace import trace, warm_up
+from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.actors.lib.tracing.version import is_compiled
+from inkreel.actors.lib.tracing.warming import warm_up
 from inkreel.schemas import limits
 from inkreel.schemas.fields import invalid
 from inkreel.schemas.options import Options

@@ -7,7 +7,7 @@ import resvg_py
 from PIL import Image
 
 from inkreel.actors.lib.drawing.svg import write_svg
-from inkreel.actors.lib.tracing.trace import trace
+from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.schemas.options import Options
 
 

@@ -14,7 +14,8 @@ from distributed.comm import Comm
 from distributed.protocol import to_serialize
 from numpy.typing import NDArray
 
-from inkreel.actors.lib.tracing.version import ALGORITHM, source_digest
+from inkreel.actors.lib.jit.digests import source_digest
+from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.actors.pool import portable
 from inkreel.eventlog.files import digest_of
 from inkreel.schemas import limits, settings
@@ -38,7 +39,7 @@ DIRECT = "inkreel_compute"  # the request that a worker which has joined takes s
 def join(version: str) -> None:
     """Its name and its argument stay the same in every release, so that any two can tell that they differ."""
     _require(version)
-    from inkreel.actors.lib.tracing.trace import warm_up
+    from inkreel.actors.lib.tracing.warming import warm_up
 
     warm_up()
     worker = get_worker()

@@ -7,7 +7,7 @@ from inkreel.actors.lib.drawing.stored import pack, unpack
 from inkreel.eventlog.store import Store
 
 if TYPE_CHECKING:
-    from inkreel.actors.lib.tracing.matching import Backdrop
+    from inkreel.actors.lib.tracing.temporal.patch_matching import Backdrop
 
 
 class Blender:
@@ -27,7 +27,9 @@ class Blender:
         return layers
 
     def _matched(self, backdrop: str, patch: str, probes: Probes) -> str:
-        from inkreel.actors.lib.tracing.matching import Backdrop  # loads Numba, which stills never need here
+        from inkreel.actors.lib.tracing.temporal.patch_matching import (
+            Backdrop,  # loads Numba, which stills never need here
+        )
 
         if self._backdrop is None or self._backdrop[0] != backdrop:
             self._backdrop = backdrop, Backdrop(unpack(self._store.read(backdrop)))

@@ -6,10 +6,11 @@ from blake3 import blake3
 
 from inkreel.actors.decoder.layer import Layer, key_of
 from inkreel.actors.lib.media.geometry import Blocks, Pixels, all_blocks, size_of
-from inkreel.actors.lib.tracing.blocks import gathered
-from inkreel.actors.lib.tracing.patching import Patch, Patcher, allows_patches
-from inkreel.actors.lib.tracing.steady import Palette, Steadier
-from inkreel.actors.lib.tracing.style import style_of
+from inkreel.actors.lib.tracing.scene import Scene
+from inkreel.actors.lib.tracing.temporal.blocks import gathered
+from inkreel.actors.lib.tracing.temporal.patch_planning import Patch, Patcher, allows_patches
+from inkreel.actors.lib.tracing.temporal.steadying import Steadier
+from inkreel.actors.lib.tracing.tuning import style_of
 from inkreel.actors.pool.frames import Place
 from inkreel.schemas.settings import Tracing
 
@@ -56,7 +57,7 @@ class Sequence:
         backdrop, *before = self._layers
         known = {id(patch): layer for patch, layer in zip(self._patches, before, strict=True)}
         # A photograph's own steps hide a patch's, and its shapes are too many to look through.
-        is_textured = style_of(self._tracing, Palette.unpack(backdrop.palette).look, 0, clip=True).photographic
+        is_textured = style_of(self._tracing, Scene.unpack(backdrop.palette).look, 0, clip=True).photographic
 
         def layer(patch: Patch) -> Layer:
             place = Place(patch.left, patch.top, *size_of(backdrop.pixels))

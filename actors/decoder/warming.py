@@ -8,7 +8,7 @@ from av.video.frame import VideoFrame
 from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.media.video_color import Converter
-from inkreel.actors.lib.tracing.matching import Backdrop
+from inkreel.actors.lib.tracing.temporal.patch_matching import Backdrop
 from inkreel.schemas.settings import Tracing
 
 _SIDE_PX = 320  # enough for a patch to pay

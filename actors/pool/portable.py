@@ -54,8 +54,8 @@ def _traced(frame: FrameToTrace, rows: Data, check: Callable[[], None]) -> Data:
     import numpy as np
 
     from inkreel.actors.lib.drawing.stored import pack
-    from inkreel.actors.lib.tracing.patches import trace_patch
-    from inkreel.actors.lib.tracing.trace import trace
+    from inkreel.actors.lib.tracing.pipeline import trace
+    from inkreel.actors.lib.tracing.temporal.patch_tracing import trace_patch
 
     pixels = np.frombuffer(rows, np.uint8).reshape(frame.height, frame.width, 4)
     if place := frame.place:

@@ -22,7 +22,8 @@ from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.media.source import Source
-from inkreel.actors.lib.tracing.trace import trace, warm_up
+from inkreel.actors.lib.tracing.pipeline import trace
+from inkreel.actors.lib.tracing.warming import warm_up
 from inkreel.actors.pool import portable
 from inkreel.actors.pool.buffers import Buffers, Recycler
 from inkreel.eventlog.files import sync_file

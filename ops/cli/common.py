@@ -57,7 +57,7 @@ class Call:
         """Says, once, that code is being compiled."""
         if self.quiet or self._told_of_compiling or time.monotonic() < self._began + _SUSPICIOUS_S:
             return
-        from inkreel.actors.lib.tracing.version import COMPILING, is_compiling
+        from inkreel.actors.lib.jit.cache import COMPILING, is_compiling
 
         with suppress(InkreelError):  # only the host needs a cache
             if is_compiling():

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from inkreel.actors.lib.tracing.version import COMPILING, is_compiled
+from inkreel.actors.lib.jit.cache import COMPILING
+from inkreel.actors.lib.tracing.version import is_compiled
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.cli.bridge import bridge_options, invitation, take_bridge_options
 from inkreel.ops.cli.cluster import about_cluster, dask_option

@@ -93,7 +93,7 @@ class Launcher:
     def _launch(self, options: HostOptions) -> None:
         import subprocess
 
-        from inkreel.actors.lib.tracing.version import writable_folder
+        from inkreel.actors.lib.jit.cache import writable_folder
 
         writable_folder()  # or every tracer would die at its start
         module = "inkreel.ops.host.supervisor"

@@ -3,7 +3,7 @@
 import math
 
 from inkreel.actors.lib.drawing.curves import CLOSES, OPENS
-from inkreel.actors.lib.tracing.compiled import Array, helper, inlined
+from inkreel.actors.lib.jit.compiled import Array, helper, inlined
 
 FLATNESS_PX = 0.04
 MOST_STEPS = 256

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.drawing.model import Shape
-from inkreel.actors.lib.tracing.compiled import Array, inlined, kernel
+from inkreel.actors.lib.jit.compiled import Array, inlined, kernel
 
 OPENS, CLOSES = 1, 2  # marks on the first curve of a subpath, and on the last curve of a closed one
 FARTHEST = 2.0**40

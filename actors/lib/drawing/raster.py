@@ -7,7 +7,7 @@ import numpy as np
 from inkreel.actors.lib.drawing.coverage import cover_fill, cover_stroke
 from inkreel.actors.lib.drawing.curves import read_curves
 from inkreel.actors.lib.drawing.model import Drawing, Linear, Shape
-from inkreel.actors.lib.tracing.compiled import Array, helper, inlined, kernel
+from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
 
 FLAT, LINEAR, RADIAL = 0, 1, 2
 RAMP = 512  # colours worked out along a gradient

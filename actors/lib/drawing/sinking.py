@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from inkreel.actors.lib.tracing.compiled import Array, inlined, kernel
+from inkreel.actors.lib.jit.compiled import Array, inlined, kernel
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from inkreel.actors.lib.jit.compiled import Array, f32, inlined, kernel, u32
+from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.media.reader import Check
-from inkreel.actors.lib.tracing.color import packed_view
-from inkreel.actors.lib.tracing.compiled import Array, f32, inlined, kernel, u32
 
 _WINDOW = 7
 _BAND_PIXELS = 1 << 18  # between cancel checks

@@ -7,8 +7,8 @@ import numpy as np
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Interpolation
 
+from inkreel.actors.lib.jit.compiled import Array, f32, helper, i32, inlined, kernel, u32, u64
 from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks, Pixels, Size, all_blocks
-from inkreel.actors.lib.tracing.compiled import Array, f32, helper, i32, inlined, kernel, u32, u64
 
 Planes = tuple[Array, Array, Array]
 Weights = tuple[float, ...]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from av.video.frame import VideoFrame
 
+from inkreel.actors.lib.jit.compiled import Array, f32, helper, kernel
 from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks, Pixels, Size
 from inkreel.actors.lib.media.video_planes import MIDDLE, Changes, Planes, Weights, is_cosited, pixel_of, planes_of
-from inkreel.actors.lib.tracing.compiled import Array, f32, helper, kernel
 
 _MOST_TOUCHED = 0.06  # of the blocks; beyond it the scaler is quicker
 _SHARPNESS = 0.6

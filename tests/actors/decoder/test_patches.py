@@ -7,13 +7,13 @@ from scipy.ndimage import binary_dilation, gaussian_filter
 
 from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.clip import flattened
-from inkreel.actors.lib.tracing.matching import Backdrop
-from inkreel.actors.lib.tracing.patches import trace_patch
-from inkreel.actors.lib.tracing.steady import HOLD_LEVELS
-from inkreel.actors.lib.tracing.trace import trace
+from inkreel.actors.lib.tracing.pipeline import trace
+from inkreel.actors.lib.tracing.temporal.patch_matching import Backdrop
+from inkreel.actors.lib.tracing.temporal.patch_tracing import trace_patch
+from inkreel.actors.lib.tracing.temporal.steadying import HOLD_LEVELS
 from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
-from tests.actors.lib.tracing.test_steady import noisy
+from tests.actors.lib.tracing.temporal.test_steadying import noisy
 from tests.clips import STAGE, staged
 from tests.vectors import paints, rendered, shown
 

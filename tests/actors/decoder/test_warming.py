@@ -10,20 +10,21 @@ from numba.core.dispatcher import Dispatcher
 from inkreel.actors.decoder import warming
 from inkreel.actors.decoder.steadied import steadied
 from inkreel.actors.lib.media.source import Source
-from inkreel.actors.lib.tracing import patches, trace
+from inkreel.actors.lib.tracing.temporal.patch_tracing import trace_patch
+from inkreel.actors.lib.tracing.warming import warm_up
 from inkreel.schemas.settings import Sampling, Tracing
 
 def loaded():
     kernels = [each for each in gc.get_objects() if isinstance(each, Dispatcher)]
     return {(each.__name__, signature) for each in kernels for signature in each.signatures}
 
-trace.warm_up(), warming.warm_up()
+warm_up(), warming.warm_up()
 before, count = loaded(), 0
 for sampling in (Sampling(), Sampling(max_size=601), Sampling(crop=(0, 40, 400, 300))):
     with Source(Path(sys.argv[1])) as source:
         for _, layers in steadied(source.frames(sampling, reuse=True), Tracing(), source.info):
             for layer in layers[1:]:
-                patches.trace_patch(layer.pixels, (0, 0), (640, 360), Tracing(), layer.palette, lambda: None)
+                trace_patch(layer.pixels, (0, 0), (640, 360), Tracing(), layer.palette, lambda: None)
                 count += 1
 print(count > 0, [name for name, _ in loaded() - before])
 """

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from inkreel.actors.lib.tracing import version
-from inkreel.actors.lib.tracing.trace import warm_up
+from inkreel.actors.lib.jit.cache import COMPILING, cache_folder
+from inkreel.actors.lib.tracing.warming import warm_up
 from tests.clips import numbered_clip
 from tests.pictures import picture
 
@@ -18,8 +18,8 @@ def test_a_cache_that_cannot_be_written_is_named(own_host, tmp_path):
 @pytest.fixture
 def without_video_code(own_host, tmp_path):
     warm_up()
-    cache = tmp_path / "cache" / "inkreel" / "kernels" / version.cache_folder().name
-    shutil.copytree(version.cache_folder(), cache, ignore=shutil.ignore_patterns("raster.*", "*.tmp*"))
+    cache = tmp_path / "cache" / "inkreel" / "kernels" / cache_folder().name
+    shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns("raster.*", "*.tmp*"))
     own_host.env["XDG_CACHE_HOME"] = str(tmp_path / "cache")
     return own_host
 
@@ -28,7 +28,7 @@ def test_compiling_is_announced_and_holds_up_no_cancel(without_video_code, tmp_p
     host, clip = without_video_code, numbered_clip(tmp_path / "in.mp4", count=3)
     host.ops("trace", clip, "-o", tmp_path / "a.zip")
     command = host.popen("export", tmp_path / "a.zip", "-o", tmp_path / "a.mp4")
-    assert command.stderr.readline().strip() == version.COMPILING
+    assert command.stderr.readline().strip() == COMPILING
     *_, task = host.client.tasks()
     host.client.cancel(task.id)
     assert "[canceled]" in command.communicate()[1]

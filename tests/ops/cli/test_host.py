@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from inkreel.actors.lib.tracing.version import COMPILING
+from inkreel.actors.lib.jit.cache import COMPILING
 from tests.hosts import is_gone
 from tests.pictures import animation, picture
 

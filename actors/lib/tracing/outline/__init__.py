@@ -1,0 +1,1 @@
+"""Turns regions into lines and curves."""

@@ -1,0 +1,1 @@
+"""Fits lines and curves to a row of points."""

@@ -1,0 +1,1 @@
+"""Gives each region a flat colour or a gradient."""

@@ -1,0 +1,1 @@
+"""Finds the artwork's original colours."""

@@ -1,0 +1,1 @@
+"""Finds the bands that one gradient paints better than flat colours do."""

@@ -1,0 +1,101 @@
+"""`centerline`: each stroke of the pen as one path with a width, for plotters and engravers."""
+
+import numpy as np
+from scipy import ndimage
+
+from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.jit.compiled import Array
+from inkreel.actors.lib.tracing.emit.paths import write_paths
+from inkreel.actors.lib.tracing.emit.shapes import grouped
+from inkreel.actors.lib.tracing.outline.points import X
+from inkreel.actors.lib.tracing.presets.ink.cover import inked
+from inkreel.actors.lib.tracing.presets.ink.pens import Pens, pens_of
+from inkreel.actors.lib.tracing.presets.ink.separation import Ink, ink_of
+from inkreel.actors.lib.tracing.presets.strokes.fitting import fit_stroke
+from inkreel.actors.lib.tracing.presets.strokes.gauging import RADIUS, samples_of
+from inkreel.actors.lib.tracing.presets.strokes.joining import Stroke, strokes_of
+from inkreel.actors.lib.tracing.presets.strokes.network import nodes_of
+from inkreel.actors.lib.tracing.presets.strokes.skeleton import Chains, chains_of
+from inkreel.actors.lib.tracing.segment.distance import UNIT, spread
+from inkreel.actors.lib.tracing.subject import Subject
+
+_SOLID_WIDTHS, _SOLIDS_ACROSS = 5, 40  # ink wider than so many usual strokes and this part of the picture is an area
+_LONG_STROKE, _STROKES_ACROSS = 18, 14  # unless it covers so many squares of half its width, and is no wider than this
+_WIDTH_RATIO = 1.12  # between one width and the next
+_PINHOLES = 6.0  # each hole in the ink would become a loop of the pen
+_BANDS = 16
+
+
+def draw(subject: Subject) -> Drawing:
+    ink = ink_of(subject, _PINHOLES)
+    pens, style = pens_of(subject, ink), subject.style()
+    cover, chains, samples = _skeleton(ink, subject)
+    slack = subject.slack * (2 if ink.grainy else 1)
+    strokes = list(strokes_of(nodes_of(chains, samples, slack, subject.check), cover, subject.check))
+    shapes = []
+    for stroke, width in sorted(zip(strokes, _widths(strokes), strict=True), key=lambda one: _turn(one[0], len(cover))):
+        subject.check()
+        # The middle of a hairline is less certain than that of a stroke with an inside.
+        miss = 1.2 * style.tolerance[1] + (0.03 * width + 0.2 * (width < 2)) * slack
+        pieces = fit_stroke(stroke.places, width, stroke.closed, miss)
+        paint = _color(stroke, pens, cover.shape)
+        shapes.append(Shape(_path(pieces, stroke.closed, style.scale), paint, round(width * style.scale, 1)))
+    return Drawing(*subject.size, style.scale, grouped(tuple(shapes)) if len(pens.colors) > 1 else tuple(shapes))
+
+
+def _skeleton(ink: Ink, subject: Subject) -> tuple[Array, Chains, Array]:
+    """The cover, its chains and their samples. An area has no middle line worth drawing, so it is outlined."""
+    mask = np.repeat(ink.runs.owners.astype(bool), _lengths(ink)).reshape(ink.cover.shape)
+    cover = np.where(mask == inked(ink.cover), ink.cover, mask * np.uint8(255))
+    chains = chains_of(mask)
+    subject.check()
+    samples = samples_of(cover, chains)
+    if not len(samples):
+        return cover, chains, samples
+    widths, longer = 2 * samples[:, RADIUS], max(subject.size)
+    usual = min(float(np.median(widths)), max(longer / _SOLIDS_ACROSS, 2))
+    solid = max(_SOLID_WIDTHS * usual, longer / _SOLIDS_ACROSS, 12)
+    if widths.max() < solid:
+        return cover, chains, samples
+    subject.check()
+    pen = max(min(usual, longer / 150), 2)
+    depths = spread(~np.pad(mask, 1))[1:-1, 1:-1]
+    insides, count = ndimage.label(depths > (pen + 0.5) * UNIT)
+    radii, deep = np.zeros(count + 1), depths >= solid / 2 * UNIT
+    np.maximum.at(radii, insides[deep], depths[deep] / UNIT)
+    compact = np.bincount(insides[mask], minlength=count + 1) < _LONG_STROKE * radii**2
+    hollow = (compact | (2 * radii > longer / _STROKES_ACROSS))[insides]
+    cover[hollow], mask[hollow] = 0, False
+    subject.check()
+    return cover, (chains := chains_of(mask)), samples_of(cover, chains)
+
+
+def _lengths(ink: Ink) -> Array:
+    return np.asarray((np.diff(ink.runs.ends, prepend=0) - 1) % ink.cover.shape[1] + 1)
+
+
+def _widths(strokes: list[Stroke]) -> list[float]:
+    """In steps from the commonest, so that one pen has one width."""
+    if not strokes:
+        return []
+    widths, lengths = np.array([(stroke.width, len(stroke.places)) for stroke in strokes]).T
+    usual = max(round(float(np.percentile(widths, 50, weights=lengths, method="inverted_cdf")), 1), 0.1)
+    return list(map(float, usual * _WIDTH_RATIO ** np.rint(np.log(widths / usual) / np.log(_WIDTH_RATIO))))
+
+
+def _turn(stroke: Stroke, height: int) -> tuple[int, float]:
+    """To and fro down the page, which keeps a plotter's travel short."""
+    x, y = stroke.places[0]
+    band = int(y * _BANDS / height)
+    return band, -x if band % 2 else x
+
+
+def _color(stroke: Stroke, pens: Pens, shape: tuple[int, ...]) -> int:
+    x, y = stroke.places.astype(np.int64).clip(0, (shape[1] - 1, shape[0] - 1)).T
+    return int(pens.colors[np.bincount(pens.at(y, x)).argmax()])
+
+
+def _path(pieces: Array, closed: bool, scale: int) -> str:
+    """A dot is the shortest line, since plotters skip one of no length."""
+    path = write_paths(pieces.astype(np.float32), np.array([[0, 0, len(pieces)]]), scale, closed)[0]
+    return path or "M{} {}h1".format(*np.rint(pieces[0, X : X + 2] * scale).astype(int))

@@ -1,0 +1,1 @@
+"""Tells ink from paper, for the presets `lineart` and `centerline`."""

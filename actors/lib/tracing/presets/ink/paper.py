@@ -1,0 +1,81 @@
+"""How bright the paper is in each place, on a coarse grid: as it would look there without ink."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from inkreel.actors.lib.jit.compiled import Array
+from inkreel.actors.lib.tracing.presets.ink.grids import closed, least_around, most_around, quantiles
+
+_WIDEST_STROKE = 9  # cells
+_FALL_ACROSS = 4.0  # light may fall by this factor from one side of the picture to the other
+_DEEPEST_SHADOW = 0.5  # anything darker than this share of the paper around it is solid ink
+_UNEVEN = 0.94  # the dimmest paper over the brightest, past which this is a photo and not a scan
+_EVEN_SHARE = 0.4  # of the cells; if so many have one level, the light is even
+_NARROWEST_WASH = 13  # fine cells
+_DEEPEST_WASH, _DEEPEST_BARE_WASH = 0.62, 0.3  # shares of the usual ink's depth
+
+
+class Paper(NamedTuple):
+    levels: Array  # float32
+    sheet: Array  # false where the picture shows what lies around the sheet
+
+
+def paper_of(brightest: Array) -> Paper:
+    """From the brightest pixel of each cell."""
+    levels, sheet = np.maximum(brightest, 1).astype(np.float32), np.ones(brightest.shape, bool)
+    usual = quantiles(levels, 0.8)[0]
+    if np.mean(np.abs(levels - usual) <= 1) > _EVEN_SHARE:
+        return Paper(np.full_like(levels, usual), sheet)
+    unclosed, levels = levels, closed(levels, _WIDEST_STROKE)
+    dark = _DEEPEST_SHADOW * _envelope(levels)
+    solid = levels < dark
+    dim, bright = np.percentile(levels[~solid], (10, 90))
+    if dim < _UNEVEN * bright:
+        sheet = ~most_around(_table(unclosed < dark), 5)
+    if solid.any():
+        unsure = most_around(solid, 5)
+        known = ndimage.distance_transform_cdt(solid if unsure.all() else unsure, "taxicab", False, True)
+        levels = levels[tuple(known)]
+    # A cell on a shadow's edge has its brightest pixel outside the shadow.
+    return Paper(ndimage.uniform_filter(least_around(levels, 3), 3), sheet)
+
+
+def with_washes(paper: Array, darkest: Array, brightest: Array, faintest: float, usual_ink: float) -> Array:
+    """A wide pale area that lines enclose is colouring, and serves as paper for them. All on the fine grid."""
+    levels = closed(darkest // 2 + brightest // 2, _NARROWEST_WASH)
+    depths = 1 - levels / paper
+    washed = (depths < _DEEPEST_WASH * usual_ink) & (depths > faintest / 2)
+    wide = least_around(washed, _NARROWEST_WASH)
+    if not wide.any():
+        return paper
+    areas, count = ndimage.label(washed)
+    rims = washed & ~least_around(washed, 3)
+    lined = least_around(darkest, 5)[rims] < paper[rims] * (1 - 0.75 * usual_ink)
+    enclosed = np.bincount(areas[rims], lined - 0.6, count + 1) > 0
+    pale = np.bincount(areas[wide], depths[wide] - _DEEPEST_BARE_WASH * usual_ink, count + 1) < 0
+    kept = (pale | enclosed) & (np.bincount(areas[wide], minlength=count + 1) > 0)
+    if not kept.any():
+        return paper
+    levels = np.where(kept[areas], levels, np.uint8(255))
+    # Its tips are too narrow to count as wide, but are as dark as the rest of it.
+    reached = least_around(levels, 4 * _NARROWEST_WASH + 1)
+    levels = np.where(np.abs(darkest - reached.astype(np.float32)) < faintest / 2 * paper, reached, levels)
+    return np.asarray(np.minimum(paper, least_around(levels, 3)))
+
+
+def _envelope(levels: Array) -> Array:
+    """The brightest that any cell's paper could be, going by the others and by how fast light may fall."""
+    logs, slope = np.log(levels), np.log(_FALL_ACROSS) / max(levels.shape)
+    for _ in range(4):
+        fall = slope * np.arange(logs.shape[1])
+        logs = np.rot90(np.maximum.accumulate(logs + fall, axis=1) - fall)
+    return np.asarray(np.exp(logs))
+
+
+def _table(solid: Array) -> Array:
+    """The dark areas that lie along the picture's edge, rather than just reach it."""
+    areas, count = ndimage.label(solid)
+    lengths = np.bincount(np.concatenate([areas[0], areas[-1], areas[:, 0], areas[:, -1]]), minlength=count + 1)
+    return np.asarray(solid & (lengths >= np.sqrt(np.bincount(areas.reshape(-1))))[areas])

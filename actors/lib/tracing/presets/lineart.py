@@ -1,0 +1,38 @@
+"""`lineart`: the ink as filled outlines, on no background."""
+
+import numpy as np
+
+from inkreel.actors.lib.drawing.model import Drawing
+from inkreel.actors.lib.tracing.emit.shapes import shapes_of
+from inkreel.actors.lib.tracing.paint.ramps import no_ramps
+from inkreel.actors.lib.tracing.presets.ink.pens import pens_of
+from inkreel.actors.lib.tracing.presets.ink.separation import ink_of
+from inkreel.actors.lib.tracing.segment.runs import extents, label_map, runs_of_labels
+from inkreel.actors.lib.tracing.segment.segmentation import Segmentation
+from inkreel.actors.lib.tracing.segment.stacking import arrange
+from inkreel.actors.lib.tracing.subject import Subject
+from inkreel.actors.lib.tracing.tones import tones_of
+
+_GRAINY_SLACK = 1.6
+
+
+def draw(subject: Subject) -> Drawing:
+    ink = ink_of(subject)
+    pens, runs = pens_of(subject, ink), ink.runs
+    if len(pens.colors) > 1:
+        labels = label_map(runs)[1:-1, 1:-1] - 1
+        y, x = np.nonzero(labels)
+        labels[y, x] += pens.at(y, x)
+        runs = runs_of_labels(labels)
+    colors = np.append(np.uint32(0), pens.colors)
+    # Whatever its colour, ink is outlined as black whose opacity is its cover.
+    pixels = np.left_shift(ink.cover, 24, dtype=np.uint32)
+    pixels.flags.writeable = False
+    areas = extents(runs, len(colors))[:, 4]
+    parts = Segmentation(runs, areas, tones_of(colors & 255), colors, np.zeros(len(colors), np.int64), no_ramps())
+    style = subject.style()
+    if ink.grainy:
+        faint, least, most, dense, stress = style.tolerance
+        style = style._replace(tolerance=(faint, _GRAINY_SLACK * least, _GRAINY_SLACK * most, dense, stress))
+    stacked = subject.settings.layering == "stacked"
+    return Drawing(*subject.size, style.scale, shapes_of(pixels, arrange(parts), style, stacked, subject.check))

@@ -1,0 +1,40 @@
+"""Outlines that follow the sides of pixels exactly."""
+
+import numpy as np
+
+from inkreel.actors.lib.jit.compiled import Array, i64, kernel
+from inkreel.actors.lib.tracing.outline.loops import HEADING, middle_of, walk, way_of
+from inkreel.actors.lib.tracing.outline.outlines import Outlines
+from inkreel.actors.lib.tracing.outline.points import KIND, LINE, X, Y, moved
+from inkreel.actors.lib.tracing.segment.stacking import Stack
+
+
+def square_outlines(regions: Stack) -> Outlines:
+    """The loops come in reading order."""
+    runs, labels = regions.runs, regions.labels
+    side_count = 2 * (len(runs.ends) + np.count_nonzero(labels[1:] != labels[:-1]))
+    pieces, loops = np.empty((5 * len(runs.ends), 8), np.float32), np.empty((len(runs.ends), 3), np.int64)
+    room = np.zeros(labels.size, bool), np.empty((side_count, 4), np.int32)
+    return Outlines(pieces, loops[: _draw(*runs, labels.reshape(-1), regions.colors, *room, pieces, loops)])
+
+
+@kernel
+def _draw(
+    rows: Array, ends: Array, owners: Array, labels: Array, colors: Array,
+    seen: Array, sides: Array, pieces: Array, loops: Array,
+) -> int:  # fmt: skip
+    stride, found, used = i64(ends[-1]) + 2, 0, 0
+    for y in range(len(rows) - 1):
+        for run in range(rows[y], rows[y + 1]):
+            x = i64(ends[run - 1]) * (run > rows[y])
+            if seen[(y + 1) * stride + x + 1] or not colors[owners[run]]:
+                continue
+            count, first = walk(labels, stride, x, y, seen, sides)[0], used
+            for i in range(count):
+                if sides[i, HEADING] != sides[(i + 1) % count, HEADING]:
+                    pieces[used, X], pieces[used, Y] = moved(middle_of(sides, i), way_of(sides[i, HEADING]), 0.5)
+                    pieces[used, KIND], used = LINE, used + 1
+            pieces[used, X], pieces[used, Y], pieces[used, KIND] = pieces[first, X], pieces[first, Y], LINE
+            loops[found, 0], loops[found, 1], loops[found, 2] = owners[run], first, used + 1
+            found, used = found + 1, used + 1
+    return found

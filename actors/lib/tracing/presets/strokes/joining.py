@@ -1,0 +1,159 @@
+"""From a network of chains to the strokes of a pen, which run straight on through junctions."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from inkreel.actors.lib.jit.compiled import Array, Check
+from inkreel.actors.lib.tracing.presets.strokes.gauging import RADIUS, reach
+from inkreel.actors.lib.tracing.presets.strokes.network import Arm, Node
+
+_STRAIGHT_ON = -0.75  # the cosine between two arms that one stroke may join
+_ONE_PEN = 1.5  # the ratio of widths past which a stroke is two
+_GENTLE_BEND = 0.35  # radians
+_DEEPEST_SPLIT = 4
+
+
+class Stroke(NamedTuple):
+    places: Array  # about a pixel apart; a closed stroke does not repeat its first
+    width: float
+    closed: bool
+
+
+class _Lead(NamedTuple):
+    """How an arm leaves its node, judged from beyond the node's blot."""
+
+    skipped: int
+    place: Array
+    way: Array
+    radius: float
+
+
+def strokes_of(nodes: list[Node], cover: Array, check: Check) -> Iterator[Stroke]:
+    leads: dict[Arm, _Lead] = {}
+    for node in nodes:
+        check()
+        _sharpen_fork(node, cover)
+    for node in nodes:
+        check()
+        if len(node.arms) == 2 and not (node.pinned or node.is_corner):
+            leads |= {arm: _Lead(0, node.place, np.zeros(2), node.radius) for arm in node.arms}
+            node.arms[0].onward, node.arms[1].onward = reversed(node.arms)
+            continue
+        leads.update(here := {arm: _lead(arm) for arm in node.arms})
+        if len(here) == 1:
+            node.place = _tip(node, here[node.arms[0]], cover)
+        elif here:
+            node.place = node.place if node.pinned else _crossing(node, list(here.values()))
+            _pair(here)
+    drawn = set[Arm]()
+    for start in sorted(leads, key=lambda arm: arm.onward is not None):
+        check()
+        stretches = []
+        arm: Arm | None = start
+        while arm and arm not in drawn:
+            drawn |= {arm, arm.back}
+            stretches.append(_stretch(arm, leads[arm], leads[arm.back]))
+            arm = arm.back.onward
+        if stretches:
+            samples = np.concatenate([stretches[0][:1], *(stretch[1:] for stretch in stretches)])
+            yield from _by_width(samples, start.onward is not None and len(samples) > 4, _DEEPEST_SPLIT)
+
+
+def _lead(arm: Arm) -> _Lead:
+    samples, node = arm.samples, arm.node
+    if len(node.arms) == 1:  # a square end's skeleton veers into one of its corners
+        blot = np.flatnonzero(np.arange(len(samples)) <= 1.2 * samples[:, RADIUS] + 1)[-1]
+    else:
+        moved = math.dist(node.place, samples[0, :RADIUS]) if len(node.arms) > 3 or node.pinned else 0
+        blot = round((1.2 * node.radius + 1 + moved) * (1.0 if len(node.arms) > 2 else 0.7))
+    skipped = int(min(blot, (len(samples) - 1) // 2))
+    span = round(1.5 * samples[skipped, RADIUS]) + 3
+    ahead = samples[skipped : skipped + 2 * span]
+    half = max(len(ahead) // 2, 1)
+    near, far = ahead[:half].mean(axis=0), ahead[-half:].mean(axis=0)
+    place, way = near[:RADIUS], _unit(far[:RADIUS] - near[:RADIUS])
+    if len(node.arms) > 1 and len(samples) > 2 * skipped + 3 * span:
+        further = samples[skipped + 2 * span : skipped + 3 * span, :RADIUS].mean(axis=0)
+        bend = _unit(further - far[:RADIUS]) - way
+        if math.hypot(*bend) < _GENTLE_BEND:  # an arc goes on bending through the blot
+            back = (skipped + span / 2) / span
+            place, way = place - back * span * _unit(way - bend * (1 + back) / 2), _unit(way - bend * (0.5 + back))
+    return _Lead(skipped, place, way, min(near[RADIUS], far[RADIUS]))
+
+
+def _unit(way: Array) -> Array:
+    return way / (math.hypot(*way) + 1e-9)
+
+
+def _tip(node: Node, lead: _Lead, cover: Array) -> Array:
+    """Where a round cap ends just with the ink."""
+    last = node.arms[0].samples[lead.skipped]
+    if not lead.way.any():
+        return node.place
+    ink = reach(cover, last[0], last[1], -lead.way[0], -lead.way[1], 4 * lead.radius + lead.skipped + 4.0)
+    return np.asarray(last[:RADIUS] - lead.way * max(ink - lead.radius, 0))
+
+
+def _sharpen_fork(node: Node, cover: Array) -> None:
+    """The sides of a sharp V run together well before its point, so its skeleton is a Y. Makes it a V again."""
+    for stem in node.arms if len(node.arms) == 3 else ():
+        if len(stem.back.node.arms) == 1:
+            a, b = (_lead(arm) for arm in node.arms if arm is not stem)
+            opening, middle = math.dist(a.way, b.way), (a.way + b.way) / 2
+            if (
+                opening < 1
+                and _lead(stem).way @ middle < -0.85
+                and stem.length * opening < 3 * (a.radius + b.radius) / 2
+            ):
+                node.place = _tip(stem.back.node, _lead(stem.back), cover)
+                node.pinned = True
+                stem.remove()
+                return
+
+
+def _crossing(node: Node, leads: list[_Lead]) -> Array:
+    """The place nearest to the lines of all arms. Thinning pulls a junction towards its side arm."""
+    normals = np.array([(-lead.way[1], lead.way[0]) for lead in leads])
+    offsets = (normals * ([lead.place for lead in leads] - node.place)).sum(axis=1)
+    shift = np.linalg.solve(normals.T @ normals + 0.05 * np.eye(2), normals.T @ offsets)
+    return np.asarray(node.place + shift * min(1, node.radius / (math.hypot(*shift) + 1e-9)))
+
+
+def _pair(leads: dict[Arm, _Lead]) -> None:
+    for a, b in sorted(combinations(leads, 2), key=lambda pair: leads[pair[0]].way @ leads[pair[1]].way):
+        straight = leads[a].way @ leads[b].way < _STRAIGHT_ON
+        if not (a.onward or b.onward) and (straight or len(leads) == 2):
+            a.onward, b.onward = b, a
+
+
+def _stretch(arm: Arm, start: _Lead, stop: _Lead) -> Array:
+    """From node to node, in straight lines across their blots."""
+    body = arm.samples[start.skipped : len(arm.samples) - stop.skipped]
+
+    def approach(node: Node, end: Array) -> Array:
+        count = max(round(math.dist(node.place, end[:RADIUS])), 1)
+        origin = np.append(node.place, end[RADIUS])
+        return np.asarray(origin + (np.arange(count) / count)[:, None] * (end - origin))
+
+    return np.concatenate([approach(arm.node, body[0]), body, approach(arm.back.node, body[-1])[::-1]])
+
+
+def _by_width(samples: Array, closed: bool, depth: int) -> Iterator[Stroke]:
+    radii, count = samples[:, RADIUS], len(samples)
+    radius = float(np.median(radii))
+    shortest = round(radius) + 6
+    if depth and count > 2 * shortest:
+        places = np.arange(shortest, count - shortest)
+        sums = np.cumsum(np.log(radii / radius))
+        split = places[(np.abs(sums[places] - sums[-1] * places / count) / np.sqrt(places * (count - places))).argmax()]
+        thin, thick = sorted((np.median(radii[:split]), np.median(radii[split:])))
+        # A stroke may swell or taper over a short stretch.
+        if thick > _ONE_PEN * thin * (1 + (4 * thick + 4) / min(split, count - split) / 3) + 0.2:
+            yield from _by_width(samples[: split + 1], False, depth - 1)
+            yield from _by_width(samples[split:], False, depth - 1)
+            return
+    yield Stroke(samples[: count - closed, :RADIUS], 2 * radius, closed)

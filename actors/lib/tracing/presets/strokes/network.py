@@ -1,0 +1,127 @@
+"""Clears a skeleton of what thinning invents: spurs at corners, and a crossing split into two forks."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count, pairwise
+
+import numpy as np
+
+from inkreel.actors.lib.jit.compiled import Array, Check
+from inkreel.actors.lib.tracing.presets.strokes.gauging import RADIUS
+from inkreel.actors.lib.tracing.presets.strokes.skeleton import Chains
+
+_SPUR_RADII, _SPUR_PX = 0.8, 1.0  # how far a branch must stand out of the stroke that it leaves
+_BRIDGE_RADII = 1.5  # of both forks together
+_MOST_ARMS = 14
+_LONGEST_JOIN = 16_384  # samples; each join copies them
+
+
+@dataclass(eq=False)
+class Node:
+    """An end or a junction."""
+
+    place: Array
+    radius: float
+    arms: list["Arm"] = field(default_factory=list)
+    pinned: bool = False  # its place is final
+
+    @property
+    def is_corner(self) -> bool:
+        """Of a node with two arms: whether both are long, and meet at an angle."""
+        span = round(5 * self.radius) + 4
+        if min(len(arm.samples) for arm in self.arms) <= span:
+            return False
+        ahead, behind = (arm.samples[span // 2, :RADIUS] for arm in self.arms)
+        return math.dist(ahead, behind) < 0.88 * (math.dist(ahead, self.place) + math.dist(behind, self.place))
+
+
+class Arm:
+    """A chain as seen from one of its ends."""
+
+    back: "Arm"  # from its other end
+    onward: "Arm | None" = None  # where the stroke goes on, across the node
+
+    def __init__(self, samples: Array, node: Node) -> None:
+        self.samples, self.node = samples, node
+        node.arms.append(self)
+
+    @property
+    def length(self) -> float:
+        return 1.1 * (len(self.samples) - 1)  # some steps are diagonal
+
+    def remove(self) -> None:
+        self.node.arms.remove(self)
+        self.back.node.arms.remove(self.back)
+
+
+def nodes_of(chains: Chains, samples: Array, slack: float, check: Check) -> list[Node]:
+    by_pixel: dict[bytes, Node] = {}
+    for first, end in pairwise(chains.firsts.tolist()):
+        check()
+        start, stop = (
+            by_pixel.setdefault(chains.pixels[i].tobytes(), Node(samples[i, :RADIUS], samples[i, RADIUS]))
+            for i in (first, end - 1)
+        )
+        _connect(samples[first:end], start, stop)
+    nodes = list(by_pixel.values())
+    _prune(nodes, slack, check)
+    for bridge in sorted((arm for node in nodes for arm in node.arms), key=lambda arm: len(arm.samples)):
+        check()
+        _contract(bridge)
+    return [node for node in nodes if node.arms]
+
+
+def _connect(samples: Array, start: Node, stop: Node) -> tuple[Arm, Arm]:
+    out, back = Arm(samples, start), Arm(samples[::-1], stop)
+    out.back, back.back = back, out
+    return out, back
+
+
+def _prune(nodes: list[Node], slack: float, check: Check) -> None:
+    """The least spur first, one at a time. A real branch then grows longer with each whisker taken from it."""
+    spurs, serials = list[tuple[float, int, Arm]](), count()
+
+    def consider(arms: Iterable[Arm]) -> None:
+        for arm in arms:
+            standing_out = arm.length + arm.back.node.radius - arm.node.radius
+            if len(arm.back.node.arms) == 1 and standing_out < _SPUR_RADII * arm.node.radius + _SPUR_PX * slack:
+                heappush(spurs, (standing_out, next(serials), arm))
+
+    consider(arm for node in nodes for arm in node.arms)
+    while spurs:
+        check()
+        arm = heappop(spurs)[2]
+        if len(arm.node.arms) > 2 and arm in arm.node.arms:
+            arm.remove()
+            consider(_pass_through(arm.node))
+
+
+def _pass_through(node: Node) -> tuple[Arm, ...]:
+    """Joins the chains at what is no longer a junction, unless it is a corner."""
+    if len(node.arms) != 2 or node.arms[0].back is node.arms[1]:
+        return ()
+    a, b = node.arms
+    if node.is_corner or len(a.samples) + len(b.samples) > _LONGEST_JOIN:
+        return ()
+    a.remove()
+    b.remove()
+    return _connect(np.concatenate([a.back.samples, b.samples[1:]]), a.back.node, b.back.node)
+
+
+def _contract(bridge: Arm) -> None:
+    near, far = bridge.node, bridge.back.node
+    if bridge not in near.arms or min(len(near.arms), len(far.arms)) < 3:
+        return
+    longest = _BRIDGE_RADII * (near.radius + far.radius)
+    crowded = near is not far and len(near.arms) + len(far.arms) > _MOST_ARMS
+    if crowded or max(bridge.length, math.dist(near.place, far.place)) > longest:
+        return
+    bridge.remove()
+    if near is not far:
+        near.place = np.average([near.place, far.place], axis=0, weights=[len(near.arms), len(far.arms)])
+        near.radius = max(near.radius, far.radius)
+        for arm in far.arms:
+            arm.node = near
+        near.arms, far.arms = near.arms + far.arms, []

@@ -1,0 +1,1 @@
+"""Divides the pixels into regions."""

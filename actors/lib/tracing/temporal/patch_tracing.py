@@ -1,0 +1,64 @@
+"""A patch's drawing, in the coordinates of its frame."""
+
+import re
+
+import numpy as np
+from msgspec.structs import replace
+
+from inkreel.actors.lib.drawing.model import Drawing, Gradient, Linear
+from inkreel.actors.lib.drawing.table import ShapeTable
+from inkreel.actors.lib.jit.compiled import Array, Check
+from inkreel.actors.lib.jit.pixels import packed_view
+from inkreel.actors.lib.tracing.emit.shapes import shapes_of
+from inkreel.actors.lib.tracing.paint.painting import segment
+from inkreel.actors.lib.tracing.paint.palette import recolored
+from inkreel.actors.lib.tracing.scene import Scene
+from inkreel.actors.lib.tracing.segment.runs import label_map, runs_of_labels
+from inkreel.actors.lib.tracing.segment.segmentation import Segmentation
+from inkreel.actors.lib.tracing.segment.stacking import arrange
+from inkreel.actors.lib.tracing.tuning import style_of
+from inkreel.schemas.settings import Tracing
+
+_OPAQUE = np.uint32(0xFF000000)
+_OPENING = re.compile(rb"M(-?\d+) ?(-?\d+)")  # the only absolute place in a path
+
+
+def trace_patch(
+    pixels: Array, origin: tuple[int, int], frame: tuple[int, int], settings: Tracing, palette: bytes, check: Check
+) -> Drawing:
+    """It covers the opaque pixels. Those with less alpha are context: they show how its edges and colours go on.
+
+    Among clear surroundings no shape runs on beneath the patch's outline, where it would show as a hairline.
+    """
+    scene, packed = Scene.unpack(palette), packed_view(pixels)
+    style = style_of(settings, scene.look, frame[0] * frame[1], clip=True)
+    seen, covered = np.where(packed > 0, packed | _OPAQUE, packed), packed >= _OPAQUE
+    own = packed * covered
+    seen.flags.writeable = own.flags.writeable = False
+    parts = _within(recolored(segment(seen, style, check), settings, scene), covered)
+    table = ShapeTable.of(shapes_of(own, arrange(parts), style, True, check, patch=True))
+    x, y = (side * style.scale for side in origin)
+    paths = _OPENING.sub(lambda found: b"M%d %d" % (int(found[1]) + x, int(found[2]) + y), table.paths)
+    gradients = {index: _moved(gradient, x, y) for index, gradient in table.gradients.items()}
+    return Drawing(*frame, style.scale, ShapeTable(paths, table.colors, gradients))
+
+
+def _within(parts: Segmentation, covered: Array) -> Segmentation:
+    """The rest becomes a new first part, which is clear."""
+
+    def after_clear(column: Array) -> Array:
+        return np.concatenate([np.zeros_like(column[:1]), column])
+
+    return parts._replace(
+        runs=runs_of_labels(label_map(parts.runs)[1:-1, 1:-1] * covered),
+        areas=np.concatenate([[np.count_nonzero(~covered)], parts.areas]).astype(parts.areas.dtype),
+        tones=after_clear(parts.tones),
+        colors=after_clear(parts.colors),
+        ramp_rows=after_clear(parts.ramp_rows),
+    )
+
+
+def _moved(gradient: Gradient, x: int, y: int) -> Gradient:
+    if isinstance(gradient, Linear):
+        return replace(gradient, x1=gradient.x1 + x, y1=gradient.y1 + y, x2=gradient.x2 + x, y2=gradient.y2 + y)
+    return replace(gradient, cx=gradient.cx + x, cy=gradient.cy + y)

@@ -1,0 +1,112 @@
+"""Photographs, whose outlines are polygons threaded through gates."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter, minimum_filter
+
+from inkreel.actors.lib.drawing.curves import read_curves
+from inkreel.actors.lib.tracing.emit.paths import write_paths
+from inkreel.actors.lib.tracing.outline.outlines import outline
+from inkreel.actors.lib.tracing.segment.graph import borders_of
+from inkreel.actors.lib.tracing.segment.runs import runs_of_labels
+from inkreel.actors.lib.tracing.segment.segmentation import segmentation_of_labels
+from inkreel.actors.lib.tracing.segment.stacking import arrange
+from inkreel.actors.lib.tracing.tones import premultiplied
+from tests.vectors import drawn, shown, traced
+
+SIZE = 400, 300
+
+
+def clouds(seed=0, size=SIZE):
+    noise = np.random.default_rng(seed).normal(size=(size[1], size[0], 3))
+    pixels = np.full((size[1], size[0], 4), 255, np.uint8)
+    pixels[..., :3] = (128 + 700 * gaussian_filter(noise, (6, 6, 0))).clip(0, 255)
+    return pixels
+
+
+def test_a_photograph_is_close_everywhere_and_covers_its_page_exactly():
+    drawing = traced(pixels := clouds(), preset="photo")
+    assert len(drawing.shapes) > 1000
+    errors = np.abs(shown(drawing).astype(int) - pixels)
+    assert np.sqrt(np.square(errors[..., :3]).mean()) < 7
+    assert max(edge.mean() for edge in (errors[0], errors[-1], errors[:, 0], errors[:, -1])) < 6
+    assert shown(drawing, 3)[..., 3].min() == 255
+    bounds = read_curves(list(drawing.shapes)).bounds / drawing.scale
+    assert (*bounds[:, :2].min(axis=0), *bounds[:, 2:].max(axis=0)) == (0, 0, *SIZE)
+
+
+def test_a_bold_contour_in_a_photograph_is_still_a_curve():
+    pixels, cover = clouds(), drawn('<circle cx="200" cy="150" r="20"/>', SIZE, None)[..., 3:] / 255
+    pixels[..., :3] = pixels[..., :3] // 3 * (1 - cover) + 255 * cover
+    path = traced(pixels, preset="photo").shapes[-1].path
+    assert set(path) & set("cq")
+
+
+def test_a_cut_out_photograph_keeps_its_outline_and_its_hole():
+    pixels = clouds()
+    pixels[..., 3] = drawn('<path fill-rule="evenodd" d="M20 20h360v260h-360zm150 100h40v40h-40z"/>', SIZE, None)[
+        ..., 3
+    ]
+    alpha = shown(traced(pixels, preset="photo"))[..., 3]
+    assert alpha[minimum_filter(pixels[..., 3], 7) == 255].min() >= 250
+    assert alpha[minimum_filter(255 - pixels[..., 3], 3) == 255].max() == 0
+
+
+def test_a_change_in_one_corner_leaves_the_far_side_s_shapes_alone():
+    before, after = clouds(), clouds()
+    after[:40, :40] = clouds(1)[:40, :40]
+    drawings = [traced(pixels, preset="photo") for pixels in (before, after)]
+    far = [
+        {
+            shape
+            for shape, box in zip(d.shapes, read_curves(list(d.shapes)).bounds, strict=True)
+            if box[0] > 200 * d.scale
+        }
+        for d in drawings
+    ]
+    assert len(far[0] & far[1]) > 0.9 * len(far[0]) > 400
+
+
+LABELS = st.builds(
+    lambda seed, shape, count, grain: np.random.default_rng(seed).integers(0, count, shape).repeat(grain, axis=1),
+    st.integers(0, 1000),
+    st.tuples(st.integers(1, 90), st.integers(1, 40)),
+    st.sampled_from([2, 3, 40]),
+    st.integers(1, 4),
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(LABELS, st.booleans())
+def test_every_painted_region_is_outlined_once_by_one_way_or_the_other(labels, has_clear):
+    colors = np.arange(40) * 0x06030100 + 255
+    colors[0] *= not has_clear
+    pixels = premultiplied(colors[labels].astype(">u4")[..., None].view(np.uint8))
+    regions = arrange(segmentation_of_labels(labels, colors))
+    closely, sketched = (
+        outline(pixels, regions, (20.0, 0.3, 1.2, 150.0, 0.0), True, lambda: None, miss)
+        for miss in (None, (20.0, 1.3, True))
+    )
+    assert sketched.loops[:, 0].tolist() == closely.loops[:, 0].tolist()
+    assert len(write_paths(*sketched, 4)) == np.count_nonzero(regions.colors)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(LABELS)
+def test_borders_are_listed_once_with_their_whole_length(labels):
+    pairs = [
+        np.stack([a.ravel(), b.ravel()], 1) for a, b in ((labels[1:], labels[:-1]), (labels[:, 1:], labels[:, :-1]))
+    ]
+    pairs, lengths = np.unique(np.sort(np.vstack(pairs)), axis=0, return_counts=True)
+    found = borders_of(runs_of_labels(labels), np.zeros((40, 6), np.float32))[1:].tolist()
+    assert sorted(found) == [[a, b, length] for (a, b), length in zip(pairs.tolist(), lengths, strict=True) if a != b]
+
+
+@pytest.mark.parametrize("far", [9, 9_999, 10_000, 123_456_789])
+def test_coordinates_of_any_size_are_written_whole(far):
+    pieces = np.zeros((5, 8), np.float32)
+    pieces[:, :3] = (far, 0, 0), (0, 0, 3), (0, far, 3), (far, 0, 3), (far, 0, 3)
+    far = int(pieces[0, 0])
+    assert write_paths(pieces, np.array([[0, 0, 5]]), 1) == [f"M{far} 0h-{far}v{far}l{far}-{far}z"]

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis.extra.numpy import arrays
+from scipy import ndimage
+
+from inkreel.actors.lib.drawing.curves import read_curves
+from inkreel.actors.lib.tracing.presets.strokes.skeleton import chains_of
+from tests.vectors import drawn, shown, traced
+
+
+def strokes(path, width=6, cap="round"):
+    pen = f'fill="none" stroke="black" stroke-width="{width}" stroke-linecap="{cap}" stroke-linejoin="round"'
+    return traced(drawn(f'<path d="{path}" {pen}/>'), preset="centerline")
+
+
+@pytest.mark.parametrize("width", [1, 2, 5, 11])
+def test_a_line_keeps_its_ends_and_its_width(width):
+    drawing = strokes("M30 40L170 150", width)
+    (shape,) = drawing.shapes
+    (line,) = read_curves([shape]).points / drawing.scale
+    assert np.abs(np.sort(line[[0, 3]], axis=0) - [(30, 40), (170, 150)]).max() < 1
+    assert shape.stroke_width / drawing.scale == pytest.approx(width, abs=0.35)
+
+
+@pytest.mark.parametrize(
+    ("path", "count", "lines"),
+    [
+        ("M30 30h140M100 30v140", 2, 2),
+        ("M30 30l140 140M170 30L30 170", 2, 2),
+        ("M20 60l160 80M20 140l160-80", 2, 2),
+        ("M30 30h140v140H30z", 1, 3),
+        ("M40 170L100 30l60 140M62 120h76", 2, 3),
+        ("M20 70l160 25L20 120", 1, 2),
+        ("M100 100h.1", 1, 1),
+    ],
+    ids=["T", "X", "narrow X", "square", "A", "sharp V", "dot"],
+)
+def test_junctions_and_corners_add_no_stroke_and_no_node(path, count, lines):
+    drawing = strokes(path)
+    assert (len(drawing.shapes), len(read_curves(drawing.shapes).points)) == (count, lines)
+
+
+def test_a_crossed_circle_is_one_closed_stroke():
+    drawing = strokes("M40 100a60 60 0 0 0 120 0a60 60 0 0 0-120 0M15 100h170")
+    assert sorted(shape.path.endswith("z") for shape in drawing.shapes) == [False, True]
+
+
+def test_square_ends_do_not_fork():
+    assert len(read_curves(strokes("M30 60L170 110", 10, "butt").shapes).points) == 1
+
+
+def test_an_area_is_outlined():
+    drawing = traced(drawn('<path d="M40 40h120v100H40z"/><path d="M20 170h160v3H20z"/>'), preset="centerline")
+    assert len(drawing.shapes) == 2
+    assert shown(drawing)[[41, 90], 100, 3].tolist() == [255, 0]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(arrays(bool, (12, 12)))
+def test_chains_keep_every_piece_of_ink_and_stay_inside_it(mask):
+    thin = np.zeros_like(mask)
+    thin[tuple(chains_of(mask).pixels.T[::-1])] = True
+    assert not (thin & ~mask).any()
+    assert ndimage.label(thin, np.ones((3, 3)))[1] == ndimage.label(mask, np.ones((3, 3)))[1]
+
+
+def test_a_ragged_edge_grows_no_whiskers():
+    picture = drawn('<path d="M30 60q70-50 140 80" fill="none" stroke="black" stroke-width="12"/>')
+    picture[..., :3] = 255 * (picture[..., :1] > np.random.default_rng(0).integers(0, 255, (200, 200, 1)))
+    (shape,) = traced(picture, preset="centerline").shapes
+    assert np.abs(read_curves([shape]).bounds[0, [0, 2]] / 10 - (26.5, 173)).max() < 2
+
+
+def test_a_thick_ring_is_round_all_the_way():
+    drawing = strokes("M80 100a20 20 0 0 0 40 0a20 20 0 0 0-40 0z", 11)
+    nodes = read_curves(drawing.shapes).points[:, 0] / drawing.scale
+    assert len(nodes) <= 5 and np.abs(np.hypot(*(nodes - 100).T) - 20).max() < 0.5
