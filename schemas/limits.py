@@ -62,6 +62,7 @@ MAX_LISTED_REFUSALS = 32
 
 # Media
 MAX_PIXELS = 200_000_000
+MAX_TIFF_PICTURES = 10_000  # pages and their thumbnails
 MAX_FRAMES = 1_000_000
 MAX_PATCHES = 8  # over one frame's backdrop
 
