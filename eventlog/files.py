@@ -4,6 +4,7 @@ import errno
 import fcntl
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ from blake3 import blake3
 
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
+
+_reading_umask = threading.Lock()
 
 
 def digest_of(data: bytes) -> str:
@@ -91,6 +94,15 @@ def real_path(path: str | os.PathLike[str]) -> Path:
 def printable(path: str | bytes | os.PathLike[str]) -> str:
     """A file's name as text that can be stored and sent."""
     return os.fsencode(path).decode(errors="replace")
+
+
+def current_umask() -> int:
+    """Linux tells it. Elsewhere it can be read only by setting it, and for that instant it is the strictest."""
+    if sys.platform == "linux":
+        return int(Path("/proc/self/status").read_bytes().partition(b"\nUmask:")[2].split()[0], 8)
+    with _reading_umask:
+        os.umask(umask := os.umask(0o077))
+    return umask
 
 
 def free_bytes(folder: Path) -> int:

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from inkreel.schemas.delivery import Id, PathText
 from inkreel.schemas.errors import Problem
-from inkreel.schemas.fields import Digest, FilePath, Name, Packed, TaskId
+from inkreel.schemas.fields import PRIVATE, Digest, FilePath, Name, Packed, TaskId, Umask
 from inkreel.schemas.jobs import Destination
 
 
@@ -22,6 +22,7 @@ class Edit(Record, frozen=True):
     stored_operations: Digest | None = None  # in place of a list too long for the log
     revision: Id | None = None
     create: bool = False  # if the canvas is absent
+    umask: Umask = PRIVATE  # the submitter's, for a canvas that is created
 
 
 class Undo(Record, frozen=True):
@@ -34,6 +35,7 @@ class SaveAs(Record, frozen=True):
     session: Name
     source: PathText
     canvas: PathText
+    umask: Umask = PRIVATE
 
 
 class Deliver(Record, frozen=True):
@@ -49,6 +51,7 @@ class Pack(Record, frozen=True):
 class Unpack(Record, frozen=True):
     pack: FilePath
     folder: PathText
+    umask: Umask = PRIVATE
 
 
 class Unpacked(Struct, frozen=True):

@@ -18,7 +18,9 @@ FilePath = Annotated[bytes, Meta(min_length=1, max_length=4096)]  # bytes, becau
 Count = Annotated[int, Meta(ge=0, lt=2**53)]  # exact in JavaScript too
 Seconds = Annotated[float, Meta(ge=0, le=1e12)]  # the bounds also refuse NaN
 Packed = Annotated[bytes, Meta(max_length=limits.MAX_ARGUMENT_BYTES)]  # MessagePack that the scheduler never opens
+Umask = Annotated[int, Meta(ge=0, le=0o777)]
 
+PRIVATE = 0o077  # the umask of an order that was logged before orders had one
 NIL = b"\xc0"
 
 

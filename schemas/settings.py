@@ -1,28 +1,45 @@
-"""What a user chooses: which pixels to take, how to trace them, and how to write the result."""
+"""What a user chooses: which pixels to take, how to trace them, and how to write the result.
+
+Each setting is declared here alone: its type gives the limits, and its `Setting` the words. The command line, the
+Python client, HTTP, MCP and the page all take it from there. The same goes for a row of `FORMATS`.
+"""
 
 from fractions import Fraction
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from inkreel.schemas import limits
+from inkreel.schemas import forms, limits
+from inkreel.schemas.forms import Setting
+
+
+class FileFormat(NamedTuple):
+    extension: str  # empty for a folder
+    title: str
+    purpose: str
+    is_video: bool = False
+
+
+FORMATS = {
+    "svg": FileFormat(".svg", "SVG", "for any editor or page"),
+    "html": FileFormat(".html", "HTML", "a player in one file"),
+    "lottie": FileFormat(".json", "Lottie", "for apps"),
+    "mp4": FileFormat(".mp4", "MP4", "video", is_video=True),
+    "webm": FileFormat(".webm", "WebM", "video with transparency", is_video=True),
+    "gif": FileFormat(".gif", "GIF", "plays anywhere", is_video=True),
+    "bundle": FileFormat(".zip", "Bundle", "a zip of SVG frames"),
+    "frames": FileFormat("", "Folder of frames", "an SVG file for each frame"),
+}
+if TYPE_CHECKING:
+    Format = str
+else:
+    Format = Literal[*FORMATS]
+EXTENSIONS = {name: format.extension for name, format in FORMATS.items()}
+VIDEO_FORMATS = tuple(name for name, format in FORMATS.items() if format.is_video)
+MANIFEST = "manifest.json"  # in a folder of frames, and in a bundle
 
 Preset = Literal["auto", "logo", "illustration", "photo", "lineart", "pixel", "centerline", "cut"]
-Format = Literal["svg", "frames", "bundle", "lottie", "html", "mp4", "webm", "gif"]
-
-MANIFEST = "manifest.json"  # in a folder of frames, and in a bundle
-EXTENSIONS: dict[Format, str] = {
-    "svg": ".svg",
-    "frames": "",
-    "bundle": ".zip",
-    "lottie": ".json",
-    "html": ".html",
-    "mp4": ".mp4",
-    "webm": ".webm",
-    "gif": ".gif",
-}
 Standard = Literal["360p", "480p", "720p", "1080p", "1440p", "2160p", "4k", "8k"]
-VIDEO_FORMATS = ("mp4", "webm", "gif")
 PIXELS_IN = {"px": 1, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "pt": 96 / 72}
 
 Color = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
@@ -40,60 +57,163 @@ class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
 class Sampling(Settings, frozen=True):
     """Which frames, and which of their pixels. Times are seconds from the clip's first frame."""
 
-    start: Exact | None = None
-    end: Exact | None = None
-    fps: Exact | None = None
-    count: Annotated[int, Meta(ge=1, le=limits.MAX_FRAMES)] | None = None
-    at: Annotated[tuple[Exact, ...], Meta(max_length=10_000)] = ()
-    scenes: bool = False
-    crop: tuple[Offset, Offset, Positive, Positive] | None = None  # x, y, width, height as displayed
-    max_size: Positive | None = None  # the longer side, after the crop
-    source_page: Positive | None = None  # of a TIFF with several, counted from 1
+    start: Annotated[
+        Exact | None,
+        Setting("From", "Begin here, in seconds or M:SS.", "Clip", forms.TIME, unset="0:00", per_file=True),
+    ] = None
+    end: Annotated[
+        Exact | None,
+        Setting("To", "Stop just before here.", "Clip", forms.TIME, unset="the end", per_file=True),
+    ] = None
+    fps: Annotated[
+        Exact | None,
+        Setting("Frames/s", "Sample at this rate.", "Clip", forms.RATE, unset="every frame", per_file=True),
+    ] = None
+    count: Annotated[
+        Annotated[int, Meta(ge=1, le=limits.MAX_FRAMES)] | None,
+        Setting("How many", "Take this many frames, evenly spread.", "Clip", per_file=True),
+    ] = None
+    at: Annotated[
+        tuple[Exact, ...],
+        Meta(max_length=10_000),
+        Setting("Only at", "Take the frames at these times. One gives a still.", "Clip", forms.TIMES, per_file=True),
+    ] = ()
+    scenes: Annotated[
+        bool,
+        Setting("One a scene", "Take the first frame of each scene.", "Clip", per_file=True),
+    ] = False
+    crop: Annotated[
+        tuple[Offset, Offset, Positive, Positive] | None,
+        Setting("Crop", "Take only this rectangle, in displayed pixels.", "Pixels", forms.RECTANGLE, per_file=True),
+    ] = None
+    max_size: Annotated[
+        Positive | None,
+        Setting("Longer side", "Scale the longer side down to this, after any crop.", "Pixels", metavar="PX"),
+    ] = None
+    source_page: Annotated[
+        Positive | None,
+        Setting("TIFF page", "Take only this page of a TIFF, counted from 1.", "Pixels", per_file=True),
+    ] = None
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.fps, self.count, self.at, self.scenes))) > 1:
-            raise ValueError("give only one of fps, count, at and scenes")
+            raise ValueError("give only one of `fps`, `count`, `at` and `scenes`")
         if self.fps is not None and not Fraction(self.fps):
-            raise ValueError("fps must be above 0")
+            raise ValueError("`fps` must be above 0")
         if self.end is not None and Fraction(self.end) <= Fraction(self.start or 0):
-            raise ValueError("end must come after start")
+            raise ValueError("`end` must come after `start`")
 
 
 class Tracing(Settings, frozen=True):
     """How pixels become a drawing."""
 
-    preset: Preset = "auto"
-    colors: Annotated[int, Meta(ge=1, le=limits.MAX_COLORS)] | None = None
-    palette: Annotated[tuple[Color, ...], Meta(max_length=limits.MAX_COLORS)] = ()
-    detail: Annotated[float, Meta(ge=0, le=1)] = 0.5
-    remove_background: Literal["none", "border", "all"] = "none"
-    layering: Literal["stacked", "cutout"] = "stacked"
-    min_feature: Annotated[float, Meta(gt=0, le=10_000)] | None = None  # pixels
+    preset: Annotated[
+        Preset,
+        Setting(
+            "Preset",
+            "What the picture is.",
+            "Look",
+            titles={
+                "auto": "Automatic",
+                "lineart": "Line art",
+                "pixel": "Pixel art",
+                "centerline": "Centre lines",
+                "cut": "For cutting",
+            },
+        ),
+    ] = "auto"
+    colors: Annotated[
+        Annotated[int, Meta(ge=1, le=limits.MAX_COLORS)] | None,
+        Setting("Colours", "Use at most this many fills. Fewer give a smaller file.", "Look", unset="auto"),
+    ] = None
+    palette: Annotated[
+        tuple[Color, ...],
+        Meta(max_length=limits.MAX_COLORS),
+        Setting("Palette", "Use only these CSS colours.", "Look", forms.COLORS),
+    ] = ()
+    detail: Annotated[
+        float,
+        Meta(ge=0, le=1),
+        Setting("Detail", "From 0, small and smooth, to 1, faithful.", "Look", metavar="D"),
+    ] = 0.5
+    remove_background: Annotated[
+        Literal["none", "border", "all"],
+        Setting(
+            "Background",
+            "Clear the background from the border, or with all in enclosed areas too.",
+            "Look",
+            titles={"none": "Keep", "border": "Remove from the edges", "all": "Remove everywhere"},
+            bare="border",
+        ),
+    ] = "none"
+    layering: Annotated[
+        Literal["stacked", "cutout"],
+        Setting("Shapes", "With cutout, no shapes overlap.", "Look", titles={"cutout": "Cut out"}),
+    ] = "stacked"
+    min_feature: Annotated[
+        Annotated[float, Meta(gt=0, le=10_000)] | None,
+        Setting("Smallest (px)", "Leave out anything narrower than this many pixels.", "Look", metavar="PX"),
+    ] = None
 
 
 class OutputSettings(Settings, frozen=True):
     """How drawings become a file."""
 
-    format: Format = "svg"
-    width: Length | None = None
-    draw_on: bool = False
-    # A video's longer side, or a box to fit in. msgspec crashes on a bounded int in a union with a tuple.
-    size: int | tuple[int, int] | Standard | None = None
-    max_bytes: Positive | None = None
-    loop: Annotated[int, Meta(ge=0, le=65_535)] | None = None  # plays, 0 for ever; by default the source's
+    format: Annotated[
+        Format,
+        Setting(
+            "Format",
+            "The kind of file to write.",
+            "Output",
+            unset="from the output's extension",
+            titles={name: format.title for name, format in FORMATS.items()},
+        ),
+    ] = "svg"
+    width: Annotated[
+        Length | None,
+        Setting(
+            "Width",
+            "The drawing's width, such as 80mm.",
+            "Output",
+            forms.LENGTH,
+            unset="as traced",
+            formats=("svg", "frames"),
+        ),
+    ] = None
+    draw_on: Annotated[
+        bool,
+        Setting("Draw it on", "A still's SVG replays the picture being drawn.", "Output", formats=("svg",)),
+    ] = False
+    size: Annotated[
+        int | tuple[int, int] | Standard | None,  # msgspec crashes on a bounded int in a union with a tuple
+        Setting(
+            "Video size",
+            "A video's longer side, or WxH, 1080p or 4k to fit in.",
+            "Output",
+            forms.PIXEL_SIZE,
+            unset="as traced",
+            formats=VIDEO_FORMATS,
+        ),
+    ] = None
+    max_bytes: Annotated[
+        Positive | None,
+        Setting(
+            "Fit in",
+            "Lower detail, size and rate until the file fits, as in 1MB.",
+            "Output",
+            forms.BYTE_COUNT,
+            formats=tuple(name for name, extension in EXTENSIONS.items() if extension),
+        ),
+    ] = None
+    loop: Annotated[
+        Annotated[int, Meta(ge=0, le=65_535)] | None,
+        Setting("Plays", "Play this many times, or with 0 for ever.", "Output", unset="as the source does"),
+    ] = None
 
     def __post_init__(self) -> None:
         sides = (self.size,) if isinstance(self.size, int) else self.size if isinstance(self.size, tuple) else ()
         if not all(2 <= side <= limits.MAX_RENDER_SIDE_PX for side in sides):
-            raise ValueError(f"size must be from 2 to {limits.MAX_RENDER_SIDE_PX} pixels")
-        if self.size and self.format not in VIDEO_FORMATS:
-            raise ValueError("size is for mp4, webm and gif; an SVG takes width, or max_size to trace fewer pixels")
-        if self.width and self.format not in ("svg", "frames"):
-            raise ValueError("width is for svg and frames; a video takes size, as in 1080p")
-        if self.draw_on and self.format != "svg":
-            raise ValueError("draw_on is for svg")
-        if self.max_bytes and self.format == "frames":
-            raise ValueError("max_bytes is for one file, and frames are a folder")
+            raise ValueError(f"`size` must be from 2 to {limits.MAX_RENDER_SIDE_PX} pixels")
 
     @property
     def width_px(self) -> float | None:

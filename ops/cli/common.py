@@ -15,12 +15,24 @@ import msgspec
 
 from inkreel.eventlog.files import explain
 from inkreel.ops.client import Client
-from inkreel.schemas.errors import InkreelError, Problem
+from inkreel.schemas.errors import InkreelError, Problem, respell
+from inkreel.schemas.options import OPTIONS
 from inkreel.schemas.tasks import DEFAULT_SESSION
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 _SUSPICIOUS_S = 1.0  # a shorter wait needs no explaining
+_OTHER_FIELDS = ("force", "into", "output")  # that errors mention, beside the settings
+
+
+def flag_of(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def as_option(mention: str) -> str | None:
+    """The command line's spelling of what an error or a note mentions."""
+    field, _, value = mention.partition("=")
+    return f"{flag_of(field)} {value}".strip() if field in OPTIONS or field in _OTHER_FIELDS else None
 
 
 class Call:
@@ -44,7 +56,8 @@ class Call:
     def say(self, text: str) -> None:
         """An aside, which is never part of the output."""
         if not self.quiet:
-            click.echo(safe(text), file=sys.stderr)  # the progress display stands in for it while it shows
+            # The progress display stands in for sys.stderr while it shows.
+            click.echo(safe(respell(text, as_option)), file=sys.stderr)
 
     def close(self) -> None:
         if self.ephemeral and "client" in vars(self) and (host := self.client.launcher.process):
@@ -135,11 +148,13 @@ def print_json(data: object) -> None:
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, Problem):
+        value = value.spelled(as_option)
     return os.fsdecode(value) if isinstance(value, bytes | os.PathLike) else msgspec.to_builtins(value)
 
 
 def complain(problem: Problem) -> None:
-    click.echo(safe(f"ops: {problem}"), file=sys.stderr)
+    click.echo(safe(f"ops: {problem.spelled(as_option)}"), file=sys.stderr)
 
 
 _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")

@@ -1,16 +1,24 @@
-"""The options that several commands take. Their names are the fields of `schemas.settings`."""
+"""The options that several commands take. Those for settings are made from `schemas.settings`."""
 
 import re
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from inkreel.eventlog.files import printable
-from inkreel.ops.cli.common import options
-from inkreel.schemas import limits
+from inkreel.ops.cli.common import Decorator, flag_of, options
+from inkreel.schemas import forms, limits
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.settings import Format, Preset
+from inkreel.schemas.options import Option, options_of
+from inkreel.schemas.settings import OutputSettings, Sampling, Settings, Tracing
+
+
+class _Offered(click.Choice):  # type: ignore[type-arg]
+    """Choices for the help and the shell's completion. A wrong one is refused later, in the setting's own words."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value
 
 
 def _colors_or_file(context: click.Context, parameter: click.Parameter, value: str | None) -> str | list[str] | None:
@@ -59,46 +67,31 @@ target_options = options(
     click.option("--position", metavar="X,Y", callback=_point, help="Here.  [default: in free space]"),
 )
 
-sampling_options = options(
-    click.option("--start", metavar="S", help="Begin here, in seconds or M:SS."),
-    click.option("--end", metavar="S", help="Stop just before here."),
-    click.option("--fps", metavar="F", help="Sample at this rate.  [default: every frame]"),
-    click.option(
-        "--count", type=click.IntRange(1, limits.MAX_FRAMES), metavar="N", help="Take N frames, evenly spread."
-    ),
-    click.option("--at", metavar="T,T…", multiple=True, callback=_joined, help="Take the frames at these times."),
-    click.option("--scenes", is_flag=True, help="Take the first frame of each scene."),
-    click.option("--crop", metavar="X,Y,W,H", help="Take only this rectangle, in displayed pixels."),
-    click.option("--max-size", type=click.IntRange(1), metavar="PX", help="Scale the longer side down to this."),
-)
 
-tracing_options = options(
-    click.option("--preset", type=click.Choice(get_args(Preset)), help="What the picture is.  [default: auto]"),
-    click.option("--colors", type=click.IntRange(1, limits.MAX_COLORS), metavar="N", help="Use at most N fills."),
-    click.option(
-        "--palette", metavar="COLORS", callback=_colors_or_file, help="Use only these: '#fff,navy', or a file of them."
-    ),
-    click.option("--detail", type=click.FloatRange(0, 1), metavar="D", help="From coarse to exact.  [default: 0.5]"),
-    click.option(
-        "--remove-background",
-        type=click.Choice(["none", "border", "all"]),
-        is_flag=False,
-        flag_value="border",
-        help="Clear the background from the border; with =all, enclosed areas too.",
-    ),
-    click.option("--layering", type=click.Choice(["stacked", "cutout"]), help="With cutout, no shapes overlap."),
-    click.option("--min-feature", type=float, metavar="PX", help="Leave out anything narrower than this."),
-)
+def setting_option(option: Option) -> Decorator:
+    """Click only collects the text. `Option.exact` reads and checks it, as for every front end."""
+    setting, flag = option.setting, flag_of(option.name)
+    help = setting.help + (" Or a file of them." if setting.form is forms.COLORS else "")
+    help += f"  [default: {option.unset}]" if option.unset else ""
+    if option.plain_type is bool:
+        return click.option(flag, is_flag=True, help=help)
+    if option.choices:
+        optional_value: dict[str, Any] = {"is_flag": False, "flag_value": setting.bare} if setting.bare else {}
+        return click.option(flag, type=_Offered(option.choices), help=help, **optional_value)
+    form = setting.form
+    if form and form.repeatable:
+        return click.option(flag, metavar=form.metavar, multiple=True, callback=_joined, help=help)
+    callback = _colors_or_file if form is forms.COLORS else None
+    return click.option(flag, metavar=(form or setting).metavar, callback=callback, help=help)
 
-writing_options = options(
-    click.option("--format", type=click.Choice(get_args(Format)), help="[default: from the output's extension]"),
-    click.option("--width", metavar="LENGTH", help="The SVG's width, such as 80mm."),
-    click.option("--draw-on", is_flag=True, help="The SVG replays the picture being drawn."),
-    click.option(
-        "--size", metavar="SIZE", help="A video's longer side, or WxH, 1080p or 4k to fit in.  [default: as traced]"
-    ),
-    click.option("--max-bytes", metavar="SIZE", help="Lower detail, size and rate until the file fits, as in 1MB."),
-)
+
+def setting_options(*kinds: type[Settings]) -> Decorator:
+    return options(*map(setting_option, options_of(*kinds)))
+
+
+sampling_options = setting_options(Sampling)
+tracing_options = setting_options(Tracing)
+writing_options = setting_options(OutputSettings)
 
 order_options = options(
     click.option("--detach", is_flag=True, help="Print the task ids and return. The host does the rest."),

@@ -7,10 +7,10 @@ import click
 import msgspec
 
 from inkreel.ops.cli.batch import Item, batch
-from inkreel.ops.cli.common import Call, command, human_size
+from inkreel.ops.cli.common import Call, as_option, command, human_size
 from inkreel.ops.cli.settings import order_options
 from inkreel.ops.views import task_view
-from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.errors import InkreelError, respell
 from inkreel.schemas.tasks import Task, why_no_result
 
 
@@ -86,9 +86,9 @@ def report_task(call: Call, task: Task) -> None:
             view["result"] = call.client.result(task)
     lines = [summary(task), *(f"  {out['path']}  {human_size(out['size_bytes'])}" for out in view["outputs"])]
     if task.ended and task.execution != "generated":
-        lines.append(f"  {why_no_result(task)}")
+        lines.append(f"  {why_no_result(task).spelled(as_option)}")
     elif task.note:
-        lines.append(f"  {task.note}")
+        lines.append(f"  {respell(task.note, as_option)}")
     if placed := view["placement"]:
         lines.append(f"  {placed['canvas']}  page {placed['page']}  node {placed['node']}")
         lines += [f"  {remark}" for remark in (task.placement and task.placement.problem, placed["notice"]) if remark]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from inkreel.broker.futures import TaskFuture
-from inkreel.eventlog.files import printable, real_path
+from inkreel.eventlog.files import current_umask, printable, real_path
 from inkreel.ops.client.base import BaseClient, PathLike
 from inkreel.ops.client.tracing import destination_at
 from inkreel.schemas import limits
@@ -55,7 +55,7 @@ class CanvasClient(BaseClient):
 
         data = packed([map_paths(operation, os.path.abspath) for operation in check_operations(operations)])
         stored = self.ingest(data) if len(data) > limits.MAX_INLINE_RESULT_BYTES else None
-        job = Edit(self.session, *spellings(canvas), b"" if stored else data, stored, revision, create)
+        job = Edit(self.session, *spellings(canvas), b"" if stored else data, stored, revision, create, current_umask())
         return self._commit("edit", job, key=key, inputs=[stored] if stored else [])
 
     def undo(self, commit: str, *, key: str | None = None) -> Committed:
@@ -68,7 +68,9 @@ class CanvasClient(BaseClient):
 
     def save_canvas_as(self, canvas: PathLike, new: PathLike, *, key: str | None = None) -> Committed:
         """Copies a canvas and its media. Results that are on their way still go to the original."""
-        return self._commit("save-as", SaveAs(self.session, spellings(canvas)[0], spellings(new)[0]), key=key)
+        return self._commit(
+            "save-as", SaveAs(self.session, spellings(canvas)[0], spellings(new)[0], current_umask()), key=key
+        )
 
     def commits(self, canvas: PathLike) -> list[Commit]:
         """This session's commits to a canvas that are still kept, oldest first."""
@@ -87,7 +89,7 @@ class CanvasClient(BaseClient):
 
     def unpack_canvas(self, pack: PathLike, folder: PathLike, **how: Any) -> TaskFuture:
         """The result has the fields of `Unpacked`."""
-        job = Unpack(bytes(Path(pack).resolve()), spellings(folder)[0])
+        job = Unpack(bytes(Path(pack).resolve()), spellings(folder)[0], current_umask())
         return self.submit("unpack", job, **{"label": printable(pack)} | how)
 
     def clean(

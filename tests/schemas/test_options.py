@@ -49,5 +49,5 @@ def test_bad_settings_are_refused(named):
 
 @pytest.mark.parametrize(("name", "value"), [("width", "50%"), ("crop", "1,2"), ("max_bytes", "9GB"), ("end", "0,5")])
 def test_a_refusal_names_the_value_and_gives_an_example(name, value):
-    with pytest.raises(InkreelError, match=f"'{value}' is not a value for {name}. Give .* such as"):
+    with pytest.raises(InkreelError, match=f"'{value}' is not a value for `{name}`. Give .* such as"):
         Options.of(**{name: value})
