@@ -38,7 +38,7 @@ def fit(work: Work, job: Fit) -> Fitted:
         trace, writing = lowered(asked, first, media, rung, lift)
         reel = saved if saved and not rung else reel_for(work, trace, None, f"Trying {_settings(trace, writing)}.")
         with scratch_file(work.workspace.temporary) as (_, file):
-            write_format(OpenReel(work, reel), writing, file)
+            write_format(OpenReel(work, reel, writing.loop), writing, file)
             tried[rung, lift] = reel, writing, file.seek(0, io.SEEK_END)
         return tried[rung, lift][2]
 

@@ -29,6 +29,7 @@ def write_frames(work: Work, job: WriteOutput, source: OpenReel) -> OutputSummar
             exact_duration=str(clip.duration),
             start=seconds(source.start),
             has_alpha=source.has_alpha,
+            plays=clip.plays,
             frames=listed,
         )
         folder.add(MANIFEST, manifest.encoded())

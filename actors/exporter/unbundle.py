@@ -41,6 +41,7 @@ def unbundle(work: Work, job: Probe) -> Traced:
         frames=count,
         has_audio=bool(manifest.audio),
         has_alpha=manifest.has_alpha,
+        plays=manifest.plays,
     )
     cels = tuple(
         Cel.of([digests[name] for name in key], str(start), str(end - start)) for key, start, end in clip.frames

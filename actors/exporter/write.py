@@ -26,7 +26,7 @@ _TEXT_FORMATS = ("svg", "html", "lottie")
 
 @built_in("write")
 def write(work: Work, job: WriteOutput) -> OutputSummary:
-    source = OpenReel(work, reel_of(work))
+    source = OpenReel(work, reel_of(work), job.writing.loop)
     if (destination := job.destination) and destination.recipe:
         recipe = recipe_with(destination.recipe, source.reel.algorithm)
         job = replace(job, destination=replace(destination, recipe=recipe))

@@ -19,6 +19,8 @@ def write_format(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> N
     notes = _WRITERS[writing.format](source, writing, file)
     if source.has_sound and writing.format in ("svg", "lottie", "gif"):
         notes.append("The sound was dropped: only html, mp4, webm and bundle outputs keep it.")
+    if source.is_clip and writing.loop is not None and writing.format in ("lottie", "mp4", "webm"):
+        notes.append(f"`loop` had no effect: {writing.format} holds no play count, so set it in the player.")
     return notes
 
 
@@ -28,7 +30,7 @@ def _svg(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> Notes:
 
         file.write(draw_on_svg(source.clip.poster, writing.width))
         return []
-    unused = ["--draw-on is for stills, so this clip just plays. Add --at 0 to draw one frame."] * writing.draw_on
+    unused = ["`draw_on` is for stills, so this clip just plays. Add `at=0` to draw one frame."] * writing.draw_on
     return unused + _write_animation(source, animated_svg(source.clip, writing.width), file)
 
 
@@ -77,7 +79,7 @@ def _write_animation(source: OpenReel, pieces: Iterable[bytes], file: BinaryIO, 
     smooth_bytes = min(limits.SMOOTH_ANIMATION_BYTES, limits.SMOOTH_BYTES_A_SECOND * duration_s)
     if source.clip.is_still or (sum(sizes) - sound_bytes <= smooth_bytes and len(sizes) <= limits.SMOOTH_LAYERS):
         return []
-    return ["This is too heavy for a browser to play smoothly. Add --max-bytes 2MB, or write an MP4."]
+    return ["This is too heavy for a browser to play smoothly. Add `max_bytes=2MB`, or write an MP4."]
 
 
 _WRITERS: dict[Format, Callable[[OpenReel, OutputSettings, BinaryIO], Notes]] = {

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from inkreel.actors.lib.media.sound import Sound
 
 BUNDLE = "bundle"  # the media format of a reel that came from one. Its source is just its sound.
+_INK_ONLY = ("lineart", "centerline")  # the presets that leave the paper out
 
 
 def reel_of(work: Work) -> Reel:
@@ -26,11 +27,14 @@ def reel_of(work: Work) -> Reel:
 
 
 class OpenReel:
-    def __init__(self, work: Work, reel: Reel) -> None:
+    def __init__(self, work: Work, reel: Reel, loop: int | None = None) -> None:
+        """`loop` replaces the source's play count."""
         self.work, self.reel = work, reel
+        self.plays = reel.media.plays if loop is None else loop
         self.start = Fraction(reel.source_t)
         self.is_clip = reel.media.kind == "clip"
-        self.has_alpha = reel.media.has_alpha or reel.trace.tracing.remove_background != "none"
+        tracing = reel.trace.tracing
+        self.has_alpha = reel.media.has_alpha or tracing.remove_background != "none" or tracing.preset in _INK_ONLY
         self.has_sound = reel.media.has_audio
 
     @cached_property
@@ -41,6 +45,7 @@ class OpenReel:
             [Showing(cel.layers, *span) for cel, *span in zip(self.reel.cels, times, ends, strict=True)],
             self._load,
             self.work.check,
+            self.plays,
         )
 
     @contextmanager

@@ -44,10 +44,10 @@ def write_rendered(source: OpenReel, writing: OutputSettings, file: BinaryIO) ->
     source.work.require(4 * size[0] * size[1], stream=source.is_clip)
     frames = _rendered(source, size, WHITE if writing.format == "mp4" else CLEAR)
     if writing.format == "gif":
-        write_gif(path, frames, size, source.work.check)
+        write_gif(path, frames, size, source.work.check, source.plays)
         return
     first = next(frames)
-    # Some presets leave the paper out of an opaque source.
+    # A bundle of 0.2.0 does not say that line art is transparent.
     has_alpha = writing.format == "webm" and (source.has_alpha or bool(first.pixels[..., 3].min() < 128))
     frames = chain([first], frames)
     rate = (len(source.clip.frames) / (source.clip.duration or STILL_S)).limit_denominator(1001)

@@ -29,19 +29,20 @@ def animated_svg(clip: Clip, width: str | None = None) -> Iterator[bytes]:
         if changes != (Fraction(0), clip.duration):
             # The attribute is what a viewer without animation goes by: it shows the first frame.
             hidden = ' display="none"' if changes[0] else ""
-            elements = f"<g{hidden}>{_animation(changes, clip.duration)}{elements}</g>"
+            elements = f"<g{hidden}>{_animation(changes, clip.duration, clip.plays)}{elements}</g>"
         yield (svg.definitions(new) + elements).encode()
     yield b"</svg>\n"
 
 
-def _animation(changes: tuple[Fraction, ...], duration: Fraction) -> str:
+def _animation(changes: tuple[Fraction, ...], duration: Fraction, plays: int) -> str:
     """Every layer runs on the same loop and rounds its times alike, so one appears just as another vanishes."""
     steps = {Fraction(0): "none"} | {t: "none" if index % 2 else "inline" for index, t in enumerate(changes)}
     steps.pop(duration, None)
     digits = len(str(math.ceil(duration * 1000)))
     times = ";".join(f".{int(t / duration * 10**digits):0{digits}}".rstrip("0").rstrip(".") or "0" for t in steps)
     seconds = f"{int(duration * 10**6) / 10**6:.6f}".rstrip("0").rstrip(".")
+    repeat = f'repeatCount="{plays}" fill="freeze"' if plays else 'repeatCount="indefinite"'
     return (
         f'<animate attributeName="display" values="{";".join(steps.values())}" keyTimes="{times}" '
-        f'calcMode="discrete" dur="{seconds}s" repeatCount="indefinite"/>'
+        f'calcMode="discrete" dur="{seconds}s" {repeat}/>'
     )

@@ -38,7 +38,7 @@ def write_bundle(target: IO[bytes], clip: Clip, *, start: Fraction, has_alpha: b
     layers = dict.fromkeys(name for key in keys for name in key)
     if (count := max(len(keys), len(layers))) > limits.MAX_BUNDLE_DRAWINGS:
         message = f"The clip has {count:,} different drawings, and a bundle holds {limits.MAX_BUNDLE_DRAWINGS:,}."
-        raise InkreelError("bundle_too_large", message, "Trace it in parts, or with a lower --fps.")
+        raise InkreelError("bundle_too_large", message, "Trace it in parts, or with a lower `fps`.")
     files = {key: f"frames/{index:06}.svg" for index, key in enumerate(keys)}
     members = {name: f"drawings/{index:06}.ird" for index, name in enumerate(layers)}
     manifest = Manifest(
@@ -49,6 +49,7 @@ def write_bundle(target: IO[bytes], clip: Clip, *, start: Fraction, has_alpha: b
         exact_duration=str(clip.duration),
         start=seconds(start),
         has_alpha=has_alpha,
+        plays=clip.plays,
         poster=POSTER,
         audio=AUDIO if m4a else None,
         frames=[
@@ -90,7 +91,8 @@ class Bundle:
             raise _damaged("its frames' times don't rise from 0")
         spans = zip(self.manifest.frames, pairwise(times), strict=True)
         self._scale: int | None = None
-        self.clip = Clip([Showing((frame.drawing or "", *frame.patches), *span) for frame, span in spans], self.read)
+        frames = [Showing((frame.drawing or "", *frame.patches), *span) for frame, span in spans]
+        self.clip = Clip(frames, self.read, plays=self.manifest.plays)
 
     def copy_audio(self, target: IO[bytes]) -> None:
         with _unzipping(), self._archive.open(self._member(self.manifest.audio or "")) as member:

@@ -41,10 +41,17 @@ def read_frame(read: Callable[[str], bytes], layers: Iterable[str]) -> Drawing:
 
 class Clip:
     def __init__(
-        self, frames: Sequence[Showing], read: Callable[[str], Drawing], check: Callable[[], object] = lambda: None
+        self,
+        frames: Sequence[Showing],
+        read: Callable[[str], Drawing],
+        check: Callable[[], object] = lambda: None,
+        plays: int = 0,
     ) -> None:
-        """`frames` run from time 0 without gaps. `check` raises to cancel, and is called between reads."""
-        self.frames, self.check = frames, check
+        """`frames` run from time 0 without gaps. `check` raises to cancel, and is called between reads.
+
+        The clip is played `plays` times and then rests on its last frame. With 0 it loops for ever.
+        """
+        self.frames, self.check, self.plays = frames, check, plays
         self.backdrop, self.patch = lru_cache(1)(read), lru_cache(limits.MAX_PATCHES)(read)
 
     def load(self, key: Key) -> Drawing:

@@ -81,7 +81,7 @@ def _read_path(text: Array, at: int, end: int, n: Array, points: Array, marks: A
             continue
         held = 0
         if command in (_M, _MOVE):
-            x, y = start_x, start_y = x + n[0], y + n[1]
+            x, y = start_x, start_y = (n[0], n[1]) if command == _M else (x + n[0], y + n[1])
             command, previous, mark = _LINE, _MOVE, OPENS
             continue
         mirrors = previous in ((_CUBIC, _SMOOTH) if command == _SMOOTH else (_QUAD, _SMOOTH_QUAD))

@@ -35,19 +35,29 @@ def lottie(clip: Clip, scratch: Path | None = None) -> Iterator[bytes]:
     with Spool(scratch) as spool:  # Lottie lists the top layer first
         for index, layer in enumerate(layers(clip, may_return=False), 1):
             start, end = layer.changes
-            timing = {"ind": index, "ip": frame(start) if start else 0, "op": frame(end), "st": 0, "sr": 1}
-            spool.add(json.encode(_layer(layer, page.scale) | timing) + b"," * (index > 1))
+            span = frame(start) if start else 0, frame(end)
+            placed = _transform(100 / page.scale) | {"o": _opacity(*span, last)}
+            timing = {"ind": index, "ip": span[0], "op": span[1], "st": 0, "sr": 1, "ks": placed}
+            spool.add(json.encode(_layer(layer) | timing) + b"," * (index > 1))
         yield from reversed(spool)
     yield b"]}\n"
 
 
-def _layer(layer: Layer, scale: int) -> Json:
+def _opacity(start: float, end: float, last: int) -> Json:
+    """rlottie cuts a layer's in and out points to whole frames, and draws it at both. Held keys hide it there."""
+    keys = [(math.floor(start), 0)] * (start % 1 > 0) + [(start, 100)] + [(end, 0)] * (end < last)
+    if len(keys) == 1:
+        return _fixed(100)
+    return {"a": 1, "k": [{"t": t, "s": [percent], "h": 1} for t, percent in keys]}
+
+
+def _layer(layer: Layer) -> Json:
     curves = read_curves(layer.shapes)
     groups = [
         {"ty": "gr", "it": [*_paths(curves, *span), _style(shape), {"ty": "tr"} | _transform(100)]}
         for shape, span in zip(layer.shapes, pairwise(curves.first.tolist()), strict=True)
     ]
-    return {"ty": SHAPE_LAYER, "ks": _transform(100 / scale), "shapes": groups[::-1]}
+    return {"ty": SHAPE_LAYER, "shapes": groups[::-1]}
 
 
 def _transform(percent: float) -> Json:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from inkreel.schemas import limits
-from inkreel.schemas.settings import Exact, Positive
+from inkreel.schemas.settings import Exact, Offset, Positive
 
 
 class Listed(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -27,6 +27,7 @@ class Manifest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     exact_duration: Exact
     start: float  # where the first frame lies in the source
     has_alpha: bool = False
+    plays: Offset = 0  # 0 for ever
     poster: str | None = None
     audio: str | None = None
     frames: Annotated[list[Listed], Meta(min_length=1, max_length=limits.MAX_FRAMES)]

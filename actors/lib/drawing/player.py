@@ -18,6 +18,7 @@ def player(clip: Clip, title: str, mp3: IO[bytes] | None) -> Iterator[bytes]:
     fields: dict[str, Iterable[bytes]] = {
         "title": [html.escape(title).encode(errors="replace")],
         "duration": [b"%.6f" % float(clip.duration)],
+        "plays": [b"%d" % clip.plays],
         "picture": animated_svg(clip),
         "audio": _audio_element(mp3) if mp3 else [],
     }

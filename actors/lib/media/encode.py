@@ -94,7 +94,7 @@ def _encoded(stream: VideoStream, frames: Iterable[Shown]) -> "Iterator[Packet[A
         if pixels is not previous:
             frame = scaler.reformat(
                 VideoFrame.from_numpy_buffer(pixels, "rgba"),
-                format=stream.pix_fmt,
+                format=stream.codec_context.pix_fmt,
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
                 interpolation=Interpolation.BILINEAR | Interpolation.ACCURATE_RND,

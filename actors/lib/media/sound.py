@@ -44,9 +44,9 @@ class Sound:
     def add_to(self, output: OutputContainer, codec: str) -> "Iterator[Packet[Any]]":
         """Adds a stream at once, and gives its packets as they are asked for."""
         with open_container(self.file) as container:
-            layout = "mono" if sound_stream(container).channels == 1 else "stereo"
+            layout = "mono" if sound_stream(container).codec_context.channels == 1 else "stereo"
         stream = cast(AudioStream, output.add_stream(codec, rate=RATE, layout=layout))
-        stream.bit_rate = BITS_A_CHANNEL * stream.channels
+        stream.codec_context.bit_rate = BITS_A_CHANNEL * stream.codec_context.channels
         return (packet for frame in chain(self._frames(layout), [None]) for packet in stream.encode(frame))
 
     def write(self, target: IO[bytes], kind: Literal["mp3", "m4a"]) -> None:

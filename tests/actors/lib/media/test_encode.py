@@ -64,6 +64,11 @@ def test_what_was_transparent_stays_so_when_a_shape_moves_on(tmp_path, kind):
     assert np.abs([frame.pixels[16, 10::20, 3] for frame in frames] - 255 * np.eye(3)).max() <= 2
 
 
+def test_a_gif_frame_longer_than_the_longest_delay_keeps_its_length(tmp_path):
+    with Image.open(write(tmp_path / "a.gif", shown([Fraction(1400), Fraction(1)]))) as gif:
+        assert sum(gif.seek(index) or gif.info["duration"] for index in range(gif.n_frames)) == 1_401_000
+
+
 def test_a_fast_gif_keeps_its_length_with_delays_that_browsers_obey(tmp_path):
     with Image.open(write(tmp_path / "a.gif", shown([Fraction(1, 120)] * 60))) as gif:
         delays = [gif.seek(index) or gif.info["duration"] for index in range(gif.n_frames)]
