@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from inkreel.actors.lib.jit.cache import cache_folder
-from inkreel.actors.lib.jit.digests import source_digest
+from inkreel.actors.lib.jit.remembered import remembered_digest
 
-ALGORITHM = "1." + source_digest("inkreel.actors.lib.tracing")
+ALGORITHM = "1." + remembered_digest("inkreel.actors.lib.tracing")
 
 
 def compiled_mark() -> Path:
