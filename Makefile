@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Start-up is several times slower without bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint gate fixtures browsers
+.PHONY: demo install test lint gate fixtures goldens browsers
 
 demo: .venv/installed
 	$(BIN)/python docs/examples/demo_inputs.py demo
@@ -20,6 +20,9 @@ gate: .venv/installed-dev
 
 fixtures: .venv/installed-dev
 	$(BIN)/python -m tests.release.write_fixtures
+
+goldens: .venv/installed-dev
+	$(BIN)/python -m tests.golden.accept
 
 browsers: .venv/installed-dev
 	$(BIN)/pytest -q tests/actors/bridge/browsers.py
