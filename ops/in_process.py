@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.actors.lib.media.deep_grey import depth_reducer
 from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.actors.lib.tracing.version import is_compiled
 from inkreel.actors.lib.tracing.warming import warm_up
@@ -24,8 +25,8 @@ def vectorize(array: ArrayLike | Image, **settings: Any) -> str:
     sampling, tracing, writing = Options.of(**settings)
     if sampling != Sampling() or writing != OutputSettings(width=writing.width):
         raise invalid("vectorize takes the tracing settings and width; crop or scale the array yourself")
-    if isinstance(array, Image) and array.mode not in ("I;16", "F"):  # a palette's indices would pass for grey
-        array = array.convert("RGBA")
+    if isinstance(array, Image):  # a palette's indices would pass for grey
+        array = depth_reducer(array)(array).convert("RGBA")
     pixels = _rgba(np.asarray(array))
     if not is_compiled():
         warm_up()
@@ -38,7 +39,7 @@ def _rgba(array: np.ndarray) -> np.ndarray:
         wanted = f"height × width × 1 to 4 channels, with at most {limits.MAX_PIXELS:,} pixels"
         raise invalid(f"an array of shape {array.shape} is not {wanted}")
     if array.dtype != np.uint8:
-        white = 65535 if array.dtype == np.uint16 else 1
+        white = 65535 if array.dtype.type is np.uint16 else 1
         if (white == 1 and array.dtype.kind not in "bf") or not (array.min() >= 0 and array.max() <= white):
             raise invalid("pixels must be uint8, uint16, booleans, or floats from 0 to 1")
         array = np.rint(array * np.float32(255 / white)).astype(np.uint8)

@@ -66,7 +66,7 @@ def staged_clip(path, count):
 
 
 def read(path, **sampling):
-    with Source(path) as source:
+    with Source(path, page=sampling.get("source_page")) as source:
         return list(source.frames(Sampling(**sampling)))
 
 

@@ -29,7 +29,7 @@ def fit(work: Work, job: Fit) -> Fitted:
     if saved and saved.media.format == BUNDLE:  # it has no source to trace again; `write` still holds it to the limit
         return Fitted(job.writing)
     asked = job.trace or reel_of(work).trace
-    with Source(work.store.verified(asked.source), work.check) as source:
+    with Source(work.store.verified(asked.source), work.check, page=asked.sampling.source_page) as source:
         media = source.info
     first = _prepare(work, asked, job.writing, media)
     tried: dict[tuple[int, float], tuple[Reel, OutputSettings, int]] = {}

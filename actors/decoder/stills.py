@@ -28,13 +28,14 @@ class _Times(NamedTuple):
 @built_in("probe")
 def probe(work: Work, job: Probe) -> MediaInfo:
     with Source(work.store.path(job.source), work.check) as source:
+        source.check_whole()
         return source.info
 
 
 @built_in("poster")
 def poster(work: Work, job: Grab) -> OutputSummary:
     """The first frame of the sampling."""
-    with Source(work.store.path(job.source), work.check) as source:
+    with Source(work.store.path(job.source), work.check, page=job.sampling.source_page) as source:
         work.require(4 * source.info.width * source.info.height)
         png, _ = next(_pngs(work, source, job.sampling))
     return place_file(work, io.BytesIO(png), job.destination)
@@ -44,7 +45,7 @@ def poster(work: Work, job: Grab) -> OutputSummary:
 def frames(work: Work, job: Grab) -> OutputSummary:
     if job.destination is None:
         raise InkreelError("invalid", "Frames go into a folder.", "Name one.")
-    with Source(work.store.path(job.source), work.check) as source:
+    with Source(work.store.path(job.source), work.check, page=job.sampling.source_page) as source:
         work.require(4 * source.info.width * source.info.height, stream=source.info.kind == "clip")
         width, height, expected = source.plan(job.sampling)
         listed: list[Listed] = []

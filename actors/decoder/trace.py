@@ -34,7 +34,8 @@ def trace(work: Work, job: Trace) -> Traced:
 
 
 def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
-    with Source(work.store.path(job.source), work.check, partial(_needs_codec_threads, work, job.sampling)) as source:
+    threaded = partial(_needs_codec_threads, work, job.sampling)
+    with Source(work.store.path(job.source), work.check, threaded, page=job.sampling.source_page) as source:
         media = source.info
         clip = media.kind == "clip"
         work.require(4 * media.width * media.height, stream=clip)

@@ -56,8 +56,9 @@ def _moment(work: Work, reel: Reel, index: int, panel: int | None) -> Moment:
     from inkreel.actors.lib.media.source import Source
 
     cel, taken = reel.cels[index], reel.trace.sampling
-    sampling = Sampling(at=(str(Fraction(reel.source_t) + Fraction(cel.t)),), crop=taken.crop, max_size=taken.max_size)
-    with Source(work.store.verified(reel.trace.source), work.check) as source:
+    at = (str(Fraction(reel.source_t) + Fraction(cel.t)),)
+    sampling = Sampling(at=at, crop=taken.crop, max_size=taken.max_size, source_page=taken.source_page)
+    with Source(work.store.verified(reel.trace.source), work.check, page=taken.source_page) as source:
         pixels = next(source.frames(sampling, work.check)).pixels
     drawing = read_frame(work.store.read, cel.layers)
     figures, errors = measure(pixels, drawing, work.check, ground_of(pixels, reel.trace.tracing))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from inkreel.ops import InkreelError, vectorize
 from tests.pictures import artwork
@@ -29,3 +30,10 @@ def test_a_setting_that_would_be_ignored_is_refused():
 def test_an_image_with_a_palette_is_traced_in_its_colours():
     indexed = artwork().convert("RGB").quantize(8)
     assert vectorize(indexed) == vectorize(np.asarray(indexed.convert("RGB")))
+
+
+def test_deep_grey_of_either_byte_order_is_scaled():
+    grey = np.asarray(artwork().convert("L"))
+    big_endian = (grey.astype(np.uint16) * 257).astype(">u2")
+    arrays = [big_endian, big_endian.astype("<u2"), grey.astype(np.int32), np.float32(grey), np.float32(grey / 255)]
+    assert {vectorize(form) for form in [big_endian, *map(Image.fromarray, arrays)]} == {vectorize(grey)}

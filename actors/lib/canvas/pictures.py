@@ -84,6 +84,7 @@ def _load_pixels(path: Path) -> tuple[Picture, bool]:
     from inkreel.actors.lib.media.source import Source
 
     with Source(path) as source:
+        source.check_whole()
         info, is_clip = source.info, source.info.kind == "clip"
         room_bytes = MAX_ANIMATION_BYTES if is_clip else MAX_PICTURE_BYTES
         if info.format.lower() in BROWSER_FORMATS and path.stat().st_size <= room_bytes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import av
 from av.container import InputContainer
@@ -13,7 +13,7 @@ from inkreel.actors.lib.media.errors import damaged, unsupported
 from inkreel.schemas.errors import InkreelError
 
 # Self-contained formats only: playlists and scripts such as HLS and concat name other files.
-VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,gif,ivf,h264,hevc,obu,m4v,mxf,dv,nut,yuv4mpegpipe"
+VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,ivf,h264,hevc,obu,m4v,mxf,dv,nut,yuv4mpegpipe"
 SOUND_FORMATS = "mp3,wav,flac,aac,aiff"  # opened only to say that they have no picture
 OPTIONS = {"protocol_whitelist": "none", "format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
 # PyAV 18 refuses a file whose title is not UTF-8 unless told otherwise. PyAV 19 accepts it, and has no such option.
@@ -38,7 +38,7 @@ def open_container(file: BinaryIO) -> InputContainer:
     is_mp4 = file.read(8)[4:] == b"ftyp"
     file.seek(0)
     try:
-        return av.open(_Nameless(file), "r", container_options=OPTIONS, **ANY_TAGS)
+        return cast(InputContainer, av.open(_Nameless(file), "r", container_options=OPTIONS, **ANY_TAGS))
     except av.FFmpegError:
         if is_mp4:
             raise damaged("its index is missing or unreadable") from None

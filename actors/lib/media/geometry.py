@@ -64,7 +64,7 @@ class Window:
             raise InkreelError(
                 "crop_outside",
                 f"The crop of {width}×{height} at {left},{top} reaches outside the {display[0]}×{display[1]} picture.",
-                "Give a --crop that lies inside it.",
+                "Give a `crop` that lies inside it.",
             )
         longer = max(width, height)
         size = scaled((width, height), min(longer, sampling.max_size or longer))
@@ -76,11 +76,14 @@ class Window:
 
     def cut(self, displayed: Pixels) -> Pixels:
         left, top, right, bottom = self.box
-        part = np.ascontiguousarray(displayed[top:bottom, left:right])
-        if size_of(part) == self.size:
-            return part
-        # Pillow weighs by alpha, so hidden colour stays hidden. Hamming has no halos for the tracer to outline.
-        return np.array(Image.fromarray(part).resize(self.size, Image.Resampling.HAMMING))
+        return resized(np.ascontiguousarray(displayed[top:bottom, left:right]), self.size)
+
+
+def resized(pixels: Pixels, size: Size) -> Pixels:
+    if size_of(pixels) == size:
+        return pixels
+    # Pillow weighs by alpha, so hidden colour stays hidden. Hamming has no halos for the tracer to outline.
+    return np.array(Image.fromarray(pixels).resize(size, Image.Resampling.HAMMING))
 
 
 def scaled(size: Size, longer_side: int) -> Size:

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageCms
 from PIL.ImageFilter import Color3DLUT
 
+from inkreel.actors.lib.media.deep_grey import depth_reducer
 from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.media.tone import srgb_signal, srgb_table
 
@@ -20,11 +21,12 @@ def srgb_converter(image: Image.Image, head: bytes) -> Callable[[Image.Image], P
     """A function to apply to each strip of `image`. `head` is the start of its file."""
     transform, table = _profile_transform(image), _coded_table(image, head)
     key, curve = _transparent_key(image, head), _gamma_curve(image)
+    eight_bit = depth_reducer(image)
 
     def convert(strip: Image.Image) -> Pixels:
         if key is not None:
             strip.info["transparency"] = key
-        strip = _eight_bit(strip)
+        strip = eight_bit(strip)
         if table:
             return np.asarray(strip.convert("RGBA").filter(table))
         if curve:
@@ -68,18 +70,6 @@ def _transparent_key(image: Image.Image, head: bytes) -> int | tuple[int, ...] |
     if image.mode == "L":
         return int(key * 255 // (2**depth - 1))
     return tuple(value >> 8 for value in key) if image.mode == "RGB" and depth == 16 else None
-
-
-def _eight_bit(strip: Image.Image) -> Image.Image:
-    """Pillow clips deep grey to 255 where it should be scaled."""
-    if not strip.mode.startswith(("I", "F")):
-        return strip
-    values = np.asarray(strip)
-    levels = np.nan_to_num(values * (255.0 if strip.mode == "F" else 1 / 257))
-    grey = Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))
-    if (key := strip.info.get("transparency")) is not None:
-        grey.putalpha(Image.fromarray(values != key))
-    return grey
 
 
 def _profile_transform(image: Image.Image) -> ImageCms.ImageCmsTransform | None:

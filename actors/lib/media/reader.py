@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Protocol
 
 from inkreel.actors.lib.media.geometry import Blocks, Pixels, Window
+from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.media import MediaInfo
 
 Check = Callable[[], object]  # raises to cancel
@@ -26,6 +27,7 @@ class Reader(Protocol):
     """Times are seconds from the first frame."""
 
     info: MediaInfo
+    damage: InkreelError | None  # of a clip that is not whole. `info` then describes the part before the damage.
 
     def frames_before(self, t: Fraction, inclusive: bool) -> int:
         """How many frames start before `t`."""

@@ -26,6 +26,8 @@ class Sampler:
         self._start = Fraction(sampling.start or 0)
         self._end = min(duration, Fraction(sampling.end or duration))
         self._at = sorted(set(map(Fraction, sampling.at)))
+        if reader.damage and not self._ends_within(duration):
+            raise reader.damage
         if (latest := max([self._start, *self._at])) >= duration:
             raise InkreelError(
                 "time_outside",
@@ -33,13 +35,18 @@ class Sampler:
                 "Give an earlier time.",
             )
         if self._at and not self._start <= self._at[0] <= self._at[-1] < self._end:
-            raise InkreelError("time_outside", "A time in --at lies outside --start and --end.", "Give --at alone.")
+            raise InkreelError("time_outside", "A time in `at` lies outside `start` and `end`.", "Give `at` alone.")
         self._step = None
         if sampling.fps:
             self._step = 1 / Fraction(sampling.fps)
         elif sampling.count:
             self._step = (self._end - self._start) / sampling.count
         check_count(self.expected() or 0)
+
+    def _ends_within(self, duration: Fraction) -> bool:
+        if self._at:
+            return self._at[-1] < duration
+        return self._sampling.end is not None and Fraction(self._sampling.end) <= duration
 
     def expected(self) -> int | None:
         if self._sampling.scenes:

@@ -7,7 +7,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from inkreel.actors.lib.media.errors import READABLE, check_count, unsupported
+from inkreel.actors.lib.media.animation.player import open_animation
+from inkreel.actors.lib.media.errors import READABLE, check_count, check_page, unsupported
 from inkreel.actors.lib.media.geometry import Blocks, Pixels, Window
 from inkreel.actors.lib.media.picture import open_picture
 from inkreel.actors.lib.media.reader import Check, Reader
@@ -32,14 +33,24 @@ class Frame:
 class Source:
     """A media file, recognised by its content. Errors don't name the file."""
 
-    def __init__(self, path: Path, check: Check = lambda: None, threaded: Callable[[], bool] = lambda: True) -> None:
+    def __init__(
+        self,
+        path: Path,
+        check: Check = lambda: None,
+        threaded: Callable[[], bool] = lambda: True,
+        *,
+        page: int | None = None,
+    ) -> None:
         """Opening reads through a clip once, and calls `check` as it goes.
 
         Only a video asks `threaded`. A codec with threads is quicker on idle cores, and uses more processor time.
+        `page` is the samplings' `source_page`. It is needed this early because each page has its own size.
         """
+        self._page = page or 1
         with ExitStack() as stack:
             file = stack.enter_context(path.open("rb"))
-            self._reader = stack.enter_context(closing(_open(file, check, threaded)))
+            self._reader = stack.enter_context(closing(_open(file, check, threaded, self._page)))
+            check_page(self._page, self._reader.info.pages)
             self._opened = stack.pop_all()
         self.info = self._reader.info
 
@@ -48,6 +59,11 @@ class Source:
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()
+
+    def check_whole(self) -> None:
+        """A damaged clip opens, so that its good part can be taken, and `info` describes only that part."""
+        if self._reader.damage:
+            raise self._reader.damage
 
     def plan(self, sampling: Sampling) -> tuple[int, int, int | None]:
         """The frames' width and height, and how many to expect. Only `frames` has the last word on that."""
@@ -74,17 +90,21 @@ class Source:
             previous = frame
 
     def _window(self, sampling: Sampling) -> Window:
+        if (sampling.source_page or 1) != self._page:
+            raise ValueError("the source was opened at another page")
         return Window.of((self.info.width, self.info.height), sampling)
 
 
-def _open(file: BinaryIO, check: Check, threaded: Callable[[], bool]) -> Reader:
+def _open(file: BinaryIO, check: Check, threaded: Callable[[], bool], page: int) -> Reader:
     head = file.read(HEAD_BYTES)
     if not head:
         raise InkreelError("media_empty", "The file is empty.", READABLE)
     if head.startswith(b"%PDF") or (head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<svg" in head):
         raise unsupported("The file is a PDF or an SVG, and not made of pixels.", "Export it as PNG first.")
+    if animation := open_animation(file, head, check):
+        return animation
     check_whole(file)
-    if picture := open_picture(file, head, check):
+    if picture := open_picture(file, head, check, page):
         return picture
     # PyAV is slow to import, and stills don't need it.
     from inkreel.actors.lib.media.video import Video

@@ -1,4 +1,4 @@
-"""Video and animated GIF, decoded with PyAV."""
+"""Video, decoded with PyAV."""
 
 import struct
 from collections.abc import Iterable, Iterator
@@ -18,6 +18,7 @@ from inkreel.actors.lib.media.reader import Check, Decoded
 from inkreel.actors.lib.media.timeline import Timeline
 from inkreel.actors.lib.media.video_color import Converter
 from inkreel.actors.lib.media.video_stream import Stream
+from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.media import MediaInfo
 
 SAME_SHAPE = 0.02  # aspects this close differ only by rounding
@@ -28,6 +29,7 @@ Timed = tuple[Fraction, VideoFrame]
 class Video:
     def __init__(self, file: BinaryIO, check: Check, threaded: bool = False) -> None:
         self._convert = Converter()
+        self.damage: InkreelError | None = None
         with decoding(), ExitStack() as opened:
             self._stream = opened.enter_context(closing(Stream(file, threaded)))
             container = self._stream.container
@@ -64,7 +66,7 @@ class Video:
         return self.timeline.frames_before(t, inclusive)
 
     def entry_point(self, t: Fraction) -> Fraction:
-        return key[0] if (key := self._keyframe(t)) else Fraction(0)
+        return key[0] if (key := self.timeline.keyframe(t)) else Fraction(0)
 
     def decode(self, since: Fraction, check: Check) -> Iterator[Decoded]:
         frames = self._timed_from(since, check)
@@ -81,14 +83,11 @@ class Video:
     def close(self) -> None:
         self._stream.close()
 
-    def _keyframe(self, t: Fraction) -> tuple[Fraction, int] | None:
-        return None if self.info.format == "gif" else self.timeline.keyframe(t)
-
     def _timed_from(self, since: Fraction, check: Check) -> Iterator[Timed]:
         check()
         unread, self._unread = self._unread, None
         self._stream.unwanted_before = self.timeline.stamp_before(since)  # deinterlacing looks one frame back
-        if key := self._keyframe(since):
+        if key := self.timeline.keyframe(since):
             frames = self._timed(self._decode_from(key[1], check))
             # A seek may land late, and a keyframe may need frames before it. Then only the start will do.
             if (first := next(frames, None)) and first[1].pts is not None and first[0] <= since:

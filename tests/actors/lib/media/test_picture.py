@@ -100,6 +100,30 @@ def test_an_animation_keeps_its_delays(tmp_path, kind):
     assert numbers(path, start="0.139") == [1, 2, 3]
 
 
+JPEG_FORMS = [{}, {"optimize": True}, {"progressive": True}, {"restart_marker_rows": 1}]
+
+
+@pytest.mark.parametrize("form", JPEG_FORMS)
+@pytest.mark.parametrize("trailer", [b"", bytes(999), b"\0\0motion\xff\xc5\x12\x34" + bytes(range(256))], ids=len)
+def test_a_whole_jpeg_needs_no_end_marker(tmp_path, form, trailer):
+    Image.fromarray(NOISE).save(path := tmp_path / "a.jpg", **form)
+    expected = pixels_of(path)
+    path.write_bytes(path.read_bytes()[:-2] + trailer)
+    assert (pixels_of(path) == expected).all()
+
+
+@pytest.mark.parametrize("form", JPEG_FORMS)
+@pytest.mark.parametrize("is_zeroed", [False, True])
+def test_a_jpeg_that_lacks_pixels_is_refused_wherever_it_ends(tmp_path, form, is_zeroed):
+    Image.fromarray(NOISE).save(path := tmp_path / "a.jpg", **form)
+    whole = path.read_bytes()
+    markers = [at for at in range(3, len(whole) - 2) if whole[at] == 0xFF and whole[at + 1]]
+    for end in [*markers, *range(3, len(whole) - 30, 17), *range(len(whole) - 30, len(whole) - 5)]:
+        path.write_bytes(whole[:end].ljust(len(whole) * is_zeroed, b"\0"))
+        with pytest.raises(InkreelError, match="cut short"):
+            read(path)
+
+
 def test_a_huge_picture_is_refused_from_its_header(tmp_path):
     with pytest.raises(InkreelError, match=r"20000×10001.*media_too_large"):
         Source(png(tmp_path / "a", (20_000, 10_001), 8, 2, []))
