@@ -3,13 +3,15 @@ BIN := .venv/bin
 # Start-up is several times slower without bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint gate fixtures goldens browsers
+.PHONY: demo install install-dev test lint gate fixtures goldens browsers
 
 demo: .venv/installed
 	$(BIN)/python docs/examples/demo_inputs.py demo
 	$(BIN)/ops trace demo/picture.png demo/clip.mp4 --workspace demo/workspace --ephemeral
 
 install: .venv/installed
+
+install-dev: .venv/installed-dev
 
 test: lint
 	$(BIN)/python -c "from inkreel.actors.lib.tracing.warming import warm_up; warm_up()"

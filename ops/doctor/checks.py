@@ -1,7 +1,6 @@
 """Each check reads only, and says what to do about what it finds."""
 
 from collections.abc import Callable, Iterator
-from importlib import import_module
 from typing import Literal, NamedTuple
 
 from inkreel.actors.lib.tracing.version import is_compiled
@@ -20,9 +19,6 @@ from inkreel.schemas.tasks import Task
 REPAIR = "Run `ops stop`, then `ops doctor --repair`. It keeps the old file."
 _LISTED = 20
 _LOW_BYTES = limits.GIB
-_DECODERS = ("h264", "hevc", "libvpx", "libvpx-vp9", "libdav1d", "gif", "aac")
-_ENCODERS = ("libx264", "libvpx-vp9", "gif", "aac", "libopus")
-_LIBRARIES = ("lxml.etree", "numba", "pillow_heif", "resvg_py", "skimage", "uharfbuzz")
 
 
 class Finding(NamedTuple):
@@ -98,25 +94,15 @@ def _first_fault(store: Store, task: Task, fault_of: Callable[[str], str]) -> st
 def _codecs() -> Finding:
     remedy = "Reinstall Inkreel and its dependencies from their wheels."
     try:
-        import av
-        from PIL import features
-
-        for name in _LIBRARIES:
-            import_module(name)
+        from inkreel.ops.doctor import codecs
     except (ImportError, OSError) as error:
         return Finding("codecs", "fault", f"A library can't be loaded: {error}.", remedy)
-    missing = [name for name in ("jpg", "zlib", "webp", "avif", "libtiff", "littlecms2") if not features.check(name)]
-    wanted: dict[Literal["r", "w"], tuple[str, ...]] = {"r": _DECODERS, "w": _ENCODERS}
-    for mode, names in wanted.items():
-        for name in names:
-            try:
-                av.Codec(name, mode)
-            except ValueError:
-                missing.append(f"the {name} {'decoder' if mode == 'r' else 'encoder'}")
-    if missing:
-        return Finding("codecs", "fault", f"These are missing: {', '.join(missing)}.", remedy)
+    except InkreelError as error:
+        return Finding("codecs", "fault", error.problem.message, error.problem.remedy)
+    if faults := list(codecs.faults()):
+        return Finding("codecs", "fault", _listing(faults), remedy)
     compiled = "The tracer is compiled." if is_compiled() else "The tracer will be compiled at its first use."
-    return Finding("codecs", "ok", f"All are there, with PyAV {av.__version__}. {compiled}")
+    return Finding("codecs", "ok", f"A frame of each format was written and read back. {compiled}")
 
 
 def _disk(workspace: Workspace) -> Finding:
