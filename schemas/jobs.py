@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from inkreel.schemas.fields import Count, Digest, FilePath
+from inkreel.schemas.fields import PRIVATE, Count, Digest, FilePath, TaskId, Umask
 from inkreel.schemas.settings import OutputSettings, Sampling, Settings, Tracing
 
 
@@ -20,14 +20,20 @@ class Traced(Struct, frozen=True):
 
 
 class Destination(Settings, frozen=True):
+    """Where an output goes, and what its submitter gave leave to replace there."""
+
     path: FilePath  # absolute
-    replace: bool = False  # even a file that Inkreel did not write, or that was edited since
+    replace: bool = False  # only in older logs, and never obeyed: it does not say what the file held
     source: FilePath | None = None  # the input, which is never overwritten
     recipe: Digest | None = None
+    held: Digest | None = None  # what the file held when leave was given; for a folder, a stored table of its files
+    follows: TaskId | None = None  # the task that had last written it by then
+    chosen: bool = False  # the planner made up the name, so another input's output must not be replaced
+    umask: Umask = PRIVATE
 
 
 class WriteOutput(Settings, frozen=True):
-    """Writes the task's reel. Without a destination the file goes to the store."""
+    """Writes the task's reel. Without a destination the file goes to the store. With `max_bytes` it follows a `fit`."""
 
     writing: OutputSettings = OutputSettings()
     destination: Destination | None = None
@@ -38,6 +44,7 @@ class OutputSummary(Struct, frozen=True, omit_defaults=True):
     file: Digest | None = None  # in the store
     notes: tuple[str, ...] = ()  # for the user
     gzip_bytes: Count | None = None  # of an animation that a web server would compress
+    path: str | None = None  # of a file that was written outside the workspace
 
 
 class Fit(Settings, frozen=True):

@@ -134,6 +134,7 @@ MAX_STENCIL_BYTES = 4 * MIB  # one custom shape, inflated
 # Agents
 AGENT_WAIT_S = 20.0  # well within the minute after which many MCP clients give up on a call
 MAX_AGENT_WAIT_S = 600.0
+MAX_AGENT_PICTURE_BYTES = 700_000  # as base64, and with the rest of the result, that stays under 1 MB
 
 
 # Bridge

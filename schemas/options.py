@@ -16,6 +16,7 @@ from inkreel.schemas.settings import EXTENSIONS, Format, OutputSettings, Samplin
 Value = str | float | bool | Iterable[Any] | None  # of a setting, in any of its forms. None stands for the default.
 Kind = TypeVar("Kind", bound=Settings)
 
+_WRAPPERS: tuple[object, ...] = (Annotated, Union, UnionType)
 _NO_REAL_LIMIT = 2**31  # a bound this high only keeps a number storable, and is not worth telling anyone
 
 
@@ -82,9 +83,9 @@ def _options_in(kind: type[Settings]) -> Iterable[Option]:
     defaults = msgspec.structs.asdict(kind())
     for name, annotation in kind.__annotations__.items():
         plain_type, notes = annotation, []
-        while (origin := get_origin(plain_type)) in (Annotated, Union, UnionType):
+        while get_origin(plain_type) in _WRAPPERS:
             plain_type, *rest = get_args(plain_type)
-            notes += rest if origin is Annotated else []
+            notes += rest
         setting = next(note for note in notes if isinstance(note, Setting))
         bounds = next((note for note in notes if isinstance(note, Meta)), Meta())
         yield Option(name, kind, annotation, defaults[name], setting, plain_type, bounds)

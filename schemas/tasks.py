@@ -51,6 +51,11 @@ class OutputRecord(Struct, frozen=True, omit_defaults=True, gc=False):
     source: FilePath | None = None
     recipe: Digest | None = None  # of everything that the file's content depends on
     task: str = ""
+    newer_task: str = ""  # one that was submitted later, and wrote the same content first
+
+    @property
+    def newest_task(self) -> str:
+        return self.newer_task or self.task
 
 
 class Product(Struct, frozen=True, omit_defaults=True, gc=False):

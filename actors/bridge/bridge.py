@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from inkreel.actors.bridge.client import Client
 from inkreel.actors.bridge.feed import Feed
 from inkreel.actors.bridge.outputs import output_of
 from inkreel.actors.bridge.sessions import Sessions
 from inkreel.actors.bridge.tokens import Tokens
 from inkreel.actors.bridge.uploads import Uploads
 from inkreel.actors.bridge.waiting import Watches
+from inkreel.actors.client.parts import ClientParts
+from inkreel.actors.client.session import HostStarter, Session
+from inkreel.actors.client.views import task_view
 from inkreel.eventlog.folders import Folders
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.store import Store
@@ -18,27 +20,32 @@ from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas.host import BridgeOptions
 from inkreel.schemas.tasks import Task
 
-Connect = Callable[[str], Client]
-TaskView = Callable[[Task], dict[str, Any]]
+HostStatus = Callable[[], dict[str, Any]]
 
 
 class Bridge:
-    def __init__(self, workspace: Workspace, options: BridgeOptions, connect: Connect, task_view: TaskView) -> None:
+    def __init__(
+        self, workspace: Workspace, options: BridgeOptions, starter: HostStarter, host_status: HostStatus
+    ) -> None:
         if not options.folders:
             workspace.canvases.mkdir(mode=0o700, exist_ok=True)
         self.folders = Folders(options.folders or [workspace.canvases], workspace, "See `ops start --folder`.")
         self.tokens = Tokens(workspace)
         self.store, self.log = Store(workspace), Log.of(workspace)
-        self.sessions = Sessions(connect)
+        self.sessions = Sessions(self._connect)
         self.uploads = Uploads(workspace)
         self.watches = Watches()
-        self.feed = Feed(self.log, connect, self.view)
+        self.feed = Feed(self.log, self._connect, self.view)
         self.responses: Counter[int] = Counter()  # by status
-        self._task_view = task_view
+        self.host_status = host_status
+        self._workspace, self._starter = workspace, starter
+
+    def _connect(self, session: str) -> ClientParts:
+        return ClientParts(Session(self._workspace, session, self._starter), self.folders)
 
     def view(self, task: Task) -> dict[str, Any]:
         output, target = output_of(task), task.placement.target if task.placement else task.order.target
-        return self._task_view(task) | {
+        return task_view(task) | {
             "key": task.order.key,
             "has_drawing": task.reel is not None,
             "file_name": output and output.name,

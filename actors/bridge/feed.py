@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
-from inkreel.actors.bridge.client import Client
 from inkreel.actors.bridge.replies import encode
+from inkreel.actors.client.parts import ClientParts
 from inkreel.eventlog.faults import trimmed
 from inkreel.eventlog.log import Entry, Log
 from inkreel.eventlog.state import State
@@ -38,7 +38,7 @@ def envelope(kind: str, payload: object, task_id: str = "", generation: int = 0,
 
 
 class Feed:
-    def __init__(self, log: Log, connect: Callable[[str], Client], view: Callable[[Task], dict[str, Any]]) -> None:
+    def __init__(self, log: Log, connect: Callable[[str], ClientParts], view: Callable[[Task], dict[str, Any]]) -> None:
         self._log, self._connect, self._view = log, connect, view
         self._grown = asyncio.Event()
         self._following: asyncio.Task[None] | None = None
@@ -111,7 +111,7 @@ class Feed:
 
         client = self._connect(DEFAULT_SESSION)
         try:
-            client.connection.follow(on_growth)
+            client.session.connection.follow(on_growth)
             while True:
                 with suppress(TimeoutError):  # a hint may be lost
                     async with asyncio.timeout(limits.HEARTBEAT_S):
@@ -121,7 +121,7 @@ class Feed:
                 least_s, most_s = limits.EVENT_SPACING_S
                 await asyncio.sleep(min(least_s + self.subscribers * _SPACING_EACH_S, most_s))
         finally:
-            client.close()
+            client.session.close()
 
 
 def _envelope_of(

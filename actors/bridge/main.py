@@ -11,7 +11,8 @@ import msgspec
 import uvicorn
 
 from inkreel.actors.bridge.app import make_app
-from inkreel.actors.bridge.bridge import Bridge, Connect, TaskView
+from inkreel.actors.bridge.bridge import Bridge, HostStatus
+from inkreel.actors.client.session import HostStarter
 from inkreel.eventlog.files import explain, replace_file
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
@@ -23,7 +24,7 @@ _PARTING_S = 1  # for requests under way when the bridge is stopped
 _EXPIRY_SPACING_S = 600.0
 
 
-def serve(workspace: Workspace, options: BridgeOptions, connect: Connect, task_view: TaskView) -> None:
+def serve(workspace: Workspace, options: BridgeOptions, starter: HostStarter, host_status: HostStatus) -> None:
     _claim(workspace)
     last_port = _last_port(workspace)
 
@@ -34,7 +35,7 @@ def serve(workspace: Workspace, options: BridgeOptions, connect: Connect, task_v
     # A bridge that can't open keeps trying, and does not end: that would take the host and its work down with it.
     while True:
         try:
-            bridge, listener = Bridge(workspace, options, connect, task_view), _listen(options, last_port)
+            bridge, listener = Bridge(workspace, options, starter, host_status), _listen(options, last_port)
             break
         except (InkreelError, OSError) as error:
             announce(last_port, "", explain(error).problem)

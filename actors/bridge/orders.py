@@ -1,37 +1,17 @@
-"""A task as it is asked for over HTTP or a socket, and its way to the client's methods."""
+"""A task as it is asked for over HTTP or a socket, turned into a request for the planner."""
 
-from collections.abc import Callable
-from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from inkreel.actors.bridge.bridge import Bridge
-from inkreel.actors.bridge.client import Client
 from inkreel.actors.bridge.waiting import hurried
+from inkreel.actors.client.parts import ClientParts
 from inkreel.broker.futures import TaskFuture
-from inkreel.eventlog.outputs import not_ours, unedited
-from inkreel.eventlog.state import session_key
-from inkreel.schemas.delivery import Target
+from inkreel.schemas import submissions as asked
 from inkreel.schemas.fields import Name, TaskId, Text, checked, invalid
-from inkreel.schemas.jobs import Probe
 from inkreel.schemas.kinds import CATALOGUE
-from inkreel.schemas.options import Options
-
-
-class Into(Struct, frozen=True, forbid_unknown_fields=True):
-    canvas: str
-    page: str | None = None
-    layer: str | None = None
-    source: str | None = None
-    position: tuple[float, float] | None = None
-    width: float | None = None
-
-    def frozen(self, bridge: Bridge, client: Client) -> Target:
-        where = asdict(self)
-        return client.target(bridge.folders.resolve(where.pop("canvas")), **where)
+from inkreel.schemas.submissions import Input, Into, Output, Request, Scheduling, Stored
 
 
 class WebOrder(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,6 +24,7 @@ class WebOrder(Struct, frozen=True, forbid_unknown_fields=True):
     args: Any = None  # of a registered kind
     output: str | None = None
     force: bool = False
+    numbered: bool = False
     into: Into | None = None
     label: Text | None = None
     key: Name | None = None
@@ -53,127 +34,76 @@ class WebOrder(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Submission:
-    """Only names that have been checked become keywords, so that an order can't choose its session or a path."""
-
-    def __init__(self, bridge: Bridge, client: Client, order: WebOrder) -> None:
+    def __init__(self, bridge: Bridge, client: ClientParts, order: WebOrder) -> None:
         self._bridge, self._client, self._order = bridge, client, order
+        self._inputs = sum(given is not None for given in (order.upload, order.path, order.input_of))
 
     def submit(self) -> TaskFuture:
         """Blocks until the task is durable."""
-        kinds: dict[str, Callable[[], TaskFuture]] = {
-            "trace": self._trace,
-            "export": self._export,
-            "frames": self._frames,
-            "poster": self._poster,
-            "probe": self._probe,
-            "sound": self._sound,
-            "pack": self._pack,
-            "unpack": self._unpack,
-        }
-        if self._order.into and self._order.kind != "trace":
+        order = self._order
+        if order.into and order.kind != "trace":
             raise invalid("only a trace goes `into` a canvas")
-        future = kinds.get(self._order.kind, self._registered)()
+        if request := self._request():
+            future = self._client.planner.submit(request)
+        elif order.kind in CATALOGUE:  # its raw arguments could name any path or stored file
+            raise invalid(f"the kind {order.kind!r} can't be submitted here")
+        else:
+            future = self._client.session.submit([(order.kind, order.args)], self._scheduling())
         assert future.id
-        return hurried(self._client, future) if self._order.first else future
+        return hurried(self._client, future) if order.first else future
 
-    def _trace(self) -> TaskFuture:
-        order, client, named, output = self._order, self._client, self._named(), self._output()
-        source: Path | bytes | None = None if order.into and order.into.source and not self._inputs else self._source
-        if order.into:
-            named["target"] = target = self._target(order.into)
-            if source is None:
-                source, named["label"] = client.source_of(target), order.label or order.into.source
-        return client.trace(source or b"", output, force=order.force, **named)
+    def _request(self) -> Request | None:
+        """None for a kind that the planner does not know."""
+        order, output, scheduling = self._order, self._output(), self._scheduling()
+        match order.kind:
+            case "trace":
+                source = None if order.into and order.into.source and not self._inputs else self._input()
+                return asked.TraceRequest(source, order.settings, order.into, output=output, scheduling=scheduling)
+            case "export":
+                result = order.after or self._input()
+                return asked.ExportRequest(result, order.settings, output=output, scheduling=scheduling)
+            case "frames":
+                return asked.FramesRequest(self._input(), order.settings, output=output, scheduling=scheduling)
+            case "poster":
+                return asked.PosterRequest(self._input(), order.settings, output=output, scheduling=scheduling)
+            case "probe":
+                return asked.ProbeRequest(self._input(), scheduling=scheduling)
+            case "sound":
+                return asked.SoundRequest(checked(order.after, TaskId), scheduling=scheduling)
+            case "pack":
+                file, scheduling["label"] = self._file()
+                return asked.PackRequest(file, output=output, scheduling=scheduling)
+            case "unpack":
+                file, scheduling["label"] = self._file()
+                return asked.UnpackRequest(file, order.output or ".", scheduling=scheduling)
+        return None
 
-    def _target(self, into: Into) -> Target:
-        """A repeat must be the very same order, though the canvas may have changed since the first."""
-        state, key = self._client.state(), self._order.key
-        earlier_id = state.idempotency_keys.get(session_key(self._client.session, key)) if key else None
-        target = self._client.task(earlier_id).order.target if earlier_id else None
-        if target and (Path(target.canvas), target.position) == (
-            self._bridge.folders.resolve(into.canvas),
-            into.position,
-        ):
-            return target
-        return into.frozen(self._bridge, self._client)
+    def _input(self) -> Input:
+        return Input(*self._file())
 
-    def _export(self) -> TaskFuture:
-        order = self._order
-        if order.after is None:
-            return self._client.export_bundle(self._source, self._output(), force=order.force, **self._named())
-        return self._client.export(order.after, self._output(), force=order.force, **self._named())
-
-    def _frames(self) -> TaskFuture:
-        if (folder := self._output()) is None:
-            raise invalid("frames need an `output` folder")
-        return self._client.frames(self._source, folder, force=self._order.force, **self._named())
-
-    def _poster(self) -> TaskFuture:
-        return self._client.poster(self._source, self._output(), **self._named())
-
-    def _probe(self) -> TaskFuture:
-        digest = self._client.ingest(self._source)
-        return self._client.submit("probe", Probe(digest), inputs=[digest], **self._how())
-
-    def _sound(self) -> TaskFuture:
-        label = self._client.task(checked(self._order.after, TaskId)).order.label
-        return self._client.submit("sound", {}, **{"label": label} | self._how())
-
-    def _pack(self) -> TaskFuture:
-        return self._client.pack_canvas(self._source, self._output(), force=self._order.force, **self._how())
-
-    def _unpack(self) -> TaskFuture:
-        return self._client.unpack_canvas(self._source, self._output() or self._bridge.folders.roots[0], **self._how())
-
-    def _registered(self) -> TaskFuture:
-        if self._order.kind in CATALOGUE:  # its raw arguments could name any path or stored file
-            raise invalid(f"the kind {self._order.kind!r} can't be submitted here")
-        return self._client.submit(self._order.kind, self._order.args, **self._how())
-
-    @property
-    def _inputs(self) -> int:
-        return sum(given is not None for given in (self._order.upload, self._order.path, self._order.input_of))
-
-    @cached_property
-    def _input(self) -> tuple[Path, str]:
-        """A file, and what to call it."""
-        order = self._order
+    def _file(self) -> tuple[str | Stored, str]:
+        """The input, and what to call it."""
+        order, session = self._order, self._client.session
         if self._inputs != 1:
             raise invalid("give one of `upload`, `path` and `input_of`")
-        if order.upload is not None:
-            return self._bridge.uploads.stored(self._client.session, order.upload)
         if order.path is not None:
-            path = self._bridge.folders.resolve(order.path)
-            if path.exists() and not path.is_file():
-                raise invalid(f"{order.path} is not a plain file")
-            return path, order.path
-        earlier = self._client.task(order.input_of or "").order
+            return order.path, order.label or order.path
+        if order.upload is not None:
+            path, name = self._bridge.uploads.stored(session.name, order.upload)
+            return Stored(path.name), order.label or name
+        earlier = self._client.tasks.get(order.input_of or "").order
         if not earlier.inputs:
             raise invalid(f"task {order.input_of} has no input")
-        return self._bridge.store.path(earlier.inputs[0]), earlier.label
+        return Stored(earlier.inputs[0]), order.label or earlier.label
 
-    @property
-    def _source(self) -> Path:
-        return self._input[0]
-
-    def _output(self) -> Path | None:
+    def _output(self) -> Output | None:
         order = self._order
         if order.output is None:
             return None
-        path = self._bridge.folders.resolve(order.output)
-        if order.kind not in ("frames", "unpack") and order.settings.get("format") != "frames":
-            if path.is_dir():
-                raise invalid(f"{order.output} is a folder, and only frames go into one")
-            if path.exists() and not order.force and not unedited(self._client.state(), path):
-                raise not_ours(path)
-        return path
+        return Output(order.output, order.force, naming="numbered" if order.numbered else "given")
 
-    def _named(self) -> dict[str, Any]:
-        Options.of(**self._order.settings)
-        return self._order.settings | self._how()
-
-    def _how(self) -> dict[str, Any]:
+    def _scheduling(self) -> Scheduling:
         order = self._order
-        label = self._input[1] if order.label is None and self._inputs else order.label
-        how = {"label": label, "after": order.after, "key": order.key, "supersede": order.supersede}
-        return {name: value for name, value in how.items() if value is not None} | {"listed": order.listed}
+        return Scheduling(
+            label=order.label or "", after=order.after, key=order.key, supersede=order.supersede, listed=order.listed
+        )

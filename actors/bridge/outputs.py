@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from inkreel.actors.planner.pages import name_and_page, page_mark
 from inkreel.schemas.jobs import WriteOutput
 from inkreel.schemas.settings import EXTENSIONS
 from inkreel.schemas.tasks import Task
@@ -29,4 +30,6 @@ def output_of(task: Task) -> Output | None:
         extension = EXTENSIONS[msgspec.msgpack.decode(last.args, type=WriteOutput).writing.format]
     elif last.kind == "render-canvas":
         extension = f".{msgspec.msgpack.decode(last.args).get('format', 'svg')}"
-    return Output((PurePath(task.order.label).stem or task.id) + extension, step) if extension else None
+    name, page = name_and_page(task.order.label)
+    stem = (PurePath(name).stem or task.id) + page_mark(page)
+    return Output(stem + extension, step) if extension else None

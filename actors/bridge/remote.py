@@ -10,11 +10,11 @@ from msgspec import Meta, Struct
 from starlette.concurrency import run_in_threadpool
 
 from inkreel.actors.bridge.bridge import Bridge
-from inkreel.actors.bridge.client import Client
 from inkreel.actors.bridge.feed import envelope
 from inkreel.actors.bridge.orders import Submission, WebOrder
 from inkreel.actors.bridge.replies import decode, explained
 from inkreel.actors.bridge.waiting import ending
+from inkreel.actors.client.parts import ClientParts
 from inkreel.actors.lib.recent import Recent
 from inkreel.broker.futures import TaskFuture
 from inkreel.schemas import limits
@@ -52,7 +52,7 @@ class _Run:
 class Remote:
     """`events` ends with None. It is bounded, so a peer that stops reading is no longer read from."""
 
-    def __init__(self, bridge: Bridge, client: Client) -> None:
+    def __init__(self, bridge: Bridge, client: ClientParts) -> None:
         self._bridge, self._client = bridge, client
         self._runs: dict[tuple[str, int], _Run] = {}
         self._newest: Recent[str, int] = Recent()
@@ -117,7 +117,7 @@ class Remote:
         finally:
             for helper in helpers:
                 helper.cancel()
-        task = self._client.task(future.id)
+        task = self._client.tasks.get(future.id)
         try:
             return "result", {"value": {"task": task.id, "result": future.result()}}
         except InkreelError as error:
@@ -132,7 +132,7 @@ class Remote:
         with suppress(InkreelError):
             while True:
                 cursor = await self._bridge.feed.past(cursor)
-                task = self._client.task(task_id)
+                task = self._client.tasks.get(task_id)
                 if (progress := (task.done, task.total)) != told:
                     told = progress
                     await self._emit(run, "progress", {"done": task.done, "total": task.total})

@@ -6,16 +6,16 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from inkreel.actors.bridge.client import Client
+from inkreel.actors.client.parts import ClientParts
 from inkreel.broker.futures import TaskFuture
 from inkreel.schemas.errors import InkreelError
 
 
-def hurried(client: Client, future: TaskFuture) -> TaskFuture:
+def hurried(client: ClientParts, future: TaskFuture) -> TaskFuture:
     """Puts a task ahead of its session's others. It blocks for a moment."""
     task_id = future.id
     with suppress(InkreelError):  # it may have ended already
-        client.move(task_id, "first", None)
+        client.tasks.move(task_id, "first", None)
     return future
 
 
@@ -38,10 +38,10 @@ class Watches:
         self._futures: WeakValueDictionary[tuple[str, str], TaskFuture] = WeakValueDictionary()
         self._endings: WeakKeyDictionary[TaskFuture, asyncio.Event] = WeakKeyDictionary()
 
-    def ending(self, client: Client, task_id: str) -> asyncio.Event:
-        future = self._futures.get((client.session, task_id))
+    def ending(self, client: ClientParts, task_id: str) -> asyncio.Event:
+        future = self._futures.get((client.session.name, task_id))
         if future is None or future.done():
-            future = self._futures[client.session, task_id] = client.watch(task_id)
+            future = self._futures[client.session.name, task_id] = client.tasks.watch(task_id)
             self._endings[future] = ending(future)
         return self._endings[future]
 

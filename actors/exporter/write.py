@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from inkreel.actors.exporter.frames import write_frames
 from inkreel.actors.outputs.formats import write_format
 from inkreel.actors.outputs.placing import place_file
+from inkreel.actors.outputs.recipes import whole_recipe
 from inkreel.actors.outputs.reel import OpenReel, reel_of
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
-from inkreel.eventlog.files import digest_file, printable, scratch_file
-from inkreel.eventlog.outputs import recipe_with
+from inkreel.eventlog.files import digest_file, scratch_file
+from inkreel.eventlog.outputs import output_is_input
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
@@ -28,30 +29,30 @@ _TEXT_FORMATS = ("svg", "html", "lottie")
 def write(work: Work, job: WriteOutput) -> OutputSummary:
     source = OpenReel(work, reel_of(work), job.writing.loop)
     if (destination := job.destination) and destination.recipe:
-        recipe = recipe_with(destination.recipe, source.reel.algorithm)
+        recipe = whole_recipe(destination.recipe, source.reel.algorithm)
         job = replace(job, destination=replace(destination, recipe=recipe))
     if job.writing.format == "frames":
         return write_frames(work, job, source)
     if job.destination:
         _spare_the_input(work, Path(os.fsdecode(job.destination.path)), source.reel.trace.source)
     writing, notes = job.writing, []
-    if writing.max_bytes and "writing" in (previous := work.previous or {}):
-        fitted = checked(previous, Fitted)
+    if writing.max_bytes:
+        fitted = checked(work.previous, Fitted)
         writing, notes = fitted.writing, [fitted.note] if fitted.note else []
     with scratch_file(work.workspace.temporary) as (_, file):
         notes += write_format(source, writing, file)
         if writing.max_bytes and (size_bytes := file.seek(0, io.SEEK_END)) > writing.max_bytes:
             message = f"The output has {size_bytes:,} bytes, and can't fit in {writing.max_bytes:,} without its source."
-            raise InkreelError("too_large", message, "Trace the source with --max-bytes.")
+            raise InkreelError("too_large", message, "Trace the source with `max_bytes`.")
         gzip_bytes = _gzipped_size(work, file) if source.is_clip and writing.format in _TEXT_FORMATS else None
         placed = place_file(work, file, job.destination)
-    return OutputSummary(placed.size_bytes, placed.file, tuple(notes), gzip_bytes)
+    return replace(placed, notes=tuple(notes), gzip_bytes=gzip_bytes)
 
 
 def _spare_the_input(work: Work, path: Path, source: str) -> None:
     """Told by content, because the input may have been moved since it was traced."""
     if path.is_file() and path.stat().st_size == work.store.path(source).stat().st_size and digest_file(path) == source:
-        raise InkreelError("output_is_input", f"{printable(path)} is the input.", "Choose another output.")
+        raise output_is_input(path)
 
 
 def _gzipped_size(work: Work, file: BinaryIO) -> int:

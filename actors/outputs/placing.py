@@ -1,25 +1,22 @@
-"""Puts an output in the user's folders: whole or not at all, and never over anything of theirs."""
+"""Puts an output in the user's folders: whole or not at all, and with its submitter's permissions."""
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from blake3 import blake3
 
+from inkreel.actors.outputs.swap import Swap
 from inkreel.actors.worker.work import Work
-from inkreel.eventlog.files import digest_file, digest_of, printable, sync, sync_folder
-from inkreel.eventlog.log import Log
-from inkreel.eventlog.outputs import listed_files, not_ours, unedited
-from inkreel.eventlog.state import State
+from inkreel.eventlog.files import digest_of, printable, sync, sync_folder
 from inkreel.eventlog.syncing import Syncs
 from inkreel.schemas import limits
-from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import Destination, OutputSummary
-from inkreel.schemas.settings import MANIFEST
-from inkreel.schemas.tasks import OutputRecord
 
 
 def place_file(work: Work, content: BinaryIO, destination: Destination | None) -> OutputSummary:
@@ -30,24 +27,20 @@ def place_file(work: Work, content: BinaryIO, destination: Destination | None) -
         work.keep(digest)
         return OutputSummary(content.tell(), digest)
     path = Path(os.fsdecode(destination.path)).resolve()
-    with _staging(work, path.parent) as staged:
+    with _staging(work, path.parent, destination.umask) as staged:
         hasher = blake3()
-        with staged.open("xb") as file:
+        with open(staged, "xb", opener=partial(os.open, mode=0o600)) as file:
+            if not path.exists():  # or it stays private until it takes the permissions of the file that it replaces
+                _permit(staged, 0o666 & ~destination.umask)
             while chunk := content.read(limits.SYNC_CHUNK_BYTES):
                 work.check()
                 hasher.update(chunk)
                 file.write(chunk)
                 sync(file)
-        digest = hasher.hexdigest()
-        if path.exists():
-            ours = unedited(State(Log.of(work.workspace)), path)
-            _check_replaceable(path, destination, digest, ours.digest if ours else None)
-            shutil.copymode(path, staged)
         work.check()
-        staged.replace(path)
+        Swap(work, destination).file(staged, path, hasher.hexdigest(), content.tell())
     sync_folder(path.parent)
-    work.wrote(OutputRecord(bytes(path), digest, content.tell(), destination.source, destination.recipe))
-    return OutputSummary(content.tell())
+    return OutputSummary(content.tell(), path=printable(path))
 
 
 class Folder:
@@ -67,67 +60,38 @@ class Folder:
 
 @contextmanager
 def place_folder(work: Work, destination: Destination) -> Iterator[Folder]:
-    """A new folder appears at once. In an existing one the manifest changes last, and other files are left alone."""
-    path = Path(os.fsdecode(destination.path)).resolve()
-    with _staging(work, path if path.exists() else path.parent) as staged, closing(Syncs()) as syncs:
-        staged.mkdir()
+    path, umask = Path(os.fsdecode(destination.path)).resolve(), destination.umask
+    existed = path.exists()
+    with _staging(work, path if existed else path.parent, umask) as staged, closing(Syncs()) as syncs:
+        staged.mkdir(mode=0o700)
         yield (folder := Folder(staged, syncs))
         syncs.finish()
-        work.check()
-        if merging := path.exists():  # someone may have made it meanwhile
-            _merge(State(Log.of(work.workspace)), staged, folder.digests, path, destination)
-        else:
+        for name in folder.digests:
+            _permit(staged / name, 0o666 & ~umask)
+        if not existed:
+            _permit(staged, 0o777 & ~umask)
             sync_folder(staged)
-            staged.rename(path)
-    sync_folder(path if merging else path.parent)
-    manifest = bytes(path / MANIFEST)
-    work.wrote(
-        OutputRecord(manifest, folder.digests[MANIFEST], folder.size_bytes, destination.source, destination.recipe)
-    )
-
-
-def _merge(state: State, staged: Path, new: dict[str, str], path: Path, destination: Destination) -> None:
-    old = listed_files(state, path)
-    if old:
-        old[MANIFEST] = digest_file(path / MANIFEST)
-    for name, digest in new.items():
-        if (path / name).exists():
-            _check_replaceable(path / name, destination, digest, old.get(name))
-    for name in new.keys() - {MANIFEST}:
-        (staged / name).replace(path / name)
-    for name in old.keys() - new.keys():
-        if (
-            (path / name).is_file()
-            and digest_file(path / name) == old[name]
-            and not _is_source(path / name, destination)
-        ):
-            (path / name).unlink()
+        work.check()
+        Swap(work, destination).folder(staged, path, folder.digests, folder.size_bytes)
     sync_folder(path)
-    (staged / MANIFEST).replace(path / MANIFEST)
+    if not existed:
+        sync_folder(path.parent)
 
 
-def _check_replaceable(path: Path, destination: Destination, new: str, ours: str | None) -> None:
-    if not path.is_file():
-        raise InkreelError("output_not_file", f"{printable(path)} is not a plain file.", "Choose another output.")
-    if _is_source(path, destination):
-        raise InkreelError("output_is_input", f"{printable(path)} is the input.", "Choose another output.")
-    # It may already be what we are about to write, if an earlier attempt died just before it was logged.
-    if not destination.replace and digest_file(path) not in (new, ours):
-        raise not_ours(path)
-
-
-def _is_source(path: Path, destination: Destination) -> bool:
-    source = destination.source and Path(os.fsdecode(destination.source))
-    return bool(source and source.exists() and source.samefile(path))
+def _permit(path: Path, mode: int) -> None:
+    """The host's own umask has nothing to do with the submitter's. A shared folder keeps passing on its group."""
+    with suppress(PermissionError):  # FAT and some network drives have no permissions to set
+        path.chmod(mode | path.stat().st_mode & stat.S_ISGID)
 
 
 @contextmanager
-def _staging(work: Work, folder: Path) -> Iterator[Path]:
+def _staging(work: Work, folder: Path, umask: int) -> Iterator[Path]:
     """Named after the unit, so that a retry clears away what a crash left."""
-    missing = [parent for parent in (folder, *folder.parents) if not parent.exists()]
-    folder.mkdir(parents=True, exist_ok=True)
-    for made in missing:
-        sync_folder(made.parent)
+    for missing in reversed([parent for parent in (folder, *folder.parents) if not parent.exists()]):
+        with suppress(FileExistsError):
+            missing.mkdir(mode=0o700)
+            _permit(missing, 0o777 & ~umask)
+        sync_folder(missing.parent)
     staged = folder / f".inkreel-{work.id.replace('/', '-')}.part"
     _remove(staged)
     try:

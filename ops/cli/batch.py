@@ -8,13 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 from msgspec import Struct
 
+from inkreel.actors.client.views import placement_view
 from inkreel.broker.futures import TaskFuture
-from inkreel.ops.cli.common import Call, complain, human_size, print_json, safe
-from inkreel.ops.cli.naming import is_stream
+from inkreel.ops.cli.common import Call, as_option, complain, human_size, print_json, safe
+from inkreel.ops.cli.inputs import is_stream
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError, Problem
+from inkreel.schemas.jobs import OutputSummary
+from inkreel.schemas.submissions import Request
 from inkreel.schemas.tasks import Task
 
 _PATIENCE_S = 0.3  # before progress is shown
@@ -49,6 +53,19 @@ class Batch:
     def add(self, item: Item) -> None:
         self.expect([item])
         self.conclude_finished()
+
+    def submit(self, request: Request, source: Path, stream: Path | None = None) -> None:
+        """A request for one output. Without a place of its own, that is written to `stream`."""
+        planner, item = self._call.client.parts.planner, Item(source, stream)
+        try:
+            (plan,) = planner.plan(request)
+        except InkreelError as error:
+            if not error.code.startswith("output_"):
+                raise
+            item.error = error.problem
+        else:
+            item.output, item.future = plan.slot.path if plan.slot else stream, planner.start(plan)
+        self.add(item)
 
     def expect(self, items: list[Item]) -> None:
         """They are reported in this order, whichever is submitted first."""
@@ -108,9 +125,7 @@ class Batch:
                 self._announce_delivery(item, self._call.client.task(item.task))
 
     def _announce_delivery(self, item: Item, task: Task) -> None:
-        from inkreel.ops.views import placement_view
-
-        item.delivery, item.placement = task.delivery, placement_view(task)
+        item.delivery, item.placement = task.delivery, placement_view(task, as_option)
         if task.placement is None:
             return
         name, problem = f"{task.order.label} (task {task.id})", task.placement.problem
@@ -125,16 +140,17 @@ class Batch:
             self._call.say(task.placement.shown.notice)
 
     def _announce(self, item: Item, output: Path) -> None:
-        for note in item.result.get("notes", ()):
+        summary = msgspec.convert(item.result, OutputSummary)
+        for note in summary.notes:
             self._call.say(f"{output}: {note}" if self._count > 1 else note)
-        if is_stream(output):
-            stored = self._call.client.store.verified(item.result["file"])
+        if summary.file:
+            stored = self._call.client.store.verified(summary.file)
             with stored.open("rb") as file, click.open_file(output, "ab") as stream:
                 stream.writelines(iter(lambda: file.read(limits.MIB), b""))
         elif not self._call.quiet and not self._call.as_json:
-            line = f"{output}  {human_size(item.result['size_bytes'])}{'  (unchanged)' if item.unchanged else ''}"
-            if gzip_bytes := item.result.get("gzip_bytes"):
-                line += f"  ({human_size(gzip_bytes)} gzipped)"
+            line = f"{output}  {human_size(summary.size_bytes)}{'  (unchanged)' if item.unchanged else ''}"
+            if summary.gzip_bytes:
+                line += f"  ({human_size(summary.gzip_bytes)} gzipped)"
             click.echo(safe(line), file=sys.stdout)  # the progress display stands in for sys.stdout while it shows
 
 

@@ -13,6 +13,7 @@ from inkreel.ops.cli.render import render
 from inkreel.schemas import limits
 from inkreel.schemas.commits import Committed
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.submissions import Output, PackRequest
 
 if TYPE_CHECKING:
     from inkreel.schemas.canvas import PageInfo
@@ -117,9 +118,9 @@ def history(call: Call, canvas: str) -> None:
 @_detach
 def pack(call: Call, canvas: Path, output: Path | None, force: bool, detach: bool) -> None:
     """Write a canvas and its media as one zip."""
-    output = output / f"{canvas.name}.zip" if output and output.is_dir() else output or Path(f"{canvas}.zip")
+    where = Output(output, force) if output else Output(canvas.parent, force, naming="beside")
     with batch(call, detach=detach) as tasks:
-        tasks.add(Item(canvas, output, call.client.pack_canvas(canvas, output, force=force)))
+        tasks.submit(PackRequest(canvas, output=where), canvas)
 
 
 @command()

@@ -8,16 +8,19 @@ from zipfile import is_zipfile
 
 import click
 
-from inkreel.eventlog.files import printable
+from inkreel.eventlog.files import printable, real_path
 from inkreel.eventlog.outputs import unedited
-from inkreel.ops.cli.batch import Item, batch, check_stream
+from inkreel.ops.cli.batch import batch, check_stream
 from inkreel.ops.cli.common import Call, command, options
-from inkreel.ops.cli.naming import STANDARD, is_stream, recorded_as
-from inkreel.ops.cli.settings import sampling_options, writing_options
+from inkreel.ops.cli.inputs import STANDARD, is_stream
+from inkreel.ops.cli.settings import sampling_options, setting_option, writing_options
 from inkreel.ops.client import Client
-from inkreel.ops.client.tracing import target_of
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.options import OPTIONS, format_of
+from inkreel.schemas.settings import MANIFEST
+from inkreel.schemas.submissions import ExportRequest, FramesRequest, Input, Output, PosterRequest, Scheduling
 
+_PATIENT = Scheduling(wait_for_space=True)
 _input = click.argument("source", metavar="INPUT", type=click.Path(readable=False, allow_dash=True, path_type=Path))
 _running = options(
     click.option("--force", is_flag=True, help="Replace outputs that Inkreel did not write, or that were edited."),
@@ -31,18 +34,17 @@ _running = options(
 @click.option("-o", "--output", metavar="OUT", required=True, help="A file, a folder ending in /, or -.")
 @writing_options
 @_running
-def export(call: Call, saved: str, output: str, detach: bool, quiet: bool, **named: Any) -> None:
+def export(call: Call, saved: str, output: str, force: bool, detach: bool, quiet: bool, **named: Any) -> None:
     """Write a traced result in another format, from its task, an earlier output of it, or a bundle."""
-    call.quiet, client, path = quiet, call.client, Path(saved)
-    where = None if check_stream(call, output, not detach and named["format"] != "frames") else output
-    task = _task_of(client, saved)
-    target, *_ = target_of(output, client.task(task).order.label if task else saved, named["format"])
+    call.quiet, path = quiet, Path(saved)
+    streamed = check_stream(call, output, not detach and named["format"] != "frames")
+    if streamed:
+        named["format"] = named["format"] or format_of(output)
+    result = _task_of(call.client, saved) or Input(_opened(path))
+    where = None if streamed else Output(output, force, explicit=True)
     with batch(call, detach=detach) as tasks:
-        if task:
-            future = client.export(task, where, wait_for_space=True, **named)
-        else:
-            future = client.export_bundle(_opened(path), where, wait_for_space=True, **named)
-        tasks.add(Item(path, target, future))
+        request = ExportRequest(result, named, output=where, scheduling=_PATIENT)
+        tasks.submit(request, path, Path(output) if streamed else None)
 
 
 def _task_of(client: Client, saved: str) -> str | None:
@@ -52,7 +54,7 @@ def _task_of(client: Client, saved: str) -> str | None:
         return None
     if not path.exists():
         return None if path.suffix else saved
-    if written := unedited(client.state(), recorded_as(path, "frames" if path.is_dir() else "svg")):
+    if written := unedited(client.state(), real_path(path / MANIFEST if path.is_dir() else path)):
         if client.state().tasks.get(written.task) is None:
             message = f"The drawings behind {printable(path)} have been cleaned away."
             raise InkreelError("no_such_task", message, "Trace the source again. A bundle keeps them for good.")
@@ -68,27 +70,28 @@ def _task_of(client: Client, saved: str) -> str | None:
 @click.option("-o", "--output", metavar="DIR", required=True, type=click.Path(file_okay=False, path_type=Path))
 @sampling_options
 @_running
-def frames(call: Call, source: Path, output: Path, detach: bool, quiet: bool, **named: Any) -> None:
+def frames(call: Call, source: Path, output: Path, force: bool, detach: bool, quiet: bool, **named: Any) -> None:
     """Save a clip's frames as PNG files, with a manifest of their times."""
     call.quiet = quiet
     if output == STANDARD:
         raise click.UsageError("Frames go into a folder. For one frame on standard output, use `ops poster`.")
     with batch(call, detach=detach) as tasks:
-        tasks.add(Item(source, output, call.client.frames(_opened(source), output, wait_for_space=True, **named)))
+        request = FramesRequest(Input(_opened(source)), named, output=Output(output, force), scheduling=_PATIENT)
+        tasks.submit(request, source)
 
 
 @command()
 @_input
 @click.option("-o", "--output", metavar="OUT.png", required=True, type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--at", "start", metavar="S", help="The time, in seconds or M:SS.  [default: 0]")
-@click.option("--max-size", type=click.IntRange(1), metavar="PX", help="Scale the longer side down to this.")
+@options(*(setting_option(OPTIONS[name]) for name in ("crop", "max_size", "source_page")))
 def poster(call: Call, source: Path, output: Path, **named: Any) -> None:
     """Save one frame as PNG."""
     if not (streamed := check_stream(call, str(output), True)) and output.suffix.lower() != ".png":
         raise click.UsageError("The output must end in .png, or be -.")
     with batch(call) as tasks:
-        future = call.client.poster(_opened(source), None if streamed else output, **named)
-        tasks.add(Item(source, output, future))
+        where = None if streamed else Output(output, explicit=True)
+        tasks.submit(PosterRequest(Input(_opened(source)), named, output=where), source, output if streamed else None)
 
 
 @command()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
+from inkreel.actors.client.views import task_view
 from inkreel.eventlog.faults import trimmed
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.refold import Refold
@@ -19,7 +20,6 @@ from inkreel.ops.replay.check import check
 from inkreel.ops.replay.rerun import rerun
 from inkreel.ops.replay.story import story
 from inkreel.ops.replay.timeline import timeline
-from inkreel.ops.views import task_view
 from inkreel.schemas.errors import InkreelError
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from inkreel.eventlog.files import printable
-from inkreel.eventlog.outputs import not_ours, unedited
 from inkreel.ops.cli.batch import Batch, Item
 from inkreel.ops.cli.common import Call, command, human_size
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.submissions import Output
 
 
 @command()
@@ -32,19 +32,17 @@ class TraceReport:
     """Refuses a place that can't be written before anything is traced."""
 
     def __init__(self, call: Call, named: str, inputs: Sequence[Path], outputs: Sequence[Path], force: bool) -> None:
-        self._call, self._replace = call, force or bool(named)
+        self._call = call
         if named:
             self._path = _png(named)
         elif len(outputs) == 1:
             self._path = outputs[0].parent / f"{outputs[0].resolve().stem}.report.png"
         else:
             self._path = Path(os.path.commonpath([output.parent.resolve() for output in outputs]), "report.png")
-        if self._path.exists():
-            if any(path.exists() and path.samefile(self._path) for path in inputs):
-                message = f"The report {printable(self._path)} is an input."
-                raise InkreelError("output_is_input", message, "Name another with --report=OUT.png.")
-            if not self._replace and not unedited(call.client.state(), self._path.resolve()):
-                raise not_ours(self._path)
+        if self._path.exists() and any(path.exists() and path.samefile(self._path) for path in inputs):
+            message = f"The report {printable(self._path)} is an input."
+            raise InkreelError("output_is_input", message, "Name another with --report=OUT.png.")
+        self._slot = call.client.parts.planner.report_slot(Output(self._path, force, explicit=bool(named)))
 
     def add_to(self, tasks: Batch) -> None:
         """Waits for the traces, and reports on those that succeeded."""
@@ -54,7 +52,7 @@ class TraceReport:
             return
         picture = Item(output=self._path)
         try:
-            picture.future, figures = self._call.client.report(list(traced), self._path, force=self._replace)
+            picture.future, figures = self._call.client.parts.inspection.report(list(traced), self._slot)
             for task_id, fidelity in figures.items():
                 traced[task_id].result["fidelity"] = fidelity
         except InkreelError as error:

@@ -12,6 +12,7 @@ from inkreel.schemas import forms, limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.options import Option, options_of
 from inkreel.schemas.settings import OutputSettings, Sampling, Settings, Tracing
+from inkreel.schemas.submissions import Scheduling
 
 
 class _Offered(click.Choice):  # type: ignore[type-arg]
@@ -57,6 +58,12 @@ def take_placing(named: dict[str, Any], *, needs_into: bool = True) -> tuple[str
     if needs_into and not into and any(value is not None for value in placing.values()):
         raise click.UsageError("--page, --layer, --source and --position need --into.")
     return into, placing
+
+
+def take_scheduling(named: dict[str, Any]) -> Scheduling:
+    """Moves the options that order tasks out of `named`."""
+    after, supersede, key = (named.pop(name) for name in ("after", "supersede", "key"))
+    return Scheduling(after=after, supersede=supersede, key=key, wait_for_space=True)
 
 
 target_options = options(

@@ -6,10 +6,10 @@ from typing import Any
 import click
 import msgspec
 
+from inkreel.actors.client.views import task_view
 from inkreel.ops.cli.batch import Item, batch
 from inkreel.ops.cli.common import Call, as_option, command, human_size
 from inkreel.ops.cli.settings import order_options
-from inkreel.ops.views import task_view
 from inkreel.schemas.errors import InkreelError, respell
 from inkreel.schemas.tasks import Task, why_no_result
 
@@ -20,7 +20,7 @@ def tasks(call: Call, unlisted: bool) -> None:
     """List this session's tasks, oldest first."""
     found = list(call.client.observed(call.client.tasks(unlisted=unlisted)))
     if call.as_json:
-        call.report([task_view(task) for task in found], "")
+        call.report([task_view(task, as_option) for task in found], "")
         return
     call.report(None, "\n".join(map(summary, found)))
     if not found:
@@ -80,7 +80,7 @@ def summary(task: Task) -> str:
 
 
 def report_task(call: Call, task: Task) -> None:
-    view = task_view(task)
+    view = task_view(task, as_option)
     if task.execution == "generated":
         with suppress(InkreelError):  # a large result may have been cleaned away
             view["result"] = call.client.result(task)

@@ -9,7 +9,9 @@ from typing import Any
 
 import msgspec
 
-from inkreel.ops.client.base import BaseClient
+from inkreel.actors.client.session import Session
+from inkreel.actors.client.tasks import Tasks
+from inkreel.ops.host.launcher import Launcher
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.host import ActorStatus, BridgeNotice, HostOptions, SchedulerStatus
 from inkreel.schemas.requests import GetStatus
@@ -18,7 +20,11 @@ _POLL_S = 0.02
 _LOCK_HOLDERS = ("supervisor", "broker", "scheduler")
 
 
-class HostingClient(BaseClient):
+class Hosting:
+    def __init__(self, session: Session, tasks: Tasks, launcher: Launcher) -> None:
+        self._session, self._tasks = session, tasks
+        self.workspace, self.launcher = session.workspace, launcher
+
     def start_host(self, options: HostOptions | None = None, *, warm: bool = True) -> None:
         """Starts a host or gives the running one these options, and returns once every actor is there.
 
@@ -30,7 +36,7 @@ class HostingClient(BaseClient):
         options = options or HostOptions(lifetime="permanent")
         was_running = self.workspace.has_host()
         self.launcher.ensure(options)
-        status = self.ask(GetStatus(), SchedulerStatus)
+        status = self._session.ask(GetStatus(), SchedulerStatus)
         if not self.workspace.holder("supervisor"):
             return  # its actors were started by hand
         had = read_options(self.workspace)
@@ -51,7 +57,7 @@ class HostingClient(BaseClient):
                 return
             time.sleep(_POLL_S)
             self.launcher.raise_if_failed()
-            status = self.ask(GetStatus(), SchedulerStatus)
+            status = self._session.ask(GetStatus(), SchedulerStatus)
 
     def stop_host(self) -> bool:
         """Returns once running work has been checkpointed and every process has gone. False if none ran."""
@@ -71,7 +77,7 @@ class HostingClient(BaseClient):
         if not self.workspace.has_host():
             return None
         try:
-            return self.ask(GetStatus(), SchedulerStatus)
+            return self._session.ask(GetStatus(), SchedulerStatus)
         except InkreelError as error:
             if error.code in ("no_host", "host_stopped"):
                 return None
@@ -94,7 +100,7 @@ class HostingClient(BaseClient):
             },
             "bridge": {"url": bridge.url, "token_file": str(self.workspace.token)} if bridge and bridge.url else None,
             "cluster": next((worker.cluster for worker in workers if worker.cluster), None),
-            "queue_paused": self.queue_is_paused(),
+            "queue_paused": self._tasks.queue_is_paused(),
         }
         if scheduler:
             status |= {name: getattr(scheduler, name) for name in ("epoch", "budget", "unfinished", "refusing")}

@@ -1,15 +1,13 @@
-"""Starts the bridge, and hands it the Python client, which an actor may not import."""
+"""Starts the bridge, and hands it what only `ops` knows: how the host is, and whether it has gone."""
 
 from inkreel.actors.bridge.main import serve
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.client import Client
-from inkreel.ops.views import task_view
+from inkreel.ops.host.launcher import Launcher
 from inkreel.schemas.fields import checked
 from inkreel.schemas.host import BridgeOptions
 
 
 def run(workspace: Workspace, **options: object) -> None:
-    def connect(session: str) -> Client:
-        return Client(workspace.root, session, start_host=False)
-
-    serve(workspace, checked(options, BridgeOptions), connect, task_view)
+    never_launching = Launcher(workspace, False, False, lambda: None)
+    serve(workspace, checked(options, BridgeOptions), never_launching, Client(workspace.root, start_host=False).status)

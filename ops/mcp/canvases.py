@@ -5,12 +5,13 @@ from typing import Annotated, Any
 import msgspec
 
 from inkreel.broker.futures import TaskFuture
+from inkreel.ops.mcp.pictures import fitted
 from inkreel.ops.mcp.tasks import outcome
 from inkreel.ops.mcp.tool import Arguments, Call, Crop, FilePath, Reply, Seconds, TaskId, about, tool
 from inkreel.schemas.canvas import Operation, map_paths
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.options import Options
 from inkreel.schemas.render import Theme
+from inkreel.schemas.submissions import Input, PosterRequest
 
 PageName = Annotated[str, about("A page's id or name. Default: the first.")]
 
@@ -20,7 +21,7 @@ _NOT_FOR_READING = ("bounds", "routes", "file", "size_bytes")
 _VIEW_OPTIONS = {
     "canvas": {"page", "layers", "select", "theme", "background"},
     "task": {"at", "crop", "background"},
-    "input": {"at", "crop"},
+    "input": {"at", "crop", "source_page"},
 }
 
 
@@ -55,6 +56,7 @@ class Look(Arguments, frozen=True, kw_only=True):
     theme: Theme | None = None
     at: Seconds | None = None
     crop: Crop | None = None
+    source_page: Annotated[int, about("Of a TIFF, counted from 1.")] | None = None
     background: Annotated[str, about('A CSS colour, or "none".')] | None = None
     max_size: Annotated[int, about("The picture's longer side in pixels.", ge=16, le=4096)] = 1200
 
@@ -108,7 +110,7 @@ def undo(call: Call, args: Undo) -> Reply:
 
 @tool(read_only=True)
 def look(call: Call, args: Look) -> Reply:
-    """Returns a PNG of one of three things.
+    """Returns a picture of one of three things: a PNG or, if that would be too large, a JPEG or a smaller PNG.
 
     `canvas`: a page, or a selection of it. `task`: a traced result, at a time, and enlarged with `crop`.
     `input`: a source picture or a clip's frame, to compare with its trace.
@@ -123,7 +125,12 @@ def look(call: Call, args: Look) -> Reply:
         raise InkreelError("invalid", f"{min(stray)} has no meaning here.", remedy)
     future = _draw(call, args, given)
     facts = {key: value for key, value in outcome(call, future).items() if key not in _NOT_FOR_READING and value != []}
-    return Reply(facts, call.client.read_output(future))
+    picture = fitted(call.client.read_output(future))
+    if picture.size:
+        if "scale" in facts:
+            facts["scale"] *= picture.size[0] / facts["width"]
+        facts["width"], facts["height"] = picture.size
+    return Reply(facts, picture)
 
 
 def _draw(call: Call, args: Look, view: dict[str, Any]) -> TaskFuture:
@@ -132,11 +139,10 @@ def _draw(call: Call, args: Look, view: dict[str, Any]) -> TaskFuture:
         view |= {"scale": _LOOK_SCALE, "padding": _LOOK_PADDING, "max_size": args.max_size}
         return client.render_canvas(call.path(args.canvas), format="png", **view)
     if args.input is not None:
-        return client.poster(call.path(args.input), start=args.at, crop=args.crop, max_size=args.max_size, listed=False)
+        settings = {"start": args.at, "crop": args.crop, "source_page": args.source_page, "max_size": args.max_size}
+        return call.planner.submit(PosterRequest(Input(args.input), settings, scheduling={"listed": False}))
     task = client.task(args.task or "")
     if task.execution != "generated":
         remedy = "Trace again." if task.ended else "Call wait_task first."
         raise InkreelError("wrong_state", f"Task {task.id} is {task.execution}, and has no result.", remedy)
-    return client.render_result(
-        task.id, **view | {"at": Options.of(start=args.at or 0).sampling.start}, size=args.max_size
-    )
+    return client.render_result(task.id, **view, size=args.max_size)

@@ -27,6 +27,8 @@ def _simplified(node: Any, definitions: dict[str, Any]) -> Any:
     node = dict(node)
     if reference := node.pop("$ref", None):
         return _simplified(definitions[reference.rpartition("/")[2]] | node, definitions)
+    if node.get("default", ...) is None and {"type": "null"} not in node.get("anyOf", ()):
+        del node["default"]  # a setting, whose field takes any value
     if node.get("default", ...) is None and len(kinds := [k for k in node["anyOf"] if k != {"type": "null"}]) == 1:
         del node["default"], node["anyOf"]  # leaving an argument out says the same as null
         return _simplified(kinds[0] | node, definitions)

@@ -13,6 +13,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from inkreel.actors.client.parts import ClientParts
 from inkreel.eventlog.files import explain, printable
 from inkreel.eventlog.folders import Folders
 from inkreel.ops.client import Client
@@ -34,12 +35,13 @@ _INSTRUCTIONS = (
 def serve(client: Client, roots: Sequence[Path]) -> None:
     listed = ", ".join(map(printable, roots))
     folders = Folders(roots, client.workspace, f"Use a path in {listed}.")
+    planner = ClientParts(client.parts.session, folders).planner
 
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
 
     async def call_tool(context: ServerRequestContext[Any], asked: types.CallToolRequestParams) -> types.CallToolResult:
-        call = Call(client, folders, _Progress(context))
+        call = Call(client, folders, planner, _Progress(context))
         # The client blocks. An abandoned call only stops waiting: its task is the host's.
         reply = await anyio.to_thread.run_sync(_run, call, asked.name, asked.arguments or {}, abandon_on_cancel=True)
         return _result(reply)
@@ -85,7 +87,7 @@ def _run(call: Call, name: str, arguments: dict[str, Any]) -> Reply:
         return TOOLS[name].run(call, _checked(TOOLS[name], arguments))
     except (InkreelError, OSError) as error:
         problem = explain(error).problem
-        return Reply({"error": for_agents(msgspec.to_builtins(problem))}, failed=True)
+        return Reply({"error": problem.spelled(for_agents)}, failed=True)
 
 
 def _checked(tool: Tool, arguments: dict[str, Any]) -> object:
@@ -105,8 +107,9 @@ def _result(reply: Reply) -> types.CallToolResult:
     text = json.dumps(reply.data, ensure_ascii=False, separators=(",", ":"), default=msgspec.to_builtins)
     text = text.encode(errors="replace").decode()  # a file's name need not be UTF-8
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
-    if reply.png is None:
+    if reply.picture is None:
         return types.CallToolResult(content=content, structured_content=json.loads(text), is_error=reply.failed)
     # No structured content here: some clients show the model that alone, and would drop the picture.
-    image = types.ImageContent(type="image", data=base64.b64encode(reply.png).decode(), mime_type="image/png")
+    data = base64.b64encode(reply.picture.content).decode()
+    image = types.ImageContent(type="image", data=data, mime_type=reply.picture.media_type)
     return types.CallToolResult(content=[image, *content])

@@ -5,11 +5,15 @@ from collections import deque
 from concurrent import futures
 from typing import Annotated, Any
 
+import msgspec
+
+from inkreel.actors.client.views import task_view
+from inkreel.actors.planner.pages import pages_of
 from inkreel.broker.futures import TaskFuture
 from inkreel.ops.mcp.tool import Arguments, Call, Reply, TaskId, about, for_agents, tool
-from inkreel.ops.views import task_view
 from inkreel.schemas import limits
-from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.errors import InkreelError, respell
+from inkreel.schemas.jobs import OutputSummary
 from inkreel.schemas.tasks import Execution, Task
 
 _TICK_S = 0.25
@@ -56,6 +60,19 @@ def cancel_task(call: Call, args: CancelTask) -> Reply:
     return follow(call, args.task, limits.AGENT_WAIT_S)
 
 
+def follow_submitted(call: Call, future: TaskFuture, wait_s: float) -> Reply:
+    """As `follow`. Of a document with several pages it gives the first, and lists them all as `pages`."""
+    deadline, pages = time.monotonic() + wait_s, pages_of(future)
+    reply = follow(call, future.id, wait_s)
+    if len(pages) == 1:
+        return reply
+    for page in pages:
+        _await(call, page, page.id, deadline)
+    tasks = [call.client.task(page.id) for page in pages]
+    failed = any(task.execution == "failed" for task in tasks)
+    return Reply(reply.data | {"pages": [_brief(task) for task in tasks]}, failed=failed)
+
+
 def follow(call: Call, task_id: str, wait_s: float) -> Reply:
     """The task as it stands once it has settled or the time is up."""
     client, deadline = call.client, time.monotonic() + wait_s
@@ -96,10 +113,8 @@ def _await(call: Call, future: TaskFuture, task_id: str, deadline: float) -> boo
 
 
 def _brief(task: Task) -> dict[str, Any]:
-    view = task_view(task)
-    view["error"] = view["error"] and for_agents(view["error"])
+    view = task_view(task, for_agents)
     if placement := view["placement"]:
-        placement["reason"] = placement["reason"] and for_agents(placement["reason"])
         view["placement"] = {key: value for key, value in placement.items() if value}
     return {key: value for key, value in view.items() if key not in _BOOKKEEPING and value not in (None, "", [])}
 
@@ -107,8 +122,8 @@ def _brief(task: Task) -> dict[str, Any]:
 def _figures(call: Call, task: Task, deadline: float) -> dict[str, Any]:
     client, figures = call.client, dict[str, Any]()
     for index, step in enumerate(task.order.steps):
-        if step.kind == "write" and (notes := client.result(task, index).get("notes")):
-            figures["notes"] = notes
+        if step.kind == "write" and (notes := msgspec.convert(client.result(task, index), OutputSummary).notes):
+            figures["notes"] = [respell(note, for_agents) for note in notes]
     if task.order.steps[0].kind not in ("trace", "fit") or task.reel is None:
         return figures
     # The key lets a later call pick up this same measurement.

@@ -1,18 +1,21 @@
 """What a tool is, and what it may use while it runs."""
 
 import inspect
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_type_hints
 
-from msgspec import Meta, Struct
+import msgspec
+from msgspec import Meta, Struct, defstruct
+from msgspec.structs import asdict
 
+from inkreel.actors.planner.planner import Planner
 from inkreel.eventlog.folders import Folders
-from inkreel.eventlog.outputs import unedited
 from inkreel.ops.client import Client
-from inkreel.schemas.errors import InkreelError
+from inkreel.ops.mcp.pictures import Picture
+from inkreel.schemas.options import OPTIONS, Option, Value, options_of
+from inkreel.schemas.settings import Settings
 
 _TOOL_FOR = {
     "tasks": "list_tasks",
@@ -20,16 +23,21 @@ _TOOL_FOR = {
     "canvas read": "read_canvas",
     "trace": "trace",
     "undo": "undo",
+    "frames": "extract_frames",
+    "cancel": "cancel_task",
+    "canvas apply": "apply_operations",
 }
-_COMMAND = re.compile(f"`ops ({'|'.join(_TOOL_FOR)})[^`]*`")
-_FLAG = re.compile(r"(?<!\S)--([a-z][a-z-]*)")
 
 
-def for_agents(problem: dict[str, str]) -> dict[str, str]:
-    """Remedies are written for the command line. This names tools and arguments instead."""
-    remedy = _COMMAND.sub(lambda command: _TOOL_FOR[command[1]], problem.get("remedy", ""))
-    remedy = _FLAG.sub(lambda flag: "overwrite" if flag[1] == "force" else flag[1].replace("-", "_"), remedy)
-    return problem | {"remedy": remedy}
+def for_agents(mention: str) -> str | None:
+    """MCP's spelling of what an error or a note mentions: a tool for a command, and `overwrite` for `force`."""
+    words = mention.split()
+    if words[:1] == ["ops"]:
+        if words[1:2] == ["export"] and len(words) > 2:
+            return f"`export` with task {words[2]}"
+        tool = _TOOL_FOR.get(" ".join(words[1:3])) or _TOOL_FOR.get(" ".join(words[1:2]))
+        return tool and f"`{tool}`"
+    return "`overwrite`" if mention == "force" else None
 
 
 def about(text: str, **limits: Any) -> Meta:
@@ -46,9 +54,42 @@ class Arguments(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_un
     pass
 
 
+SomeArguments = TypeVar("SomeArguments", bound=Arguments)
+
+
+def with_settings(*kinds: type[Settings]) -> Callable[[type[SomeArguments]], type[SomeArguments]]:
+    """Extends a tool's arguments with a field for each of those settings.
+
+    The fields take any value, because the planner checks them in the settings' own words. Only the schema is typed.
+    """
+    fields = [(option.name, Annotated[Any, _described(option)], None) for option in options_of(*kinds)]
+
+    def extend(base: type[SomeArguments]) -> type[SomeArguments]:
+        return cast(type[SomeArguments], defstruct(base.__name__, fields, bases=(base,), frozen=True, kw_only=True))
+
+    return extend
+
+
+def _described(option: Option) -> Meta:
+    form = option.setting.form
+    json_type = (
+        form.json_type if form else option.plain_type if option.choices else Annotated[option.plain_type, option.bounds]
+    )
+    notes = [
+        option.setting.help,
+        f"Give {form.wanted}." if form else "",
+        f"Default: {option.unset}." if option.unset else "",
+    ]
+    return Meta(description=" ".join(filter(None, notes)), extra_json_schema=msgspec.json.schema(json_type))
+
+
+def settings_in(args: Arguments) -> dict[str, Value]:
+    return {name: value for name, value in asdict(args).items() if name in OPTIONS and value is not None}
+
+
 class Reply(NamedTuple):
     data: dict[str, Any]
-    png: bytes | None = None
+    picture: Picture | None = None
     failed: bool = False
 
 
@@ -56,20 +97,12 @@ class Reply(NamedTuple):
 class Call:
     client: Client
     folders: Folders
+    planner: Planner  # keeps to those folders
     progress: Callable[[float, float | None, str], None]  # raises once the agent has given up on the call
 
     def path(self, text: str) -> Path:
         """The real path, with links followed, if it lies under one of the folders."""
         return self.folders.resolve(text)
-
-    def output(self, text: str, format: str | None, overwrite: bool) -> Path:
-        path = self.path(text)
-        if format != "frames" and (path.is_dir() or text.endswith("/")):
-            raise InkreelError("output_not_file", f"{text} is a folder.", 'Name a file, or give format "frames".')
-        if path.is_file() and not overwrite and not unedited(self.client.state(), path):
-            message = f"{text} exists, and Inkreel did not write it or it has been edited since."
-            raise InkreelError("output_exists", message, "Choose another output, or set overwrite to true.")
-        return path
 
 
 Function = Callable[[Call, Any], Reply]

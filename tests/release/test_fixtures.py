@@ -11,9 +11,9 @@ import pytest
 import resvg_py
 from PIL import Image
 
+from inkreel.actors.client.views import task_view
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.ops.bench.bench import background
-from inkreel.ops.views import task_view
 from tests.hosts import OPS, Host, until
 from tests.release.write_fixtures import FIXTURES, LONG_FRAMES, RATE, SHORT_FRAMES, busy_scene, canvas_folder, scene
 

@@ -13,9 +13,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from inkreel.actors.bridge.bridge import Bridge
-from inkreel.actors.bridge.client import Client
 from inkreel.actors.bridge.replies import decode, explained, refusal, reply
 from inkreel.actors.bridge.waiting import hurried, result_of
+from inkreel.actors.client.parts import ClientParts
 from inkreel.broker.futures import TaskFuture
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
@@ -28,7 +28,7 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 @dataclass
 class Call:
     bridge: Bridge
-    client: Client
+    client: ClientParts
     request: Request
     content: bytes
 

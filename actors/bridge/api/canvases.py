@@ -22,6 +22,7 @@ from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import Name, TaskId, checked, invalid
 from inkreel.schemas.render import PictureFormat, RenderOptions, Theme
 from inkreel.schemas.settings import Settings
+from inkreel.schemas.submissions import RenderRequest
 
 routes = Routes()
 
@@ -75,13 +76,13 @@ def list_canvases(call: Call) -> dict[str, Any]:
 @routes.on("GET", "/api/canvas")
 def read(call: Call) -> CanvasInfo:
     which = call.query(Which)
-    return call.client.read_canvas(call.bridge.folders.resolve(which.path), which.page)
+    return call.client.canvases.read(call.bridge.folders.resolve(which.path), which.page)
 
 
 @routes.on("GET", "/api/canvas/file")
 def file(call: Call) -> Response:
     path = call.bridge.folders.resolve(call.query(Which).path)
-    call.client.read_canvas(path)  # no other kind of file leaves this way
+    call.client.canvases.read(path)  # no other kind of file leaves this way
     return download(path, path.name, "application/octet-stream")
 
 
@@ -89,7 +90,7 @@ def file(call: Call) -> Response:
 async def picture(call: Call) -> Response:
     options = asdict(call.query(Drawing))
     path, format = call.bridge.folders.resolve(options.pop("path")), options.pop("format")
-    drawn = await call.promptly(lambda: call.client.render_canvas(path, format=format, **options))
+    drawn = await call.promptly(lambda: call.client.planner.submit(RenderRequest(path, format, options)))
     media_type = "image/png" if format == "png" else "image/svg+xml"
     return FileResponse(call.bridge.store.path(drawn["file"]), media_type=media_type)
 
@@ -101,10 +102,10 @@ async def view(call: Call) -> dict[str, Any]:
     path = call.bridge.folders.resolve(viewing.path)
 
     async def look() -> dict[str, Any] | None:
-        stamp, info = stamp_of(path), await run_in_threadpool(call.client.read_canvas, path)
+        stamp, info = stamp_of(path), await run_in_threadpool(call.client.canvases.read, path)
         page = next((page for page in info.pages if page.id == viewing.page), info.pages[0])
         options = {"page": page.id, "theme": viewing.theme, "background": "none"}
-        drawn = await call.promptly(lambda: call.client.render_canvas(path, format="svg", **options))
+        drawn = await call.promptly(lambda: call.client.planner.submit(RenderRequest(path, "svg", options)))
         if drawn["revision"] != info.revision:
             return None
         svg = await run_in_threadpool(call.bridge.store.read, drawn.pop("file"))
@@ -123,11 +124,11 @@ def edit(call: Call) -> Committed:
 
     def locate(name: str) -> str:
         if name.startswith(_UPLOAD):
-            return str(call.bridge.uploads.stored(call.client.session, name.removeprefix(_UPLOAD))[0])
+            return str(call.bridge.uploads.stored(call.client.session.name, name.removeprefix(_UPLOAD))[0])
         return str(resolve(name))
 
     operations = [map_paths(one, locate) for one in check_operations(body.operations)]
-    return call.client.edit_canvas(resolve(body.path), operations, body.revision, create=body.create, key=body.key)
+    return call.client.canvases.edit(resolve(body.path), operations, body.revision, create=body.create, key=body.key)
 
 
 @routes.on("POST", "/api/canvas/save-as")
@@ -138,30 +139,30 @@ def save_as(call: Call) -> Committed:
     if body.path is not None:
         source = bridge.folders.resolve(body.path)
     else:
-        source, _ = bridge.uploads.stored(call.client.session, body.upload or "")
-    return call.client.save_canvas_as(source, bridge.folders.resolve(body.to), key=body.key)
+        source, _ = bridge.uploads.stored(call.client.session.name, body.upload or "")
+    return call.client.canvases.save_as(source, bridge.folders.resolve(body.to), key=body.key)
 
 
 @routes.on("GET", "/api/canvas/commits")
 def commits(call: Call) -> dict[str, Any]:
-    rows = call.client.commits(call.bridge.folders.resolve(call.query(Which).path))
+    rows = call.client.canvases.commits(call.bridge.folders.resolve(call.query(Which).path))
     return {"commits": [{"commit": row.change.commit, "undone": row.undone, "time": row.updated_at} for row in rows]}
 
 
 @routes.on("POST", "/api/commits/{commit}/undo")
 def undo(call: Call, commit: str) -> Committed:
-    return call.client.undo(reachable_commit(call, commit), key=call.body(Keyed).key)
+    return call.client.canvases.undo(reachable_commit(call, commit), key=call.body(Keyed).key)
 
 
 @routes.on("POST", "/api/commits/{commit}/redo")
 def redo(call: Call, commit: str) -> Committed:
-    return call.client.redo(reachable_commit(call, commit), key=call.body(Keyed).key)
+    return call.client.canvases.redo(reachable_commit(call, commit), key=call.body(Keyed).key)
 
 
 def reachable_commit(call: Call, commit: str) -> str:
     """The command line may have committed to a canvas anywhere."""
-    row = call.client.state().commits.get(checked(commit, TaskId))
-    if row and row.change.session == call.client.session:
+    row = call.client.session.state().commits.get(checked(commit, TaskId))
+    if row and row.change.session == call.client.session.name:
         call.bridge.folders.resolve(row.canvas)
     return commit
 

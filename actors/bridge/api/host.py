@@ -27,13 +27,13 @@ class Cleaning(Settings, frozen=True):
 
 @routes.on("GET", "/api/session")
 def session(call: Call) -> dict[str, Any]:
-    return {"session": call.client.session, "folders": call.bridge.folders.roots}
+    return {"session": call.client.session.name, "folders": call.bridge.folders.roots}
 
 
 @routes.on("GET", "/api/status")
 def status(call: Call) -> dict[str, Any]:
     call.require_full_access()
-    return call.client.status()
+    return call.bridge.host_status() | {"queue_paused": call.client.tasks.queue_is_paused()}
 
 
 @routes.on("POST", "/api/tokens")
@@ -46,7 +46,7 @@ def token(call: Call) -> dict[str, str]:
 @routes.on("POST", "/api/clean")
 def clean(call: Call) -> object:
     call.require_full_access()
-    return call.client.clean(dry_run=call.body(Cleaning).dry_run)
+    return call.client.tasks.clean(dry_run=call.body(Cleaning).dry_run)
 
 
 @routes.on("GET", "/metrics")
@@ -56,12 +56,12 @@ def metrics(call: Call) -> Response:
 
 
 def _metrics(call: Call) -> Iterator[str]:
-    bridge, host = call.bridge, call.client.status()
+    bridge, host = call.bridge, call.bridge.host_status()
     executions, deliveries = (
         Counter(dict.fromkeys(get_args(Execution), 0)),
         Counter(dict.fromkeys(get_args(Delivery), 0)),
     )
-    for _, task in call.client.state().tasks.scan():
+    for _, task in call.client.session.state().tasks.scan():
         executions[task.execution] += 1
         deliveries[task.delivery] += 1
     yield _family("up", "Whether the scheduler answers.", int(host["running"]))

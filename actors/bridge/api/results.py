@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict, replace
 from starlette.responses import FileResponse, Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
@@ -15,9 +16,8 @@ from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.eventlog.store import Store
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import Grab
-from inkreel.schemas.options import Options
 from inkreel.schemas.reels import Reel
-from inkreel.schemas.settings import Sampling, Settings
+from inkreel.schemas.settings import Settings
 
 routes = Routes()
 
@@ -35,13 +35,13 @@ class Reported(Settings, frozen=True):
 
 @routes.on("GET", "/api/tasks/{task_id}/file")
 def file(call: Call, task_id: str) -> Response:
-    task = call.client.task(task_id)
+    task = call.client.tasks.get(task_id)
     if task.execution != "generated" or not (output := output_of(task)):
         raise InkreelError("no_file", f"Task {task_id} has no file to download.", "Wait for it, or export a format.")
     if written := task.products[output.step].written:
         path = call.bridge.folders.resolve(os.fsdecode(written[0].path))
     else:
-        path = call.bridge.store.path(call.client.result(task, output.step)["file"])
+        path = call.bridge.store.path(call.client.tasks.result(task, output.step)["file"])
     return download(path, output.name, output.media_type)
 
 
@@ -76,29 +76,26 @@ async def source_frame(call: Call, task_id: str, index: int) -> Response:
     source, sampling = found.trace.source, found.trace.sampling
     at = _source_start(found) + Fraction(found.cels[index].t)
     start = str(at.limit_denominator(10**9)) if found.media.kind == "clip" else None
-    grab = Grab(source, Sampling(start=start, count=1, crop=sampling.crop, max_size=sampling.max_size))
-    wrote = await call.promptly(lambda: call.client.submit("poster", grab, inputs=[source], listed=False))
+    grab = Grab(source, replace(sampling, start=start, end=None, fps=None, count=1, at=(), scenes=False))
+    wrote = await call.promptly(lambda: call.client.session.submit([("poster", grab)], {"listed": False}, [source]))
     return FileResponse(call.bridge.store.path(wrote["file"]), media_type="image/png")
 
 
 @routes.on("GET", "/api/tasks/{task_id}/picture.png")
 async def picture(call: Call, task_id: str) -> Response:
-    look = call.query(Look)
-    exact = Options.of(start=look.at, crop=look.crop).sampling
-    view = {"at": exact.start, "crop": exact.crop, "size": look.size, "background": look.background}
-    given = {name: value for name, value in view.items() if value is not None}
-    drawn = await call.promptly(lambda: call.client.render_result(task_id, **given))
+    look = asdict(call.query(Look))
+    drawn = await call.promptly(lambda: call.client.inspection.render_result(task_id, **look))
     return FileResponse(call.bridge.store.path(drawn["file"]), media_type="image/png")
 
 
 @routes.on("GET", "/api/tasks/{task_id}/fidelity")
 async def fidelity(call: Call, task_id: str) -> object:
-    return await call.promptly(lambda: call.client.fidelity(task_id))
+    return await call.promptly(lambda: call.client.inspection.fidelity(task_id))
 
 
 @routes.on("GET", "/api/report.png")
 async def report(call: Call) -> Response:
-    drawn = await call.promptly(lambda: call.client.report(call.query(Reported).task)[0])
+    drawn = await call.promptly(lambda: call.client.inspection.report(call.query(Reported).task)[0])
     return FileResponse(call.bridge.store.path(drawn["file"]), media_type="image/png")
 
 
@@ -114,7 +111,7 @@ def _source_start(reel: Reel) -> Fraction:
 
 
 def _reel(call: Call, task_id: str, index: int = 0) -> Reel:
-    if (digest := call.client.task(task_id).reel) is None:
+    if (digest := call.client.tasks.get(task_id).reel) is None:
         raise InkreelError("no_drawing", f"Task {task_id} has no traced result.", "Wait for it to finish.")
     found = _load_reel(call.bridge.store, digest)
     if index >= len(found.cels):

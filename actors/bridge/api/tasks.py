@@ -10,14 +10,16 @@ from starlette.responses import Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
 from inkreel.actors.bridge.api.canvases import reachable_commit
-from inkreel.actors.bridge.orders import Into, Submission, WebOrder
+from inkreel.actors.bridge.orders import Submission, WebOrder
 from inkreel.actors.bridge.replies import reply
 from inkreel.actors.bridge.waiting import ending
+from inkreel.actors.planner.pages import pages_of
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import TaskId
 from inkreel.schemas.requests import Action
 from inkreel.schemas.settings import Settings
+from inkreel.schemas.submissions import Into
 from inkreel.schemas.tasks import Delivery, Execution
 
 routes = Routes()
@@ -52,7 +54,8 @@ async def submit(call: Call) -> Response:
     wait_s = call.query(Patience).wait
     future = await run_in_threadpool(Submission(call.bridge, call.client, call.body(WebOrder)).submit)
     await _wait(ending(future), wait_s)
-    return reply(_in_full(call, future.id), 201)
+    pages = [page.id for page in pages_of(future)]
+    return reply(_in_full(call, future.id) | ({"pages": pages} if len(pages) > 1 else {}), 201)
 
 
 @routes.on("GET", "/api/tasks")
@@ -61,11 +64,11 @@ def list_tasks(call: Call) -> View:
     cursor = call.bridge.log.position()  # read first, so that the events from here on cover whatever the list missed
     tasks = [
         call.bridge.view(task)
-        for task in call.client.tasks(unlisted=wanted.unlisted)
+        for task in call.client.tasks.all(unlisted=wanted.unlisted)
         if task.execution in (wanted.execution or [task.execution])
         and task.delivery in (wanted.delivery or [task.delivery])
     ]
-    return {"cursor": cursor, "queue_paused": call.client.queue_is_paused(), "tasks": tasks}
+    return {"cursor": cursor, "queue_paused": call.client.tasks.queue_is_paused(), "tasks": tasks}
 
 
 @routes.on("GET", "/api/tasks/{task_id}")
@@ -78,44 +81,44 @@ async def show(call: Call, task_id: str) -> View:
 @routes.on("POST", "/api/tasks/{task_id}/move")
 def move(call: Call, task_id: str) -> View:
     to = call.body(Place)
-    return call.bridge.view(call.client.move(task_id, to.place, to.other))
+    return call.bridge.view(call.client.tasks.move(task_id, to.place, to.other))
 
 
 @routes.on("POST", "/api/tasks/{task_id}/apply")
 def apply(call: Call, task_id: str) -> View:
-    task, into = call.client.task(task_id), call.body(Apply).into
+    task, into = call.client.tasks.get(task_id), call.body(Apply).into
     if task.placement and not into:
         call.bridge.folders.resolve(task.placement.target.canvas)
-    return call.bridge.view(call.client.apply(task_id, into.frozen(call.bridge, call.client) if into else None))
+    return call.bridge.view(call.client.deliveries.apply(task_id, call.client.planner.target(into) if into else None))
 
 
 @routes.on("POST", "/api/tasks/{task_id}/discard")
 def discard(call: Call, task_id: str) -> View:
-    return call.bridge.view(call.client.discard(task_id))
+    return call.bridge.view(call.client.deliveries.discard(task_id))
 
 
 @routes.on("POST", "/api/tasks/{task_id}/undo")
 def undo(call: Call, task_id: str) -> View:
-    call.client.undo(reachable_commit(call, task_id), key=None)
-    return call.bridge.view(call.client.task(task_id))
+    call.client.canvases.undo(reachable_commit(call, task_id), key=None)
+    return call.bridge.view(call.client.tasks.get(task_id))
 
 
 @routes.on("POST", "/api/tasks/{task_id}/{action}")
 def control(call: Call, task_id: str, action: Action) -> View:
     if action not in get_args(Action):
         raise InkreelError("not_found", "A task has no such action.", "docs/http.md lists them.")
-    return call.bridge.view(call.client.control(task_id, action))
+    return call.bridge.view(call.client.tasks.control(task_id, action))
 
 
 @routes.on("POST", "/api/queue/pause")
 def pause_queue(call: Call) -> View:
-    call.client.pause_queue()
+    call.client.tasks.pause_queue()
     return {"queue_paused": True}
 
 
 @routes.on("POST", "/api/queue/resume")
 def resume_queue(call: Call) -> View:
-    call.client.resume_queue()
+    call.client.tasks.resume_queue()
     return {"queue_paused": False}
 
 
@@ -123,7 +126,7 @@ def resume_queue(call: Call) -> View:
 def events(call: Call) -> View:
     cursor, head = call.bridge.feed.cursor_of(call.query(Cursor).cursor), call.bridge.log.position()
     end = min(head, cursor + 16 * limits.EVENT_PAGE)
-    return {"events": call.bridge.feed.read(call.client.session, cursor, end), "cursor": end, "more": end < head}
+    return {"events": call.bridge.feed.read(call.client.session.name, cursor, end), "cursor": end, "more": end < head}
 
 
 async def _wait(ended: asyncio.Event, wait_s: float) -> None:
@@ -133,5 +136,7 @@ async def _wait(ended: asyncio.Event, wait_s: float) -> None:
 
 
 def _in_full(call: Call, task_id: str) -> View:
-    task = call.client.task(task_id)
-    return call.bridge.view(task) | {"result": call.client.result(task) if task.execution == "generated" else None}
+    task = call.client.tasks.get(task_id)
+    return call.bridge.view(task) | {
+        "result": call.client.tasks.result(task) if task.execution == "generated" else None
+    }

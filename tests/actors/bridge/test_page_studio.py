@@ -41,7 +41,7 @@ def test_a_preview_follows_the_newest_settings_and_rests_in_a_hidden_tab(web, op
     tab.page.get_by_role("slider", name="Before and after").press("Home")
     assert _color_at(tab, "studio", 0.45, 0.39) == (0, 255, 0)
     palette.fill("nonsense")
-    expect(tab.find(".studio .figures")).to_contain_text("not a value for palette")
+    expect(tab.find(".studio .figures")).to_contain_text("not a value for “Palette”")
 
     tab.hide()
     asked = len(_previews(web))
@@ -105,7 +105,7 @@ def test_a_clip_is_played_with_sound_scrubbed_grabbed_replayed_and_exported(web,
     tab.button("Download", tab.find(".result")).click()
     tab.page.get_by_role("menuitem", name="With options").click()
     tab.page.get_by_label("Format").select_option("gif")
-    tab.page.get_by_label("longer side", exact=False).last.fill("64")
+    tab.page.get_by_label("Video size").fill("64")
     tab.shot("export")
     assert Image.open(io.BytesIO(tab.downloaded(tab.button("Export").click)[1])).size == (64, 48)
 

@@ -12,7 +12,9 @@ from inkreel.schemas.jobs import Destination
 @pytest.fixture
 def work(tmp_path):
     workspace = Workspace(tmp_path / "workspace")
-    return SimpleNamespace(id="task", workspace=workspace, check=lambda: None, wrote=lambda written: None)
+    return SimpleNamespace(
+        id="task/0", task_id="task", workspace=workspace, check=lambda: None, wrote=lambda written: None
+    )
 
 
 def place_many(work, out):

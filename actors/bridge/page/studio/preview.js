@@ -1,6 +1,7 @@
 // The live preview: one real trace of one frame. A newer one supersedes the older, and a hidden tab asks for none.
 
 import { address, newKey, request } from "../host/api.js";
+import { settingsIn } from "../host/declared.js";
 import { remote } from "../host/workers.js";
 import { imageOf, loadImage } from "../ui/compare.js";
 import { explain } from "../ui/notices.js";
@@ -29,7 +30,8 @@ export class Preview {
 
   /** Null stops previewing. */
   want(source, settings) {
-    const { start, end, fps, ...ofOneFrame } = settings ?? {};
+    const ofOneFrame = { ...settings };
+    for (const { name } of settingsIn("Clip")) delete ofOneFrame[name];
     const order = source?.input && { ...source.input, settings: { ...ofOneFrame, start: source.time, count: 1 } };
     const key = order ? JSON.stringify(order) : "";
     if (key === (this.#wanted?.key ?? "")) return;
@@ -85,7 +87,8 @@ export class Preview {
       ),
     );
     if (!source.thumbnail) imageOf(blob).then((thumbnail) => source.update({ thumbnail }));
-    this.#showBefore(task, JSON.stringify([source.input, source.time, order.settings.crop, order.settings.max_size]));
+    const pixels = settingsIn("Pixels").map(({ name }) => order.settings[name]);
+    this.#showBefore(task, JSON.stringify([source.input, source.time, pixels]));
   }
 
   async #showBefore(task, pixels) {

@@ -169,7 +169,7 @@ export class Studio {
     const source = this.#chosen;
     const settings = { ...source.settings, max_size: this.form.shared.max_size };
     this.#remove([source]);
-    return this.#send(source, { kind: "frames", output: `${stem(source.name)}-stills`, settings });
+    return this.#send(source, { kind: "frames", output: `${stem(source.name)}-stills`, numbered: true, settings });
   }
 
   #redraw = inNextFrame(() => this.#draw());

@@ -1,5 +1,6 @@
 // Toasts, menus and dialogs.
 
+import { SETTINGS } from "../host/declared.js";
 import { button, clamp, h, iconButton, shortcuts } from "./dom.js";
 
 const TOAST_MS = 5000;
@@ -16,7 +17,18 @@ export function toast(text, { bad = false } = {}) {
   if (!bad) setTimeout(() => note.remove(), TOAST_MS);
 }
 
-export const explain = (problem) => [problem.message, problem.remedy].filter(Boolean).join(" ");
+/** The host mentions a setting between backticks, as in `fps` or `fps=12`. The page calls it by its control's label. */
+function spelled(mention) {
+  const [name, value] = mention.split("=");
+  const title = SETTINGS.find((setting) => setting.name === name)?.title;
+  return title && [`“${title}”`, value].filter(Boolean).join(" ");
+}
+
+export function explain({ message, remedy }) {
+  const pieces = [message, remedy].filter(Boolean).join(" ").split("`");
+  if (pieces.length % 2 === 0) pieces.unshift(pieces.splice(0, 2).join("`")); // a lone one, in a file's name
+  return pieces.map((piece, index) => (index % 2 ? spelled(piece) || `\`${piece}\`` : piece)).join("");
+}
 
 /** Shows `content` under `anchor` until a click elsewhere or Escape. */
 export function popover(anchor, content, attributes = {}) {

@@ -6,10 +6,15 @@ from typing import Any
 import msgspec
 
 from inkreel.schemas.delivery import node_of
+from inkreel.schemas.errors import Spelling, respell
 from inkreel.schemas.tasks import Task
 
 
-def task_view(task: Task) -> dict[str, Any]:
+def _as_written(mention: str) -> None:
+    return None
+
+
+def task_view(task: Task, spelling: Spelling = _as_written) -> dict[str, Any]:
     steps = task.order.steps
     return {
         "id": task.id,
@@ -25,14 +30,14 @@ def task_view(task: Task) -> dict[str, Any]:
         "step_progress": task.later and {"done": task.later.done, "total": task.later.total},
         "stopping": task.stopping,
         "outcome": task.outcome,
-        "error": msgspec.to_builtins(task.problem),
-        "note": task.note,
+        "error": msgspec.to_builtins(task.problem and task.problem.spelled(spelling)),
+        "note": respell(task.note, spelling),
         "outputs": [
             {"path": os.fsdecode(written.path), "size_bytes": written.size_bytes}
             for product in task.products
             for written in product.written
         ],
-        "placement": placement_view(task),
+        "placement": placement_view(task, spelling),
         "after": task.order.after,
         "rank": task.rank,
         "cpu_s": round(task.cpu_s, 4),
@@ -41,7 +46,7 @@ def task_view(task: Task) -> dict[str, Any]:
     }
 
 
-def placement_view(task: Task) -> dict[str, Any] | None:
+def placement_view(task: Task, spelling: Spelling = _as_written) -> dict[str, Any] | None:
     placement = task.placement
     if (target := placement.target if placement else task.order.target) is None:
         return None
@@ -54,7 +59,7 @@ def placement_view(task: Task) -> dict[str, Any] | None:
         "layer": target.layer,
         "source": target.source,
         "node": node_of(task.id),
-        "reason": msgspec.to_builtins(placement and placement.problem),
+        "reason": msgspec.to_builtins(placement and placement.problem and placement.problem.spelled(spelling)),
         "vanished": bool(placement and placement.vanished),
         "notice": notice,
     }

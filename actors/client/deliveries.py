@@ -8,16 +8,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from inkreel.ops.client.base import PathLike
-from inkreel.ops.client.canvases import CanvasClient, spellings
+from inkreel.actors.client.canvases import Canvases, spellings
+from inkreel.actors.client.session import Session
+from inkreel.actors.client.tasks import Tasks
 from inkreel.schemas import requests
 from inkreel.schemas.delivery import VANISHED, Show, Target, node_of
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
+from inkreel.schemas.submissions import PathLike
 from inkreel.schemas.tasks import Task
 
 
-class DeliveringClient(CanvasClient):
+class Deliveries:
+    def __init__(self, session: Session, tasks: Tasks, canvases: Canvases) -> None:
+        self._session, self._tasks, self._canvases = session, tasks, canvases
+
     def target(
         self,
         canvas: PathLike,
@@ -35,7 +40,7 @@ class DeliveringClient(CanvasClient):
         wish = Target(canvas=path, alias=alias, page=page, layer=layer, source=source, position=position, width=width)
         wish = checked(wish, Target)
         if not os.path.lexists(path) and (page, layer, source) == (None, None, None):
-            self.edit_canvas(canvas, [], create=True)
+            self._canvases.edit(canvas, [], create=True)
         try:
             return results.freeze(files.load(Path(path))[1], wish)
         except InkreelError as error:
@@ -51,31 +56,33 @@ class DeliveringClient(CanvasClient):
 
     def wait(self, task_id: str, timeout: float | None = None) -> Task:
         """A delivery that was waiting is tried once more, because what held it up may just have gone."""
-        if (task := self.task(task_id)).awaits_delivery and task.settled:
-            self.ask(requests.Recheck(self.session, task_id), type(None))
-        return super().wait(task_id, timeout)
+        if (task := self._tasks.get(task_id)).awaits_delivery and task.settled:
+            self._session.ask(requests.Recheck(self._session.name, task_id), type(None))
+        return self._tasks.wait(task_id, timeout)
 
     def apply(self, task_id: str, target: Target | None = None, timeout: float | None = None) -> Task:
         """Places a result, by default where it was meant to go. Returns once that has gone as far as it can."""
-        task = self.task(task_id)
+        task = self._tasks.get(task_id)
         if task.execution != "generated" or task.reel is None:
             raise InkreelError("wrong_state", f"Task {task_id} has no traced result to apply.", "Wait for it.")
         target = target or self.retarget(task)
         shown = task.placement.shown if task.placement else task.shown
         if shown is None or shown.reel != task.reel:
-            chore = self.submit("show", Show(), after=task_id, label=task.order.label, listed=False)
+            chore = self._session.submit(
+                [("show", Show())], {"after": task_id, "label": task.order.label, "listed": False}
+            )
             chore.result(timeout)
-            shown = self.task(chore.id).shown
+            shown = self._tasks.get(chore.id).shown
             assert shown is not None
-        self.ask(requests.Apply(self.session, task_id, target, shown), type(None))
-        return super().wait(task_id, timeout)
+        self._session.ask(requests.Apply(self._session.name, task_id, target, shown), type(None))
+        return self._tasks.wait(task_id, timeout)
 
     def retarget(self, task: Task, **changes: object) -> Target:
         """A task's own target as it stands now, without a source or layer that has gone, and with these changes."""
         from inkreel.actors.lib.canvas import files, results
 
         if task.placement is None:
-            raise InkreelError("no_target", f"Task {task.id} was not meant for a canvas.", "Name one with --into.")
+            raise InkreelError("no_target", f"Task {task.id} was not meant for a canvas.", "Name one with `into`.")
         wish = task.placement.target
         if changes.get("page") is not None:
             wish = replace(wish, layer=None, source=None)
@@ -84,9 +91,9 @@ class DeliveringClient(CanvasClient):
 
     def discard(self, task_id: str) -> Task:
         """Gives up a result that is not on its canvas, so that the cleaner may free it."""
-        self.task(task_id)
-        self.ask(requests.Discard(self.session, task_id), type(None))
-        return self.task(task_id)
+        self._tasks.get(task_id)
+        self._session.ask(requests.Discard(self._session.name, task_id), type(None))
+        return self._tasks.get(task_id)
 
     def observed(self, tasks: Iterable[Task]) -> Iterator[Task]:
         """The tasks with their nodes looked for just now. A running host logs the same within seconds."""
@@ -97,7 +104,7 @@ class DeliveringClient(CanvasClient):
             if placement and watched and (ids := ids_on(placement.target.canvas)) is not None:
                 there = node_of(task.id) in ids
                 # An undo may have taken the node since this task was read.
-                if there == placement.vanished and self.task(task.id).sequence == task.sequence:
+                if there == placement.vanished and self._tasks.get(task.id).sequence == task.sequence:
                     placement = replace(placement, problem=None if there else VANISHED)
                     task = replace(task, delivery="applied" if there else "conflict", placement=placement)
             yield task
