@@ -16,6 +16,7 @@ from inkreel.actors.lib.media.avif import avif_plays
 from inkreel.actors.lib.media.chunks import GIF_SIGNATURES
 from inkreel.actors.lib.media.delays import Delays
 from inkreel.actors.lib.media.errors import check_count, check_page, check_size, damaged, truncated
+from inkreel.actors.lib.media.flaws import find_flaw
 from inkreel.actors.lib.media.geometry import Orientation, Pixels, Size, Window, blank, resized
 from inkreel.actors.lib.media.picture_color import srgb_converter
 from inkreel.actors.lib.media.reader import Check, Decoded
@@ -52,6 +53,8 @@ def open_picture(file: BinaryIO, head: bytes, check: Check, page: int) -> "Pictu
         import pillow_heif
 
         pillow_heif.register_heif_opener()
+    if name in ("AVIF", "HEIF") and find_flaw(file, "mov"):
+        raise truncated()
     with reading():
         pages = tiff.page_indices(file) if name == "TIFF" else [0]
         check_page(page, len(pages))

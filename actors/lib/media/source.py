@@ -13,7 +13,6 @@ from inkreel.actors.lib.media.geometry import Blocks, Pixels, Window
 from inkreel.actors.lib.media.picture import open_picture
 from inkreel.actors.lib.media.reader import Check, Reader
 from inkreel.actors.lib.media.sampler import Sampler
-from inkreel.actors.lib.media.truncation import check_whole
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.settings import Sampling
 
@@ -103,7 +102,6 @@ def _open(file: BinaryIO, check: Check, threaded: Callable[[], bool], page: int)
         raise unsupported("The file is a PDF or an SVG, and not made of pixels.", "Export it as PNG first.")
     if animation := open_animation(file, head, check):
         return animation
-    check_whole(file)
     if picture := open_picture(file, head, check, page):
         return picture
     # PyAV is slow to import, and stills don't need it.

@@ -6,22 +6,21 @@ from bisect import bisect_left, bisect_right
 from fractions import Fraction
 
 import numpy as np
-from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from inkreel.actors.lib.media.errors import damaged, truncated
-from inkreel.actors.lib.media.reader import Check
+from inkreel.actors.lib.media.errors import damaged, damaged_from, truncated_at
+from inkreel.actors.lib.media.packets import LONGEST_BROADCAST_GAP_S, Packets
+from inkreel.schemas.errors import InkreelError
 
 DEFAULT_RATE = Fraction(25)  # for a stream that gives no usable times or rate, as in FFmpeg
 HIGHEST_RATE = 480  # a "rate" above this is the container's clock
-BROADCAST = ("mpegts", "mpeg")  # may begin and end anywhere, and their clocks may jump
-LONGEST_BROADCAST_GAP_S = 10
+SOUND_PADDING_S = Fraction(1, 10)  # codecs fill up their last packet, so sound often runs this much longer
 
 
 class Timeline:
     """Stamps are in ticks of the stream's clock; times are seconds from the first frame."""
 
-    def __init__(self, container: InputContainer, stream: VideoStream, check: Check) -> None:
+    def __init__(self, stream: VideoStream, packets: Packets) -> None:
         self._tick = Fraction(stream.time_base or 1)
         rates = (stream.guessed_rate, stream.average_rate)
         self._period = 1 / next((Fraction(rate) for rate in rates if rate and rate <= HIGHEST_RATE), DEFAULT_RATE)
@@ -30,22 +29,23 @@ class Timeline:
         self._origin = self._end = self.count = 0
         self.opening: tuple[int, int] | None = None  # the first packet's stamp and position, if it is a keyframe
         self.is_stamped = True  # otherwise frames are counted off at the nominal rate
-        self._scan(container, stream, check)
+        self.closing: int | None = None  # the stamp of a broadcast's last packet, which may be incomplete
+        self._packets = packets
+        self._reordering = stream.codec_context.reorder_depth  # frames that may be stored ahead of their turn
+        self._scan(packets)
         # Matroska rounds to milliseconds. Undoing that keeps `--fps 30` from doubling and dropping frames at 30 fps.
         self._is_rounded = Fraction(1, 1000) <= self._tick < self._period / 8
 
-    def _scan(self, container: InputContainer, stream: VideoStream, check: Check) -> None:
-        is_broadcast = container.format.name in BROADCAST
+    def _scan(self, packets: Packets) -> None:
+        is_broadcast = packets.is_broadcast
         longest_gap = LONGEST_BROADCAST_GAP_S / self._tick if is_broadcast else math.inf
-        last, previous, is_cut = (-math.inf, 0), None, False
-        for index, packet in enumerate(container.demux(stream)):
-            check()
+        last, previous = (-math.inf, 0), None
+        for index, packet in enumerate(packets):
             if not index and packet.is_keyframe and packet.pts is not None and packet.pos is not None:
                 self.opening = packet.pts, packet.pos
-            if not packet.size or packet.is_discard:
+            if packet.is_discard:
                 continue
             self.count += 1
-            is_cut = packet.is_corrupt
             stamp = packet.dts if packet.pts is None else packet.pts
             if packet.dts is not None:
                 self.is_stamped &= previous is None or 0 <= packet.dts - previous <= longest_gap
@@ -53,13 +53,12 @@ class Timeline:
             if stamp is None:  # as for the second field of an interlaced frame
                 continue
             self._stamps.append(stamp)
+            self.closing = stamp if is_broadcast else None
             last = max(last, (stamp, packet.duration or 0))
             if packet.is_keyframe:
                 self._keys.append((stamp, packet.dts if is_broadcast and packet.dts is not None else stamp))
-        if is_cut and not is_broadcast:
-            raise truncated()
         if not self.count:
-            raise damaged("it has no frames")
+            raise self._damage_at(Fraction(0)) or damaged("it has no frames")
         distinct = array("q", np.unique(self._stamps).tobytes())
         # Where a broadcast leaves stamps out FFmpeg guesses them, and a wrong guess shows as a double.
         self.is_stamped &= 2 * len(distinct) >= self.count and not (is_broadcast and len(distinct) < len(self._stamps))
@@ -71,9 +70,36 @@ class Timeline:
         self._keys.sort()
         if self.is_stamped:
             self._end = self._stamps[-1] + (last[1] or max(1, round(self._period / self._tick)))
+        if packets.first_lost is not None:
+            self._end_before(packets.first_lost.dts)
+
+    def _end_before(self, lost: int | None) -> None:
+        """No frame is shown before it is decoded, so those shown before the first lost one is decoded are all here."""
+        if self.is_stamped:
+            self._end = self._stamps[0] if lost is None else min(self._end, lost)
+            del self._stamps[bisect_left(self._stamps, self._end) :]
+        else:
+            self.count -= self._reordering
+        if self.count <= 0 or (self.is_stamped and not self._stamps):
+            raise self._damage_at(Fraction(0)) or damaged("it has no frames")
+
+    @property
+    def damage(self) -> InkreelError | None:
+        return self._damage_at(self.duration)
+
+    @property
+    def lost_from(self) -> int | None:
+        """The position in the file of the first packet that must not be decoded."""
+        return None if self._packets.first_lost is None else self._packets.first_lost.pos
+
+    def _damage_at(self, t: Fraction) -> InkreelError | None:
+        flaw = self._packets.flaw
+        return None if flaw is None else truncated_at(t) if flaw.is_cut else damaged_from(t)
 
     def begin_at(self, stamp: int | None) -> None:
         """Count from the first frame that decodes, which need not be the first packet."""
+        if stamp is not None and self.is_stamped and stamp >= self._end and (error := self._damage_at(Fraction(0))):
+            raise error
         self.is_stamped &= stamp is not None and stamp < self._end
         self._origin = stamp or 0
         if self.is_stamped:
@@ -87,6 +113,19 @@ class Timeline:
 
     @property
     def duration(self) -> Fraction:
+        """The last frame stays on screen for as long as there is sound."""
+        if self.is_stamped and not self._packets.flaw and (sound_end_s := self._packets.sound_end_s) is not None:
+            heard = (sound_end_s - self.origin_s).limit_denominator(10**6)
+            if heard > self._picture_duration + SOUND_PADDING_S:
+                return heard
+        return self._picture_duration
+
+    @property
+    def rate(self) -> Fraction:
+        return (self.count / self._picture_duration).limit_denominator(10**6)
+
+    @property
+    def _picture_duration(self) -> Fraction:
         if not self.is_stamped:
             return self.count * self._period
         # The last frame's stamp and its length were each rounded.

@@ -11,9 +11,11 @@ from typing import BinaryIO
 import av
 from av.video.frame import VideoFrame
 
-from inkreel.actors.lib.media.container import decoding, picture_stream
-from inkreel.actors.lib.media.errors import check_size, damaged
+from inkreel.actors.lib.media.container import decoding, picture_stream, sound_stream_of
+from inkreel.actors.lib.media.errors import check_size, damaged, damaged_from
+from inkreel.actors.lib.media.flaws import find_flaw
 from inkreel.actors.lib.media.geometry import Blocks, Orientation, Pixels, Size, Window, blank
+from inkreel.actors.lib.media.packets import Packets
 from inkreel.actors.lib.media.reader import Check, Decoded
 from inkreel.actors.lib.media.timeline import Timeline
 from inkreel.actors.lib.media.video_color import Converter
@@ -29,23 +31,23 @@ Timed = tuple[Fraction, VideoFrame]
 class Video:
     def __init__(self, file: BinaryIO, check: Check, threaded: bool = False) -> None:
         self._convert = Converter()
-        self.damage: InkreelError | None = None
         with decoding(), ExitStack() as opened:
             self._stream = opened.enter_context(closing(Stream(file, threaded)))
             container = self._stream.container
             stream = picture_stream(container)
             check_size(stream.codec_context.width, stream.codec_context.height)
-            self.timeline = Timeline(container, stream, check)
+            sound, flaw = sound_stream_of(container), find_flaw(file, self._stream.format, check)
+            self.timeline = Timeline(stream, Packets(container, stream, sound, flaw, check))
             names = self._stream.format.replace("mov", "mp4"), stream.codec_context.codec.canonical_name
             self._pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
-            has_audio = any(sound.codec_context is not None for sound in container.streams.audio)
             # Only a decoded frame tells the first time, the rotation and the alpha. The first `decode` carries on.
             frames = self._decode_from(None, check)
             if (first := next(frames, None)) is None:
                 raise damaged("none of its frames can be decoded")
+            self.timeline.begin_at(first.pts)
             opened.pop_all()
         self._unread: Iterator[VideoFrame] | None = chain([first], frames)
-        self.timeline.begin_at(first.pts)
+        self.damage = self.timeline.damage
         self._orientation = _orientation(first)
         width, height = self._orientation.turn(self._square_size(first))
         check_size(width, height)
@@ -56,9 +58,9 @@ class Video:
             width=width,
             height=height,
             duration=str(self.timeline.duration),
-            rate=str((self.timeline.count / self.timeline.duration).limit_denominator(10**6)),
+            rate=str(self.timeline.rate),
             frames=self.timeline.count,
-            has_audio=has_audio,
+            has_audio=sound is not None,
             has_alpha=any(component.is_alpha for component in first.format.components),
         )
 
@@ -70,15 +72,21 @@ class Video:
 
     def decode(self, since: Fraction, check: Check) -> Iterator[Decoded]:
         frames = self._timed_from(since, check)
-        start, shown = next(frames)
-        for t, frame in frames:
-            check()
-            if t > start:
-                yield self._decoded(start, t, shown)
-                start = t
-            shown = frame
-        if start < self.timeline.duration:
-            yield self._decoded(start, self.timeline.duration, shown)
+        (start, shown), duration = next(frames), self.timeline.duration
+        try:
+            for t, frame in frames:
+                check()
+                if t >= duration and self.damage:
+                    break
+                if t > start:
+                    yield self._decoded(start, t, shown)
+                    start = t
+                shown = frame
+        except InkreelError as error:
+            # With this time as its end, a run stops before it asks for the frame that failed.
+            raise (damaged_from(start) if error.code == "media_damaged" else error) from None
+        if start < duration:
+            yield self._decoded(start, duration, shown)
 
     def close(self) -> None:
         self._stream.close()
@@ -101,7 +109,7 @@ class Video:
             yield (t := self.timeline.time(frame.pts, t)), frame
 
     def _decode_from(self, stamp: int | None, check: Check) -> Iterator[VideoFrame]:
-        return self._stream.frames(stamp, self.timeline.opening, check)
+        return self._stream.frames(stamp, self.timeline, check)
 
     def _decoded(self, start: Fraction, end: Fraction, frame: VideoFrame) -> Decoded:
         return Decoded(start, end, partial(self._pixels, frame), partial(self._following, frame))

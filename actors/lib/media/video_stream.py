@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any, BinaryIO, cast
 
 import av
@@ -11,7 +11,9 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
 from inkreel.actors.lib.media.container import decoding, open_container, picture_stream
+from inkreel.actors.lib.media.errors import damaged
 from inkreel.actors.lib.media.reader import Check
+from inkreel.actors.lib.media.timeline import Timeline
 
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the alpha plane
 INDEXED = ("mov", "matroska")  # they seek exactly, and store each frame's own time
@@ -36,6 +38,14 @@ class _Clocks:
         return stamps[min(stamps, key=self._reversals.__getitem__)] if stamps else None
 
 
+def _flushed(packets: Iterator["Packet[Any]"]) -> Iterator["Packet[Any]"]:
+    """An empty packet makes a decoder give up the frames that it holds. A demuxer ends with one of its own."""
+    for packet in packets:
+        if packet.size:
+            yield packet
+    yield Packet()
+
+
 class Stream:
     """A new run of `frames` ends the one before."""
 
@@ -44,10 +54,14 @@ class Stream:
         self.format = self.container.format.name.split(",")[0]
         self.unwanted_before: int | None = None  # frames with an earlier stamp may be left out
 
-    def frames(self, stamp: int | None, opening: tuple[int, int] | None, check: Check) -> Iterator[VideoFrame]:
-        """From the keyframe at `stamp`, or else from the start. `opening` is the first packet's stamp and position."""
+    def frames(self, stamp: int | None, timeline: Timeline, check: Check) -> Iterator[VideoFrame]:
+        """From the keyframe at `stamp`, or else from the start."""
         with decoding():
-            packets = self._packets(stamp, opening)
+            packets = self._packets(stamp, timeline.opening)
+            if (lost_from := timeline.lost_from) is not None:
+                intact = takewhile(lambda packet: packet.pos is None or packet.pos < lost_from, packets)
+                packets = _flushed(intact)
+            has_whole_frame = False
             decoder, clocks, has_begun = self._decoder(), _Clocks(), False
             # In other codecs, frames that are marked as no reference may still be one for a higher layer.
             can_skip = self.format in INDEXED and decoder.name == "h264"
@@ -67,6 +81,10 @@ class Stream:
                     continue
                 for frame in frames:
                     has_begun = True
+                    # A codec paints over what it can't decode. That is no damage at either end of a recording.
+                    if frame.is_corrupt and has_whole_frame and frame.pts not in (None, timeline.closing):
+                        raise damaged("a frame is incomplete")
+                    has_whole_frame |= bool(frame.key_frame) and not frame.is_corrupt
                     frame.pts = clocks.stamp_of(frame)
                     yield frame
 
@@ -74,7 +92,10 @@ class Stream:
         self.container.close()
 
     def _packets(self, stamp: int | None, opening: tuple[int, int] | None) -> Iterator["Packet[Any]"]:
-        """Opening a file costs a frame's decoding, but not every format can seek back to its start."""
+        """Opening a file costs a frame's decoding, but not every format can seek back to its start.
+
+        `opening` is the first packet's stamp and position.
+        """
         if self.format in INDEXED and opening:
             with suppress(av.FFmpegError):
                 packets = self._from(opening[0] if stamp is None else stamp)

@@ -158,7 +158,7 @@ def test_half_a_file_is_refused(tmp_path, name):
     assert len(read(path)) == 20
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 + 99])
     with pytest.raises(InkreelError, match="media_truncated"):
-        Source(path)
+        read(path)
 
 
 @pytest.mark.parametrize(
