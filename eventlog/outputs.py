@@ -37,9 +37,7 @@ class Ledger:
 
     def record_of(self, path: Path, digest: str) -> OutputRecord | None:
         """None unless Inkreel put that content at this real path."""
-        # The note is read first, because it goes only once the log has the record.
-        records = _read_note(self._note_of(bytes(path))), State(self._log).written_at(bytes(path))
-        return next((record for record in records if record and record.digest == digest), None)
+        return next((record for record in self._records(bytes(path)) if record.digest == digest), None)
 
     @contextmanager
     def swapping(self) -> Iterator[None]:
@@ -49,9 +47,16 @@ class Ledger:
             self._drop_logged_notes()
             yield
 
-    def note(self, record: OutputRecord) -> None:
-        """Just before the swap. It is not synced: without it a write is refused, and nothing is lost."""
+    def note(self, record: OutputRecord) -> OutputRecord:
+        """Numbers a swap that is about to happen. It is not synced: without it a write is refused, and nothing lost."""
+        serial = 1 + max((earlier.serial for earlier in self._records(record.path)), default=0)
+        record = msgspec.structs.replace(record, serial=serial)
         self._note_of(record.path).write_bytes(msgspec.msgpack.encode(record))
+        return record
+
+    def _records(self, path: bytes) -> list[OutputRecord]:
+        # The note is read first, because it goes only once the log has the record.
+        return [record for record in (_read_note(self._note_of(path)), State(self._log).written_at(path)) if record]
 
     def _note_of(self, path: bytes) -> Path:
         return self._notes / digest_of(path)

@@ -52,6 +52,7 @@ class OutputRecord(Struct, frozen=True, omit_defaults=True, gc=False):
     recipe: Digest | None = None  # of everything that the file's content depends on
     task: str = ""
     newer_task: str = ""  # one that was submitted later, and wrote the same content first
+    serial: Count = 0  # counts the swaps at this path, which may be logged in another order than they happened
 
     @property
     def newest_task(self) -> str:

@@ -3,7 +3,10 @@ import uuid
 
 import pytest
 
+from inkreel.schemas.host import BridgeOptions
+from tests.bridges import ALLOWED_ORIGIN
 from tests.hosts import Host
+from tests.races import RaceServer
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -33,3 +36,19 @@ def own_host(tmp_path_factory):
     own = Host(tmp_path_factory.mktemp("own"))
     yield own
     own.close()
+
+
+@pytest.fixture(scope="session")
+def race_server():
+    with RaceServer() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def _served_folder(_shared_host, race_server, tmp_path_factory):
+    """Adds a bridge to the shared host."""
+    folder = tmp_path_factory.mktemp("served").resolve()
+    bridge = BridgeOptions(folders=(str(folder),), allow_origins=(ALLOWED_ORIGIN, race_server.origin))
+    _shared_host.start(tracers=2, warm=True, bridge=bridge)
+    return folder

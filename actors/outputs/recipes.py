@@ -7,6 +7,7 @@ from inkreel.eventlog.files import digest_of
 from inkreel.schemas.fields import packed
 from inkreel.schemas.options import Options
 
+MAKERS = ("inkreel.actors.decoder", "inkreel.actors.exporter.write")  # with all that they import
 _TEMPLATES = Path(__file__).parent.parent / "lib" / "drawing"  # which writers fill in
 
 
@@ -24,5 +25,5 @@ def whole_recipe(ordered: str, algorithm: str) -> str:
 def code_version() -> str:
     from inkreel.actors.lib.jit.remembered import remembered_digest  # looks at source files, which a first run can skip
 
-    code = remembered_digest("inkreel.actors.decoder", "inkreel.actors.exporter.write", within="inkreel.actors")
+    code = remembered_digest(*MAKERS, within="inkreel.actors")
     return digest_of(code.encode() + b"".join(path.read_bytes() for path in sorted(_TEMPLATES.glob("*.html"))))

@@ -22,8 +22,6 @@ from inkreel.schemas.jobs import Destination
 from inkreel.schemas.settings import MANIFEST
 from inkreel.schemas.tasks import OutputRecord
 
-_LOOKS = 8  # at files that change while they are being judged, before giving up
-
 Stamp = tuple[int, int, int, int]
 
 
@@ -39,67 +37,57 @@ class Swap:
         self._work, self._destination, self._ledger = work, destination, Ledger(work.workspace)
 
     def file(self, staged: Path, path: Path, digest: str, size_bytes: int) -> None:
-        for _ in range(_LOOKS):
-            seen = self._look(path)
-            with self._ledger.swapping():
-                if _stamp_of(path) != seen.stamp:
-                    continue
-                earlier = self._ledger.record_of(path, seen.digest) if seen.digest else None
-                record = self._record(path, digest, size_bytes, earlier)
-                self._check(path, seen, (digest, self._destination.held, self._reusable(earlier)))
-                self._ledger.note(record)
-                if _move(staged, path, seen):
-                    self._work.wrote(record)
-                    return
-        raise self._changed(path)
+        seen = self._look(path)
+        with self._ledger.swapping():
+            seen = self._look(path, seen)
+            earlier = self._ledger.record_of(path, seen.digest) if seen.digest else None
+            record = self._record(path, digest, size_bytes, earlier)
+            self._check(path, seen, (digest, self._destination.held, self._reusable(earlier)))
+            record = self._ledger.note(record)
+            if not _move(staged, path, seen):
+                raise self._refusal(path)
+        self._work.wrote(record)
 
     def folder(self, staged: Path, path: Path, digests: Mapping[str, str], size_bytes: int) -> None:
         """A new folder appears at once. In an existing one the manifest changes last, and other files stay."""
-        manifest = path / MANIFEST
-        for _ in range(_LOOKS):
-            seen = {MANIFEST: self._look(manifest)}
-            listed = listed_frames(path) if seen[MANIFEST].digest else {}
-            seen |= {name: self._look(path / name) for name in digests if name != MANIFEST}
-            extra = {
-                name: self._look(path / name) for name in listed if name not in digests and self._is_spare(path / name)
-            }
-            with self._ledger.swapping():
-                if any(_stamp_of(path / name) != one.stamp for name, one in seen.items()):
-                    continue
-                found = seen[MANIFEST].digest
-                earlier = self._ledger.record_of(manifest, found) if found else None
-                record = self._record(manifest, digests[MANIFEST], size_bytes, earlier)
-                ours = listed | {MANIFEST: found} if self._reusable(earlier) else {}
-                held = self._held_in_folder()
-                for name, one in seen.items():
-                    self._check(path / name, one, (digests[name], held.get(name), ours.get(name)))
-                self._ledger.note(record)
-                if path.exists():
-                    covered = {
-                        name: one for name, one in extra.items() if one.digest in (held.get(name), ours.get(name))
-                    }
-                    self._merge(staged, path, seen, covered)
-                else:
-                    staged.rename(path)
-                self._work.wrote(record)
-                return
-        raise self._changed(path)
+        manifest, held = path / MANIFEST, self._held_in_folder()
+        seen = {name: self._look(path / name) for name in digests}
+        with self._ledger.swapping():
+            seen = {name: self._look(path / name, one) for name, one in seen.items()}
+            found = seen[MANIFEST].digest
+            earlier = self._ledger.record_of(manifest, found) if found else None
+            record = self._record(manifest, digests[MANIFEST], size_bytes, earlier)
+            listed = listed_frames(path) if found else {}
+            ours = listed | {MANIFEST: found} if self._reusable(earlier) else {}
+            for name, one in seen.items():
+                self._check(path / name, one, (digests[name], held.get(name), ours.get(name)))
+            extra = {name: self._look(path / name) for name in listed.keys() - digests if self._is_spare(path / name)}
+            covered = {name: one for name, one in extra.items() if one.digest in (held.get(name), ours.get(name))}
+            record = self._ledger.note(record)
+            if path.exists():
+                self._merge(staged, path, seen, covered)
+            else:
+                staged.rename(path)
+        self._work.wrote(record)
 
     def _merge(self, staged: Path, path: Path, seen: Mapping[str, _Seen], extra: Mapping[str, _Seen]) -> None:
         """`extra` holds the frames of an earlier, longer run."""
         for name, one in seen.items():
             if name != MANIFEST and not _move(staged / name, path / name, one):
-                raise self._changed(path / name)
+                raise self._refusal(path / name)
         for name, one in extra.items():
             if one.stamp and _stamp_of(path / name) == one.stamp:
                 (path / name).unlink()
         sync_folder(path)
         if not _move(staged / MANIFEST, path / MANIFEST, seen[MANIFEST]):
-            raise self._changed(path / MANIFEST)
+            raise self._refusal(path / MANIFEST)
 
-    def _look(self, path: Path) -> _Seen:
-        """It reads the whole file, and so comes before the lock. The stamp then tells whether that still holds."""
-        if (stamp := _stamp_of(path)) is None:
+    def _look(self, path: Path, before: _Seen | None = None) -> _Seen:
+        """The first look reads the whole file, and so comes before the lock. The second reads it only if it changed."""
+        stamp = _stamp_of(path)
+        if before and before.stamp == stamp:
+            return before
+        if stamp is None:
             return _Seen(None, None)
         check_plain_and_no_input(path, self._destination.source)
         return _Seen(stamp, digest_file(path, self._work.check))
@@ -131,9 +119,9 @@ class Swap:
 
     def _check(self, path: Path, seen: _Seen, replaceable: tuple[str | None, ...]) -> None:
         if seen.digest and seen.digest not in replaceable:
-            raise self._changed(path)
+            raise self._refusal(path)
 
-    def _changed(self, path: Path) -> InkreelError:
+    def _refusal(self, path: Path) -> InkreelError:
         message = f"{printable(path)} was not replaced, because it holds something that this task may not overwrite."
         return InkreelError("output_exists", message, self._how_to_get_it())
 

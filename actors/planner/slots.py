@@ -112,7 +112,10 @@ class Slots:
             check_plain_and_no_input(recorded, subject.origin)
             record = self._ledger.record_of(recorded, found := digest_file(recorded))
             if not record and not leave:
-                raise not_ours(recorded)
+                with self._ledger.swapping():  # another task may have replaced it while it was being read
+                    record = self._ledger.record_of(recorded, found := digest_file(recorded))
+                if not record:
+                    raise not_ours(recorded)
         if leave:
             held = self._list_frames(real) if is_folder else found
         destination = Destination(

@@ -96,7 +96,9 @@ def _placed(state: State, task: Task, event: events.Placed) -> None:
 
 def own_files(state: State, task: Task, files: tuple[OutputRecord, ...]) -> None:
     for written in files:
-        state.written.put(digest_of(written.path), replace(written, task=task.id))
+        known = state.written_at(written.path) if written.serial else None
+        if known is None or known.serial <= written.serial:
+            state.written.put(digest_of(written.path), replace(written, task=task.id))
 
 
 @changes_task(events.Stepped, *ACTIVE)

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 import anyio
 import jsonschema
+import numpy as np
 import pytest
 from mcp import Client, StdioServerParameters
 from PIL import Image, ImageDraw
@@ -134,6 +135,19 @@ async def test_media_tools(host, folder):
         await agent.call("apply_operations", canvas="new.drawio", operations=imported)
         beside = await agent.call("trace", into={"canvas": "new.drawio", "source": "photo"}, wait_s=200)
         assert (beside["delivery"], beside["placement"]["source"]) == ("applied", "photo")
+
+
+@pytest.mark.parametrize(("channels", "kind"), [(3, "image/jpeg"), (4, "image/png")])
+async def test_a_look_at_noise_stays_under_what_clients_accept(host, folder, channels, kind):
+    noise = np.random.default_rng(1).integers(0, 256, (800, 800, channels), np.uint8)
+    Image.fromarray(noise).save(folder / "noise.png", compress_level=0)
+    async with agent_of(host, folder) as agent:
+        result = await agent.session.call_tool("look", {"input": "noise.png"})
+    picture, facts = result.content[0], json.loads(result.content[1].text)
+    shown = Image.open(io.BytesIO(base64.b64decode(picture.data)))
+    assert len(result.model_dump_json()) < 1_000_000
+    assert (picture.mime_type, shown.get_format_mimetype(), len(shown.getbands())) == (kind, kind, channels)
+    assert facts["width"] == shown.width > 350
 
 
 async def test_work_outlives_the_agent_and_reports_progress(host, folder):

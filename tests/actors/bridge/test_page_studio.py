@@ -121,6 +121,10 @@ def test_a_clip_is_played_with_sound_scrubbed_grabbed_replayed_and_exported(web,
     expect(tab.page.get_by_label("From", exact=True)).to_have_value("1/2")
     tab.button("Extract stills").click()
     expect(tab.task("clip-stills")).to_have_attribute("data-status", "computed")
+    tab.pick("clip.mp4", clip(frames=2))
+    tab.button("Extract stills").click()
+    expect(tab.task("clip-stills-2")).to_have_attribute("data-status", "computed")
+    assert [len(list((web.folder.parent / name).glob("*.png"))) for name in ("clip-stills", "clip-stills-2")] == [6, 2]
 
 
 def test_the_panel_filters_reorders_and_controls_by_keyboard(web, open_tab, tmp_path):
