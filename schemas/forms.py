@@ -15,6 +15,7 @@ class Form(NamedTuple):
     wanted: str  # completes "Give …"
     metavar: str
     json_type: object = str  # what a program is told to send
+    example: str = ""  # shows in an empty control
     repeatable: bool = False  # on the command line, where the values are then joined with commas
 
 
@@ -98,6 +99,7 @@ TIMES = Form(
     "up to 10,000 times, such as 0,1.5,1:05",
     "T,T…",
     float | list[float | str],
+    "0, 1.5, 1:05",
     repeatable=True,
 )
 RECTANGLE = Form(
@@ -105,10 +107,17 @@ RECTANGLE = Form(
     "X,Y,W,H in whole pixels, such as 0,0,640,480",
     "X,Y,W,H",
     tuple[int, int, int, int],
+    "x, y, w, h",
 )
-COLORS = Form(_palette, f"up to {limits.MAX_COLORS} CSS colours, such as '#fff,navy'", "COLORS", list[str])
-LENGTH = Form(_length, "a length in px, mm, cm, in or pt, such as 80mm or 8.5cm", "LENGTH")
+COLORS = Form(
+    _palette, f"up to {limits.MAX_COLORS} CSS colours, such as '#fff,navy'", "COLORS", list[str], "#fff, navy"
+)
+LENGTH = Form(_length, "a length in px, mm, cm, in or pt, such as 80mm or 8.5cm", "LENGTH", example="80mm")
 PIXEL_SIZE = Form(
-    _pixel_size, "the longer side, a box or a standard, such as 1280, 1920x1080, 1080p or 4k", "SIZE", int | str
+    _pixel_size,
+    "the longer side, a box or a standard, such as 1280, 1920x1080, 1080p or 4k",
+    "SIZE",
+    int | str,
+    "1080p",
 )
-BYTE_COUNT = Form(_byte_count, "a size of at most 2GB, such as 800kB or 1.5MB", "SIZE", int | str)
+BYTE_COUNT = Form(_byte_count, "a size of at most 2GB, such as 800kB or 1.5MB", "SIZE", int | str, "500kB")

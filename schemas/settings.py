@@ -88,7 +88,9 @@ class Sampling(Settings, frozen=True):
     ] = None
     max_size: Annotated[
         Positive | None,
-        Setting("Longer side", "Scale the longer side down to this, after any crop.", "Pixels", metavar="PX"),
+        Setting(
+            "Longer side", "Scale the longer side down to this, after any crop.", "Pixels", metavar="PX", unset="full"
+        ),
     ] = None
     source_page: Annotated[
         Positive | None,

@@ -46,7 +46,7 @@ def fit(work: Work, job: Fit) -> Fitted:
     if rung is None:
         reel, writing, size_bytes = min(tried.values(), key=lambda each: each[2])
         message = f"The output can't fit in {most_bytes:,} bytes: the smallest was {size_bytes:,} bytes, with "
-        remedy = "Raise --max-bytes, or take a shorter part with --start and --end."
+        remedy = "Raise `max_bytes`, or take a shorter part with `start` and `end`."
         raise InkreelError("too_large", f"{message}{_settings(reel.trace, writing)}.", remedy)
     reel, writing, _ = tried[rung, best_lift(partial(weigh, rung), rung, tried[rung, 0][2], most_bytes)]
     work.reel = work.store.save(reel)
@@ -70,8 +70,8 @@ def _prepare(work: Work, trace: Trace, writing: OutputSettings, media: MediaInfo
 def _settings(trace: Trace, writing: OutputSettings) -> str:
     chosen = {
         "detail": f"{trace.tracing.detail:g}",
-        "max-size": trace.sampling.max_size,
+        "max_size": trace.sampling.max_size,
         "fps": trace.sampling.fps,
         "size": writing.size,
     }
-    return " ".join(f"--{name} {value}" for name, value in chosen.items() if value)
+    return " ".join(f"`{name}={value}`" for name, value in chosen.items() if value)

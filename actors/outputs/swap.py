@@ -89,7 +89,10 @@ class Swap:
             return before
         if stamp is None:
             return _Seen(None, None)
-        check_plain_and_no_input(path, self._destination.source)
+        try:
+            check_plain_and_no_input(path, self._destination.source)
+        except InkreelError as error:
+            raise InkreelError(error.code, error.problem.message, self._how_to_get_it()) from None
         return _Seen(stamp, digest_file(path, self._work.check))
 
     def _is_spare(self, path: Path) -> bool:
@@ -149,6 +152,7 @@ def _move(staged: Path, path: Path, seen: _Seen) -> bool:
     else:
         with suppress(OSError):  # unlike a rename, a link never replaces; but not every file system has links
             os.link(staged, path)
+            staged.unlink()  # under the lock, because it changes the stamp
             return True
     if _stamp_of(path) != seen.stamp:
         return False

@@ -224,10 +224,9 @@ class Planner:
         return Plan(steps, scheduling, source, slot)
 
     def _pack(self, request: asked.PackRequest) -> Plan:
-        path, name = spellings(self._real(request.canvas))[0], _name_of(request.canvas)
+        path, scheduling = spellings(self._real(request.canvas))[0], _labelled(request, _name_of(request.canvas))
         # A pack keeps the canvas's own extension in its name, as in plan.drawio.zip.
-        subject = Subject(f"{name}.zip", os.fsencode(path), ".zip")
-        slot = self._take(request.output, subject, scheduling := _labelled(request, name))
+        slot = self._take(request.output, Subject(f"{scheduling['label']}.zip", os.fsencode(path), ".zip"), scheduling)
         return Plan(lambda: [("pack", Pack(path, _destination(slot)))], scheduling, None, slot)
 
     def _source(self, given: Input) -> Source:

@@ -48,7 +48,7 @@ def _problem(error: BaseException, work: Work) -> Problem:
     elif isinstance(error, OSError) and error.errno:
         problem = explain(error).problem
     elif isinstance(error, MemoryError):
-        problem = Problem("out_of_memory", "There is not enough memory.", "Try a smaller --max-size.")
+        problem = Problem("out_of_memory", "There is not enough memory.", "Try a smaller `max_size`.")
     else:
         _logger.error("Unit %s raised", work.id, exc_info=error)
         remedy = f"The traceback is in {work.workspace.host_output}."

@@ -32,6 +32,7 @@ def _described(option: Option) -> dict[str, Any]:
         "most": option.most,
         "default": None if option.default == () else option.default,
         "unset": option.unset,
+        "example": setting.form.example if setting.form else "",
         "wanted": option.wanted,
         "formats": setting.formats or list(FORMATS),
         "per_file": setting.per_file,

@@ -1,6 +1,7 @@
 // What a task's two states mean to a person, and what can be done next.
 
 import { storageKey } from "../host/api.js";
+import { explain } from "../ui/notices.js";
 import { baseName, count, number, size } from "../ui/words.js";
 
 // A status: its words, the filter that it falls under, and its actions.
@@ -78,7 +79,7 @@ export function detailOf(task) {
     const { done, total } = task.step_progress ?? (task.step === task.kind ? task : {});
     const step = STEPS[task.step] ?? "Step";
     if (total > 1) return `${step} ${number(done)} of ${number(total)}`;
-    return name === "running" && task.step !== task.kind ? step : (task.note ?? "");
+    return name === "running" && task.step !== task.kind ? step : explain({ message: task.note });
   }
   if (task.placement && task.delivery !== "none") return baseName(task.placement.canvas);
   if (task.outputs.length) return task.outputs[0].path.replace(/\/manifest\.json$/, "/").replace(/^.*\/(?=.)/, "");

@@ -9,7 +9,8 @@ const READERS = { flag: Boolean, integer: Number, number: Number };
 const isSlider = ({ type, least, most, default: usual }) => type === "number" && ![least, most, usual].includes(null);
 
 function control(setting) {
-  const { name, type, help: title, unset: placeholder, least: min, most: max } = setting;
+  const { name, type, help: title, least: min, most: max } = setting;
+  const placeholder = [setting.unset, setting.example].filter(Boolean).join("; or ");
   if (type === "choice") return select({ name, title }, setting.choices);
   if (type === "flag") return h("input", { name, title, type: "checkbox" });
   if (type === "text") return h("input", { name, title, placeholder, autocomplete: "off", spellcheck: "false" });

@@ -51,7 +51,7 @@ def _parts_of(pixels: Array) -> Segmentation:
     colors = np.where(pixels[..., 3] > 0, np.ascontiguousarray(pixels).view(">u4")[..., 0], u32(0))
     if np.count_nonzero(colors[:, 1:] != colors[:, :-1]) > limits.MAX_PIXEL_ART_RUNS:
         message = f"The picture changes colour over {limits.MAX_PIXEL_ART_RUNS:,} times, which is not pixel art."
-        raise InkreelError("not_pixel_art", message, "Choose another preset, or add --max-size.")
+        raise InkreelError("not_pixel_art", message, "Choose another preset, or add `max_size`.")
     runs = runs_of_labels(colors)
     colors, owners = np.unique(runs.owners, return_inverse=True)
     return _painted(runs._replace(owners=owners.astype(np.uint32)), colors)
