@@ -67,7 +67,9 @@ class Slots:
         is_folder, given = not subject.extension, Path(output.path)
         exact = self.is_one_file(output) or (is_folder and output.naming in ("given", "numbered"))
         chosen = not exact or output.naming == "numbered"
-        names = _names_like(given, subject, chosen) if exact else _names_in(given, subject, output.naming == "beside")
+        names = (
+            _names_like(given, subject, chosen) if exact else self._names_in(given, subject, output.naming == "beside")
+        )
         with self._choosing:
             path = next(names)
             if repeated:
@@ -87,6 +89,18 @@ class Slots:
 
     def _real(self, path: str | os.PathLike[str]) -> Path:
         return self._folders.resolve(path) if self._folders else real_path(path)
+
+    def _names_in(self, folder: Path, subject: Subject, beside: bool) -> Iterator[Path]:
+        """For a.jpg: a.svg, then a.jpg.svg, then a-2.svg and so on."""
+        name = PurePath(subject.name.replace("\0", "")).name.strip(".") or "result"
+        stem, extension = PurePath(name).stem, subject.extension or ("-frames" if beside else "")
+        origin = Path(os.fsdecode(subject.origin or b""))
+        if origin.parent == self._session.workspace.store:  # thousands may share a name, and need not try every number
+            distinct = f"{stem}-{origin.name[:8]}"
+        else:
+            distinct = f"{stem}.traced" if name.lower().endswith(extension or "/") else name
+        stems = itertools.chain((stem, distinct), (f"{stem}-{number}" for number in itertools.count(2)))
+        return (folder / f"{stem}{page_mark(subject.page)}{extension}" for stem in stems)
 
     def _is_free(self, path: Path, subject: Subject, reuse: bool) -> bool:
         """With `reuse` an input gets the same name on every run. A file of the user's is then refused, not avoided."""
@@ -145,12 +159,3 @@ def _names_like(path: Path, subject: Subject, numbered: bool) -> Iterator[Path]:
     numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     stem += page_mark(subject.page) if subject.follows_page else ""
     return (path.parent / f"{stem}{number}{extension}" for number in numbers)
-
-
-def _names_in(folder: Path, subject: Subject, beside: bool) -> Iterator[Path]:
-    """For a.jpg: a.svg, then a.jpg.svg, then a-2.svg and so on."""
-    name = PurePath(subject.name.replace("\0", "")).name.strip(".") or "result"
-    stem, extension = PurePath(name).stem, subject.extension or ("-frames" if beside else "")
-    distinct = f"{stem}.traced" if name.lower().endswith(extension or "/") else name
-    stems = itertools.chain((stem, distinct), (f"{stem}-{number}" for number in itertools.count(2)))
-    return (folder / f"{stem}{page_mark(subject.page)}{extension}" for stem in stems)
