@@ -13,18 +13,22 @@ _CLEAR = np.zeros(1, np.uint32)
 
 
 def limited(parts: Segmentation, colors: Array) -> Segmentation:
-    """Each part takes the nearest of `colors`. Where those are all opaque, one under half opaque is left clear."""
-    if len(colors) and np.all(colors & 255 == 255):
-        opacities = parts.colors & 255
-        chosen = colors[nearest(tones_of(parts.colors | 255), tones_of(colors))[0]]
-        return parts._replace(colors=np.where(opacities < 128, _CLEAR, chosen))
-    choices = np.concatenate([_CLEAR, colors])
-    return parts._replace(colors=choices[nearest(tones_of(parts.colors), tones_of(choices))[0]])
+    return parts._replace(colors=nearest_colors(parts.colors, colors))
 
 
-def most_used(parts: Segmentation, count: int) -> Array:
-    colors, names = np.unique(parts.colors, return_inverse=True)
-    ranked: Array = colors[np.argsort(-np.bincount(names, parts.areas), kind="stable")]
+def nearest_colors(colors: Array, choices: Array) -> Array:
+    """The nearest choice for each colour. Where the choices are all opaque, one under half opaque becomes clear."""
+    if len(choices) and np.all(choices & 255 == 255):
+        chosen = choices[nearest(tones_of(colors | 255), tones_of(choices))[0]]
+        return np.where(colors & 255 < 128, _CLEAR, chosen)
+    choices = np.concatenate([_CLEAR, choices])
+    return np.asarray(choices[nearest(tones_of(colors), tones_of(choices))[0]])
+
+
+def most_used(colors: Array, weights: Array, count: int) -> Array:
+    """The `count` visible colours with the most weight."""
+    colors, names = np.unique(colors, return_inverse=True)
+    ranked: Array = colors[np.argsort(-np.bincount(names, weights), kind="stable")]
     return ranked[ranked > 0][:count]
 
 
@@ -74,11 +78,10 @@ def recolored(parts: Segmentation, settings: Tracing, scene: Scene) -> Segmentat
     """In the colours that the settings allow."""
     if settings.palette:
         parts = limited(parts, parse_colors(settings.palette))
-        if settings.colors:
-            parts = limited(parts, most_used(parts, settings.colors))
-    elif settings.colors:
-        colors = np.array(scene.colors, np.uint32)
-        parts = limited(
-            parts, colors if scene.colors else choose_colors(parts.colors, np.sqrt(parts.areas), settings.colors)
-        )
-    return parts
+    if not settings.colors:
+        return parts
+    if scene.colors:
+        return limited(parts, np.array(scene.colors, np.uint32))
+    if settings.palette:
+        return limited(parts, most_used(parts.colors, parts.areas, settings.colors))
+    return limited(parts, choose_colors(parts.colors, np.sqrt(parts.areas), settings.colors))

@@ -11,7 +11,8 @@ from inkreel.actors.lib.tracing.tones import Tone, minus, plus_scaled, tone_at
 
 RAMP = 4  # column of `paints`
 KNOTS = 9
-# Rows of a ramp, after its knots. PLACE is the start or centre, then the way to the end (the radius and zero).
+# Rows of a ramp, after its knots. PLACE is the start and the way to the end, or the centre and the radii of the last
+# knot and the first.
 PLACE, FORM = KNOTS, KNOTS + 1
 LINEAR, RADIAL = 0, 1
 
@@ -25,7 +26,7 @@ def position_in(ramp: Array, x: float, y: float) -> float:
     """From 0 at the ramp's start to 1 at its end."""
     dx, dy, way_x, way_y = x - ramp[PLACE, 0], y - ramp[PLACE, 1], ramp[PLACE, 2], ramp[PLACE, 3]
     if ramp[FORM, 0] == RADIAL:
-        return np.sqrt(dx * dx + dy * dy) / way_x  # type: ignore[no-any-return]
+        return (np.sqrt(dx * dx + dy * dy) - way_y) / (way_x - way_y)  # type: ignore[no-any-return]
     return (dx * way_x + dy * way_y) / (way_x * way_x + way_y * way_y)  # type: ignore[no-any-return]
 
 

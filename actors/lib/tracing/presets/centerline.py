@@ -28,7 +28,7 @@ _BANDS = 16
 
 def draw(subject: Subject) -> Drawing:
     ink = ink_of(subject, _PINHOLES)
-    pens, style = pens_of(subject, ink), subject.style()
+    pens, style = pens_of(ink, subject.settings, subject.scene.colors), subject.style()
     cover, chains, samples = _skeleton(ink, subject)
     slack = subject.slack * (2 if ink.grainy else 1)
     strokes = list(strokes_of(nodes_of(chains, samples, slack, subject.check), cover, subject.check))

@@ -18,7 +18,7 @@ _GRAINY_SLACK = 1.6
 
 def draw(subject: Subject) -> Drawing:
     ink = ink_of(subject)
-    pens, runs = pens_of(subject, ink), ink.runs
+    pens, runs = pens_of(ink, subject.settings, subject.scene.colors), ink.runs
     if len(pens.colors) > 1:
         labels = label_map(runs)[1:-1, 1:-1] - 1
         y, x = np.nonzero(labels)

@@ -6,9 +6,12 @@ import numpy as np
 from scipy import ndimage
 
 from inkreel.actors.lib.jit.compiled import Array, Check
+from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.tracing.paint.palette import nearest
 from inkreel.actors.lib.tracing.presets.colors import leading_colors
+from inkreel.actors.lib.tracing.presets.smear import is_smeared
 from inkreel.actors.lib.tracing.tones import colors_of, tones_of
+from inkreel.actors.lib.tracing.transparency import without_hidden_colors
 from inkreel.schemas import limits
 
 _SMALLEST_CELL_PX, _FEWEST_CELLS = 2.0, 6  # along the longer side
@@ -22,17 +25,17 @@ _SAME = 10.0  # a distance between tones
 
 def restored(pixels: Array, slack: float, check: Check) -> Array:
     """One colour to each cell, and no two colours that differ only by noise. Any other picture stays as it is."""
-    packed = np.ascontiguousarray(pixels).view(np.uint32)[..., 0]
+    pixels = without_hidden_colors(pixels)
+    packed = packed_view(pixels)
     if max(packed.shape) < _SMALLEST_CELL_PX * _FEWEST_CELLS or _is_clean(packed):
         return pixels
-    weighted = pixels if pixels[..., 3].min() == 255 else np.where(pixels[..., 3:] > 0, pixels, 0)
     for blended in (False, True):
-        for rows, columns in _grids(weighted, blended):
+        for rows, columns in _grids(pixels, blended):
             check()
-            cells = _means(_means(weighted, rows).swapaxes(0, 1), columns).swapaxes(0, 1)
-            residue = _residue(weighted, cells, rows, columns)
+            cells = _means(_means(pixels, rows).swapaxes(0, 1), columns).swapaxes(0, 1)
+            residue = _residue(pixels, cells, rows, columns)
             between = sum(np.square(np.diff(cells, axis=axis)).sum() for axis in (0, 1)) / (2 * cells.size)
-            if residue < _MOST_RESIDUE * between:
+            if residue < _MOST_RESIDUE * between and is_smeared(pixels, cells, rows, columns, residue**0.5):
                 reach = slack * max(_SAME, min(1.5 * residue**0.5, 0.2 * between**0.5))
                 cells = _snapped(_unblended(cells) if blended else cells, reach)
                 return cells.repeat(np.diff(rows), axis=0).repeat(np.diff(columns), axis=1)

@@ -5,12 +5,12 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array, inlined, kernel, u64
 
 UNIT, _DIAGONAL = 16, 22  # a pixel's side and its diagonal
-_FAR = 65_000
+_FAR = 1 << 30  # beyond any distance in a picture, so that a source reaches every pixel
 
 
 def spread(sources: Array, labels: Array | None = None) -> Array:
     """Each pixel's distance to the nearest of `sources`, in UNITs. Each of `labels` becomes that source's."""
-    distances = np.where(np.pad(sources, 1), np.uint16(0), np.uint16(_FAR))
+    distances = np.where(np.pad(sources, 1), np.int32(0), np.int32(_FAR))
     carried = np.empty((0, 0), np.int32) if labels is None else np.pad(labels.astype(np.int32, copy=False), 1)
     _sweep(distances.reshape(-1), carried.reshape(-1), distances.shape[1])
     if labels is not None:

@@ -46,7 +46,7 @@ class Patch(NamedTuple):
 def allows_patches(settings: Tracing) -> bool:
     """The others either decide across the whole picture, or promise shapes that don't overlap."""
     is_plain = settings.layering == "stacked" and settings.remove_background == "none" and not settings.min_feature
-    return is_plain and settings.preset not in SPECIAL_PRESETS and not (settings.colors and settings.palette)
+    return is_plain and settings.preset not in SPECIAL_PRESETS
 
 
 class Patcher:

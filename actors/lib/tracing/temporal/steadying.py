@@ -3,15 +3,15 @@
 import msgspec
 import numpy as np
 
-from inkreel.actors.lib.jit.compiled import Array, u32
+from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.media.geometry import Blocks, all_blocks, size_of
 from inkreel.actors.lib.tracing.look import Look, look_of
-from inkreel.actors.lib.tracing.paint.palette import choose_colors, nearest
 from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.temporal.blocks import renew, rows_of
-from inkreel.actors.lib.tracing.tones import tones_of
-from inkreel.schemas import limits
+from inkreel.actors.lib.tracing.temporal.scene_colors import SceneColors
+from inkreel.actors.lib.tracing.tones import premultiplied
+from inkreel.actors.lib.tracing.transparency import without_hidden_colors
 from inkreel.schemas.settings import Tracing
 
 # No channel of a steadied pixel is ever further than this from the current source frame.
@@ -21,8 +21,6 @@ ART_HOLD_LEVELS, CLEAN_HOLD_LEVELS = 10, 4  # the same for artwork, with and wit
 _BLOCK_DRIFT, _ART_BLOCK_DRIFT = 4.5, 1.5  # how far a block's mean may lag, in levels
 _FRAME_DRIFT = 2 / 3  # how far the frame's may, as a share of that
 _CUT_SHARE = 0.9  # of the blocks
-_PALETTE_SAMPLES = 16_000
-_USUAL_COLORS = {"cut": limits.CUT_COLORS}
 
 
 class Steadier:
@@ -39,17 +37,18 @@ class Steadier:
         self._drifts: Array = np.empty(0, np.int32)
         self._distrusted: Blocks | bool = False
         self._checked = 0, 0.0  # the bounds that the held blocks are known to be within
-        self._color_count = None if settings.palette else settings.colors or _USUAL_COLORS.get(settings.preset)
+        self._colors = SceneColors(settings)
         self._exact = settings.preset == "pixel"
         self._held: Array = np.empty((0, 0, 4), np.uint8)
         self._palette = Scene(Look(photographic=False, noisy=False))
-        self._palette_error = 0.0
 
     def step(self, pixels: Array, touched: Blocks | None = None) -> tuple[Array, bytes]:
         """The pixels and palette to trace. The next step overwrites the array.
 
-        Outside `touched`, the pixels are those of the step before.
+        Only opaque video comes with `touched`. Outside those blocks, the pixels are those of the step before.
         """
+        if touched is None:
+            pixels = without_hidden_colors(pixels)
         first = pixels.shape != self._held.shape
         if first:
             self._held, self.renewed = pixels.copy(), all_blocks(size_of(pixels))
@@ -58,8 +57,9 @@ class Steadier:
             self._renew(pixels, touched)
         self.changed = bool(self.renewed.any())
         if self.changed:
-            look = look_of(packed_view(self._held), None if first else self._palette.look)
-            self._palette = Scene(look, self._colors(cut=bool(self.renewed.all())))
+            visible = premultiplied(self._held) if touched is None else packed_view(self._held)
+            look = look_of(visible, None if first else self._palette.look)
+            self._palette = Scene(look, self._colors.step(self._held, look, cut=bool(self.renewed.all())))
         return self._held, msgspec.msgpack.encode(self._palette)
 
     def distrust(self, blocks: Blocks) -> None:
@@ -85,33 +85,3 @@ class Steadier:
         if lag > _FRAME_DRIFT * drift * (pixels.size // 4) or np.count_nonzero(stale) >= _CUT_SHARE * stale.size:
             self._held[:], self._drifts[:], stale[:] = pixels, 0, True
         self.renewed, self._checked, self._distrusted = stale, (bound, drift), False
-
-    def _colors(self, cut: bool) -> tuple[int, ...]:
-        """The last frame's, while they fit this one about as well as the one that they were chosen for."""
-        kept = self._palette.colors
-        if self._color_count is None:
-            return kept
-        colors, weights = _sample(self._held)
-        error = _mean_error(colors, weights, np.array(kept, np.uint32))
-        if not cut and self._palette_error / 2 - 1 <= error <= self._palette_error * 1.25 + 1:
-            return kept
-        fresh = choose_colors(colors, weights, self._color_count)
-        fresh_error = _mean_error(colors, weights, fresh)
-        better = fresh_error < 0.85 * error
-        self._palette_error = fresh_error if better else error
-        return tuple(fresh.tolist()) if better else kept
-
-
-def _sample(pixels: Array) -> tuple[Array, Array]:
-    """Colours and weights. A pixel unlike the next one along the diagonal is probably a blend, and counts little."""
-    stride = int((pixels.shape[0] * pixels.shape[1] / _PALETTE_SAMPLES) ** 0.5) + 1
-    rows, columns = (np.arange(0, side, stride) for side in pixels.shape[:2])
-    here, beside = pixels[rows][:, columns], pixels[np.maximum(rows - 1, 0)][:, np.maximum(columns - 1, 0)]
-    flat = np.abs(here.astype(np.int16) - beside).max(axis=2) < 12
-    colors = np.ascontiguousarray(here).view(">u4").astype(np.uint32).reshape(-1)
-    return np.where(colors & 255 < 3, u32(0), colors), np.where(flat, 1.0, 0.05).reshape(-1)
-
-
-def _mean_error(colors: Array, weights: Array, palette: Array) -> float:
-    errors = nearest(tones_of(colors), tones_of(np.append(palette, u32(0))))[1]
-    return int(np.rint(errors * weights).astype(np.int64).sum()) / len(errors)

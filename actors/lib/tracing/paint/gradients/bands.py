@@ -18,6 +18,9 @@ FLAT = -1  # beside LINEAR and RADIAL
 _LINEAR_LENGTH, _RADIAL_LENGTH = 50.0, 120.0
 _WIDEST_STEP = 48**2  # between neighbouring bands
 _ROUNDS = 12
+# How far a radial gradient's centre may lie from its area, in that area's standard deviations. Further off, the rings
+# are as good as straight, and all the colours would crowd into a few entries of a renderer's table.
+_FURTHEST_CENTRE = 16.0
 
 
 def join_bands(graph: Graph, sums: Array, rows_of_sums: Array, price: float) -> tuple[Array, Array]:
@@ -74,7 +77,10 @@ def _best_paint(sums: Array, price: float) -> tuple[float, float, float, float]:
     if flat + radial - price * _RADIAL_LENGTH > best[0] and bend * bend * qq / size > price * _LINEAR_LENGTH:
         tilt_y -= bend * yq / yy
         tilt_x -= (tilt_y * xy + bend * xq) / xx
-        return flat + radial - price * _RADIAL_LENGTH, float(RADIAL), -tilt_x / (2 * bend), -tilt_y / (2 * bend)
+        centre_x, centre_y = -tilt_x / (2 * bend), -tilt_y / (2 * bend)
+        variance = (sq - (sx * sx + sy * sy) / n) / n
+        if (centre_x - sx / n) ** 2 + (centre_y - sy / n) ** 2 < _FURTHEST_CENTRE**2 * variance:
+            return flat + radial - price * _RADIAL_LENGTH, float(RADIAL), centre_x, centre_y
     return best
 
 

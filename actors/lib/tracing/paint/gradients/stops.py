@@ -50,7 +50,8 @@ def gradients_of(ramps: Array, opaque: Array, scale: int) -> list[Linear | Radia
     colors = colors_of(ramps[:, :KNOTS], keep_hue=True) | np.where(opaque, 255, 0).astype(np.uint32)[:, None]
     places, forms = np.rint(ramps[:, PLACE] * scale).astype(int), ramps[:, FORM].astype(int)
     for knots, (x, y, dx, dy), (form, kept, *_) in zip(colors.tolist(), places.tolist(), forms.tolist(), strict=True):
-        stops = tuple(Stop(knot / (KNOTS - 1), color) for knot, color in enumerate(knots) if kept >> knot & 1)
+        offsets = np.linspace(dy / max(dx, 1) if form == RADIAL else 0, 1, KNOTS).round(3).tolist()
+        stops = tuple(Stop(offsets[knot], color) for knot, color in enumerate(knots) if kept >> knot & 1)
         gradients.append(Radial(x, y, max(dx, 1), stops) if form == RADIAL else Linear(x, y, x + dx, y + dy, stops))
     return gradients
 
@@ -62,13 +63,15 @@ def _measure(rows: Array, ends: Array, owners: Array, ramp_rows: Array, spans: A
             row = ramp_rows[owners[run]]
             if row:
                 start = ends[run - 1] * (run > rows[y])
-                for x in (start + 0.5, ends[run] - 0.5):
+                left, right = start + 0.5, ends[run] - 0.5
+                # A run comes nearest to a radial gradient's centre between its ends.
+                for x in (left, right, min(max(ramps[row, PLACE, 0], left), right)):
                     position = position_in(ramps[row], x, y + 0.5)
                     spans[row, 0], spans[row, 1] = min(spans[row, 0], position), max(spans[row, 1], position)
     for row in range(1, len(ramps)):
         place = ramps[row, PLACE]
         if ramps[row, FORM, 0] == RADIAL:
-            place[2] = spans[row, 1] + 0.5
+            place[2], place[3] = spans[row, 1] + 0.5, max(spans[row, 0] - 0.5, 0.0)
         else:
             length = spans[row, 1] - spans[row, 0] + 1
             place[0], place[1] = place[2] * (spans[row, 0] - 0.5), place[3] * (spans[row, 0] - 0.5)

@@ -8,15 +8,18 @@ from scipy import ndimage
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.tracing.paint.palette import choose_colors, nearest, parse_colors
 from inkreel.actors.lib.tracing.presets.colors import leading_colors
-from inkreel.actors.lib.tracing.presets.ink.separation import Ink
+from inkreel.actors.lib.tracing.presets.ink.separation import Ink, ink_of
 from inkreel.actors.lib.tracing.subject import Subject
 from inkreel.actors.lib.tracing.tones import tones_of
+from inkreel.schemas.settings import Tracing
 
-_BLACK = 0x000000FF
+_BLACK = "#000000"
 _CELLS_ACROSS = 500
 _PAPER_REACH, _HUE_REACH = 41, 5  # cells
 _SAME_PEN = 45.0  # a distance between hues, as tones
 _DARKNESS_WEIGHT = 0.15
+_LIKE_PAPER_LEVELS = 24  # a palette's colour this near to the paper's would draw strokes that can't be seen
+_CLEARLY_BETTER = 0.7  # of the kept pens' error; without a margin, two pens would take turns in the last place
 
 
 class Pens(NamedTuple):
@@ -28,35 +31,80 @@ class Pens(NamedTuple):
         return np.asarray(self.chosen[y // self.cell, x // self.cell])
 
 
-def pens_of(subject: Subject, ink: Ink) -> Pens:
-    """Pens are told apart by hue, since one pen is light or dark by its pressure."""
-    settings, one = subject.settings, Pens(np.array([_BLACK], np.uint32), np.zeros((1, 1), np.uint8), max(subject.size))
-    if len(settings.palette) == 1:
-        return one._replace(colors=parse_colors(settings.palette))
-    if not (settings.colors or settings.palette) or ink.cover.max() < 128:
-        return one
-    cell = max(subject.size) // _CELLS_ACROSS + 1
-    weights, seen, paper = _inks_seen(ink, cell)
+class _Marks(NamedTuple):
+    """The cells that have ink near them."""
+
+    inked: Array  # which cells those are
+    cell: int
+    weights: Array  # how much ink each has
+    channels: Array  # its red, green and blue under white light
+    hues: Array
+    paper: float  # 255 for dark ink, and 0 for chalk
+
+
+def pens_of(ink: Ink, settings: Tracing, scene_colors: tuple[int, ...]) -> Pens:
+    """Pens are told apart by hue, since one pen is light or dark by its pressure. A clip brings its own colours."""
+    has_choice = len(settings.palette) > 1 or (settings.colors and not settings.palette)
+    if not has_choice or (marks := _marks_of(ink)) is None:
+        only = (
+            np.array(scene_colors[:1], np.uint32) if scene_colors else parse_colors(settings.palette[:1] or (_BLACK,))
+        )
+        return Pens(only, np.zeros((1, 1), np.uint8), max(ink.cover.shape))
+    colors = np.array(scene_colors, np.uint32) if scene_colors else _choose_pens(marks, settings)
+    chosen = np.zeros(marks.inked.shape, np.uint8)
+    chosen[marks.inked] = _nearest(marks.hues, _hues(_channels(colors), marks.paper))
+    return Pens(colors, chosen, marks.cell)
+
+
+def kept_pens(frame: Subject, kept: Array) -> Array:
+    """The pens for a clip's next frame. Those `kept` so far stay as they are, unless a new one needs their place."""
+    settings = frame.settings
+    if (marks := _marks_of(ink_of(frame))) is None:
+        return kept
+    fresh = _choose_pens(marks, settings)
+    if not len(kept):
+        return fresh
+    names, errors = nearest(tones_of(fresh), tones_of(kept))
+    is_known = errors < (1 if settings.palette else _SAME_PEN**2)
+    # Pens of one hue would share their strokes at random, so a pen that has darkened replaces its paler self.
+    new = fresh[~is_known]
+    kept_hues, new_hues = (tones_of(_hues(_channels(colors), marks.paper)) for colors in (kept, new))
+    staying = nearest(kept_hues, new_hues)[1] >= _SAME_PEN**2
+    staying[names[is_known]] = True
+    if np.count_nonzero(staying) + len(new) <= (settings.colors or 1):
+        return np.append(kept[staying], new)
+    fresh = np.unique(np.where(is_known, kept[names], fresh))
+    return fresh if _error(marks, fresh) < _CLEARLY_BETTER * _error(marks, kept) else kept
+
+
+def _marks_of(ink: Ink) -> _Marks | None:
+    if ink.cover.max() < 128:
+        return None
+    cell = max(ink.cover.shape) // _CELLS_ACROSS + 1
+    weights, channels, paper = _inks_seen(ink, cell)
     inked = weights > 0
-    weights, hues = weights[inked], _hues(seen[inked], paper)
+    return _Marks(inked, cell, weights[inked], channels[inked], _hues(channels[inked], paper), paper)
+
+
+def _choose_pens(marks: _Marks, settings: Tracing) -> Array:
     if settings.palette:
         colors = parse_colors(settings.palette)
-        channels = colors.astype(">u4").view(np.uint8).reshape(-1, 4)[:, :3]
-        unlike_paper = np.abs(channels - paper).max(axis=1) > 24
-        keys = _hues(channels, paper)
+        unlike_paper = np.abs(_channels(colors) - marks.paper).max(axis=1) > _LIKE_PAPER_LEVELS
         if unlike_paper.any():
-            colors, keys = colors[unlike_paper], keys[unlike_paper]
-        used = np.argsort(-np.bincount(_nearest(hues, keys), weights, len(keys)), kind="stable")[: settings.colors]
-        colors, names = colors[used], _nearest(hues, keys[used])
-    else:
-        keys = choose_colors(hues, weights, settings.colors or 1)
-        names = _nearest(hues, leading_colors(keys[_nearest(hues, keys)], weights, _SAME_PEN, len(keys)))
-        names = np.unique(names, return_inverse=True)[1]
-        sums = np.stack([np.bincount(names, weights * channel) for channel in seen[inked].T], axis=1)
-        colors = _packed(sums / np.bincount(names, weights)[:, None])
-    chosen = np.zeros(inked.shape, np.uint8)
-    chosen[inked] = names
-    return Pens(colors, chosen, cell)
+            colors = colors[unlike_paper]
+        uses = np.bincount(_nearest(marks.hues, _hues(_channels(colors), marks.paper)), marks.weights, len(colors))
+        return np.asarray(colors[np.argsort(-uses, kind="stable")[: settings.colors]])
+    hues = choose_colors(marks.hues, marks.weights, settings.colors or 1)
+    hues = leading_colors(hues[_nearest(marks.hues, hues)], marks.weights, _SAME_PEN, len(hues))
+    names = np.unique(_nearest(marks.hues, hues), return_inverse=True)[1]
+    sums = np.stack([np.bincount(names, marks.weights * channel) for channel in marks.channels.T], axis=1)
+    return _packed(sums / np.bincount(names, marks.weights)[:, None])
+
+
+def _error(marks: _Marks, colors: Array) -> float:
+    """The weighted squared distance from the ink's hues to the nearest of these pens'."""
+    errors = nearest(tones_of(marks.hues), tones_of(_hues(_channels(colors), marks.paper)))[1]
+    return float((errors * marks.weights).sum())
 
 
 def _inks_seen(ink: Ink, cell: int) -> tuple[Array, Array, float]:
@@ -92,6 +140,10 @@ def _hues(channels: Array, paper: float) -> Array:
 
 def _nearest(colors: Array, choices: Array) -> Array:
     return nearest(tones_of(colors), tones_of(choices))[0]
+
+
+def _channels(colors: Array) -> Array:
+    return colors.astype(">u4").view(np.uint8).reshape(-1, 4)[:, :3]
 
 
 def _packed(channels: Array) -> Array:

@@ -128,3 +128,20 @@ def test_min_feature_removes_what_is_smaller_or_narrower():
     kept = '<circle cx="50" cy="50" r="5"/><rect x="20" y="100" width="150" height="7"/>'
     small = '<circle cx="150" cy="50" r="2"/><rect x="20" y="150" width="150" height="3" fill="red"/>'
     assert difference(shown(traced(drawn(kept + small), min_feature=6)), drawn(kept)) < 0.05
+
+
+@pytest.mark.parametrize("detail", [0.5, 0.7, 1])
+@pytest.mark.parametrize("centre", [-1, -8, -200])
+def test_rings_around_a_distant_centre_keep_their_colours(centre, detail):
+    colors = ("#103", "#528", "#d67", "#f85")
+    stops = "".join(
+        f'<stop offset="{(at - centre) / (1 - centre)}" stop-color="{color}"/>'
+        for at, color in zip((0, 0.4, 0.8, 1), colors, strict=True)
+    )
+    pixels = drawn(
+        f'<radialGradient id="g" cy="{centre}" r="{1 - centre}">{stops}</radialGradient>'
+        '<rect width="200" height="200" fill="url(#g)"/>'
+    )
+    drawing = traced(pixels, detail=detail)
+    assert np.abs(shown(drawing).astype(int) - pixels).max() <= 10
+    assert all(paint.r < 2000 * drawing.scale for paint in paints(drawing) if isinstance(paint, Radial))

@@ -36,3 +36,10 @@ def test_a_short_neck_is_widened_and_a_long_one_goes(preset):
     black = shown(traced(drawn(body), preset=preset, min_feature=8))[..., 0] < 128
     assert 8 <= black[:100, 82].sum() <= 12
     assert not black[90:120].any()
+
+
+def test_narrow_stripes_far_from_any_wide_area_go_to_it():
+    banner = np.full((24, 4400, 4), 255, np.uint8)
+    banner[:, 40:, :3] = (np.arange(4360) // 3 % 2 * 255)[:, None]
+    for options in ({"preset": "cut"}, {}):
+        assert paints(traced(banner, min_feature=8, **options)) == {0xFFFFFFFF}

@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -60,3 +62,31 @@ def test_a_photograph_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_PIXEL_ART_RUNS", 100)
     with pytest.raises(InkreelError, match="not pixel art"):
         traced(SPRITE, preset="pixel")
+
+
+def tile_map(kind):
+    random, (y, x) = np.random.default_rng(1), np.mgrid[:96, :128]
+    kinds = random.integers(0, 6, (6, 8))[y // 16, x // 16]
+    tiles = random.integers(40, 220, (6, 3))[kinds].astype(float)
+    if kind == "textured":
+        tiles += random.normal(0, 6, (6, 16, 16, 3))[kinds, y % 16, x % 16]
+    else:
+        tiles *= (0.6 + 0.4 * (x + y) / 224)[..., None]
+    if kind == "dotted":
+        tiles[(x % 16 == 8) & (y % 16 == 8)] = 255
+    if kind == "outlined":
+        tiles[(x % 16 == 0) | (y % 16 == 0)] = 10
+    return np.dstack([tiles.clip(0, 255), np.full(x.shape, 255)]).astype(np.uint8)
+
+
+@pytest.mark.parametrize("kind", ["lit", "dotted", "outlined", "textured"])
+def test_lossless_tiles_of_many_colours_are_exact(kind):
+    tiles = tile_map(kind)
+    assert len(np.unique(tiles.view(np.uint32))) > limits.MAX_COLORS
+    assert np.array_equal(shown(traced(tiles, preset="pixel")), tiles)
+
+
+def test_a_jpeg_with_sharp_chroma_is_put_back_on_its_grid_too():
+    large = Image.fromarray(SPRITE).resize((28 * 6, 20 * 6), Image.Resampling.NEAREST)
+    large.convert("RGB").save(file := BytesIO(), "JPEG", quality=92, subsampling=0)
+    assert len(paints(traced(np.array(Image.open(file).convert("RGBA")), preset="pixel"))) == 4

@@ -10,6 +10,7 @@ from inkreel.schemas.settings import Tracing
 from tests.vectors import drawn, paints, shown
 
 SIZE = (150, 100)
+PALETTE = ("#ffffff", "#ff0000", "#0000ff")
 SCENE = '<circle cx="35" cy="50" r="25" fill="#e84"/><rect x="25" y="40" width="20" height="20" fill="#236"/>'
 
 
@@ -109,3 +110,44 @@ def test_a_change_of_size_starts_afresh():
     steadier = Steadier(Tracing())
     steadier.step(drawn(SCENE, SIZE))
     assert np.array_equal(steadier.step(small := drawn(SCENE, (33, 17)))[0], small)
+
+
+@pytest.mark.parametrize("preset", ["lineart", "centerline"])
+def test_a_pen_keeps_its_colour_while_a_drawing_grows(preset):
+    def frame(count):
+        strokes = (f'<path d="M10 {8 + 10 * i}h130v4H10z" fill="rgb({200 - 7 * i},16,16)"/>' for i in range(count))
+        return drawn("".join(strokes) + '<path d="M10 85h40v4H10z" fill="#1020a0"/>' * (count > 3), SIZE)
+
+    colors = [paints(drawing) for drawing in drawings(map(frame, range(6)), preset=preset, colors=2)]
+    assert colors == [set(), *3 * [{0xC81010FF}], *2 * [{0xC81010FF, 0x1020A0FF}]]
+
+
+@pytest.mark.parametrize("preset", ["auto", "cut", "pixel", "lineart"])
+def test_the_most_used_of_a_palette_do_not_take_turns(preset):
+    def frame(lead):
+        bars = f'<path d="M10 20h{80 + lead}v9H10z" fill="#f00"/><path d="M10 60h{80 - lead}v9H10z" fill="#00f"/>'
+        return drawn(bars, SIZE)
+
+    count = 1 if preset == "lineart" else 2
+    first, *rest = map(paints, drawings(map(frame, (2, -2, 2, -2)), preset=preset, palette=PALETTE, colors=count))
+    assert 0xFF0000FF in first
+    assert rest == 3 * [first]
+
+
+@pytest.mark.parametrize("palette", [(), PALETTE])
+def test_a_removed_background_takes_none_of_a_clips_colours(palette):
+    frame = drawn('<circle cx="70" cy="50" r="20" fill="#00f"/>', SIZE)
+    assert paints(drawings([frame], remove_background="border", palette=palette, colors=1)[0]) == {0x0000FFFF}
+
+
+@pytest.mark.parametrize("options", [{}, {"colors": 2}, {"preset": "pixel"}, {"preset": "lineart"}], ids=str)
+def test_noise_beneath_transparency_changes_nothing(options):
+    clean, settings = drawn(SCENE, SIZE, None), Tracing(**options)
+    stained = [
+        np.where(clean[..., 3:] > 0, clean, noisy(clean | np.uint8([99, 99, 99, 0]), seed, 9)) for seed in (0, 1)
+    ]
+    steadier = Steadier(settings)
+    assert steadier.step(stained[0])[1] == Steadier(settings).step(clean)[1]
+    steadier.step(stained[1])
+    assert not steadier.changed
+    assert trace(stained[0], settings) == trace(clean, settings)
