@@ -1,40 +1,60 @@
-"""Pixels to regions to outlines to a drawing."""
+"""The tracer's stages in order, and the function that draws each preset."""
 
 from collections.abc import Callable
 from importlib import import_module
 
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.jit.compiled import Array, Check
-from inkreel.actors.lib.tracing import presets
+from inkreel.actors.lib.tracing.adjusting import background_removed, narrow_removed
 from inkreel.actors.lib.tracing.emit.shapes import shapes_of
-from inkreel.actors.lib.tracing.look import look_of
-from inkreel.actors.lib.tracing.paint.painting import foreground
+from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import recolored
-from inkreel.actors.lib.tracing.presets import SPECIAL_PRESETS
-from inkreel.actors.lib.tracing.scene import Scene
-from inkreel.actors.lib.tracing.segment.segmentation import without_small
+from inkreel.actors.lib.tracing.segment.merging import segment
 from inkreel.actors.lib.tracing.segment.stacking import arrange
-from inkreel.actors.lib.tracing.subject import Subject
-from inkreel.actors.lib.tracing.tones import premultiplied
-from inkreel.actors.lib.tracing.tuning import style_of
-from inkreel.schemas.settings import Tracing
+from inkreel.actors.lib.tracing.subject import Subject, subject_of
+from inkreel.schemas.settings import Preset, Tracing
+
+Draw = Callable[[Subject], Drawing]
 
 
 def trace(pixels: Array, settings: Tracing, palette: bytes = b"", check: Check = lambda: None) -> Drawing:
-    """`pixels` are H×W×4 straight RGBA. `palette` comes from a clip's `Steadier`; a still chooses its own."""
-    height, width = pixels.shape[:2]
-    packed = premultiplied(pixels)
-    scene = Scene.unpack(palette) if palette else Scene(look_of(packed))
-    if settings.preset in SPECIAL_PRESETS:
-        draw: Callable[[Subject], Drawing] = import_module(f"{presets.__name__}.{settings.preset}").draw
-        return draw(Subject(pixels, settings, scene, bool(palette), check))
-    style = style_of(settings, scene.look, width * height, clip=bool(palette))
-    parts = recolored(foreground(packed, style, settings, scene, check), settings, scene)
-    if settings.min_feature:
-        from inkreel.actors.lib.tracing.segment.necks import opened  # its kernels are compiled on first use
+    """Draws an H×W×4 array of straight RGBA bytes.
 
-        parts, packed = opened(parts, packed, settings.min_feature, check)
-        parts = without_small(parts, settings.min_feature, check)
-    check()
-    shapes = shapes_of(packed, arrange(parts), style, settings.layering == "stacked", check)
-    return Drawing(width, height, style.scale, shapes)
+    For a frame of a clip, `palette` is the packed `Scene` from its `Steadier`. `check` may raise to cancel.
+    """
+    return PRESETS[settings.preset](subject_of(pixels, settings, palette, check))
+
+
+def draw_regions(subject: Subject) -> Drawing:
+    """Draws artwork or a photograph as filled shapes."""
+    pixels, settings, style, check = subject.premultiplied, subject.settings, subject.style(), subject.check
+    partition = segment(pixels, style, check)
+    regions = paint(pixels, partition, style, check)
+    regions = background_removed(regions, subject)
+    regions = recolored(regions, settings, subject.scene)
+    regions, pixels = narrow_removed(regions, subject)
+    stack = arrange(regions)
+    shapes = shapes_of(pixels, stack, style, settings.layering == "stacked", check)
+    return Drawing(*subject.size, style.scale, shapes)
+
+
+def _on_first_use(module: str) -> Draw:
+    """The `draw` of a module in `presets`. Importing them all would load SciPy into every tracer."""
+
+    def draw(subject: Subject) -> Drawing:
+        drawing: Drawing = import_module(f"inkreel.actors.lib.tracing.presets.{module}").draw(subject)
+        return drawing
+
+    return draw
+
+
+PRESETS: dict[Preset, Draw] = {
+    "auto": draw_regions,
+    "illustration": draw_regions,
+    "logo": draw_regions,
+    "photo": draw_regions,
+    "lineart": _on_first_use("lineart"),
+    "centerline": _on_first_use("centerline"),
+    "pixel": _on_first_use("pixel"),
+    "cut": _on_first_use("cut"),
+}

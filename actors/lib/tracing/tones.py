@@ -3,6 +3,8 @@
 A tone is four numbers: premultiplied red, green and blue, each less half of alpha, and alpha times √3/2.
 The squared distance between two tones is then their squared error averaged over a black and a white page,
 and a partly covered pixel lies on the straight line between the tones that share it.
+
+A pixel is a 32-bit word with red in its lowest byte, as RGBA bytes lie in memory. A colour is 0xRRGGBBAA.
 """
 
 import numpy as np
@@ -12,13 +14,19 @@ from inkreel.actors.lib.jit.pixels import packed_view
 
 Tone = tuple[float, float, float, float]
 
-ALPHA_WEIGHT = 3**0.5 / 2
-_SEAM_ALPHA = 180
+ALPHA, ALPHA_WEIGHT = 3, 3**0.5 / 2  # where alpha stands in a tone, and what it is multiplied by
+_LEAST_OPAQUE_ALPHA, _LEAST_VISIBLE_ALPHA = 248, 3  # nearer to either end, alpha is only rounding or noise
+OPAQUE = _LEAST_OPAQUE_ALPHA * ALPHA_WEIGHT  # a tone is opaque from here up
+
+_LEAST_SEAM_ALPHA = 180  # two opaque shapes that each cover half of a pixel leave it three quarters opaque
+_STRETCH_PX = 128  # seams are rare, so a row is searched for them only in the stretches that may hold one
+_LUMA_RED, _LUMA_GREEN, _LUMA_BLUE = 0.3, 0.59, 0.11  # as in BT.601, which JPEG uses
+_CHROMA_ALPHA_WEIGHT = 2.0  # an error in opacity shows more than one in hue
 _HALF, _ALPHA_WEIGHT = f32(0.5), f32(ALPHA_WEIGHT)
 
 
 def premultiplied(pixels: Array) -> Array:
-    """H×W×4 straight RGBA as a read-only H×W array of 32-bit pixels, with nothing hidden under transparency."""
+    """Turns H×W×4 straight RGBA into a read-only H×W array of pixels, with nothing hidden under transparency."""
     packed = packed_view(pixels)
     if packed.min() >> 24 < 255:
         straight, packed = packed, np.empty_like(packed)
@@ -30,16 +38,17 @@ def premultiplied(pixels: Array) -> Array:
 @kernel
 def _premultiply(straight: Array, out: Array) -> None:
     for y in range(len(straight)):
-        for left in range(0, straight.shape[1], 128):
-            row, target, suspects = straight[y][left : left + 128], out[y][left:], False
+        for left in range(0, straight.shape[1], _STRETCH_PX):
+            row, target, may_hold_seam = straight[y][left : left + _STRETCH_PX], out[y][left:], False
             for x in range(len(row)):
+                # Red and blue share one multiplication. Adding the high byte again makes the shift a division by 255.
                 alpha = row[x] >> 24
                 red_blue, green = u32((row[x] & 0xFF00FF) * alpha + 0x800080), u32((row[x] >> 8 & 255) * alpha + 128)
                 red_blue = u32(red_blue + (red_blue >> 8 & 0xFF00FF)) >> 8 & 0xFF00FF
                 target[x] = red_blue | (green + (green >> 8)) & 0xFF00 | alpha << 24
-                suspects |= (alpha >= _SEAM_ALPHA) & (alpha < 255)
-            for x in range(len(row) if suspects else 0):
-                if _SEAM_ALPHA <= row[x] >> 24 < 255 and _is_seam(straight, left + x, y):
+                may_hold_seam |= (alpha >= _LEAST_SEAM_ALPHA) & (alpha < 255)
+            for x in range(len(row) if may_hold_seam else 0):
+                if _LEAST_SEAM_ALPHA <= row[x] >> 24 < 255 and _is_seam(straight, left + x, y):
                     target[x] = row[x] | 0xFF000000
 
 
@@ -55,29 +64,31 @@ def _is_seam(straight: Array, x: int, y: int) -> bool:
 
 
 def tones_of(colors: Array) -> Array:
-    """The tones of 0xRRGGBBAA colours."""
+    """Turns an array of colours into one of tones, which has a last axis of four."""
     channels = (colors.astype(np.int64)[..., None] >> np.array([24, 16, 8, 0]) & 255).astype(np.float32)
-    alpha = channels[..., 3:]
-    return np.concatenate([channels[..., :3] * alpha / 255 - alpha / 2, alpha * _ALPHA_WEIGHT], axis=-1)
+    alpha = channels[..., ALPHA:]
+    return np.concatenate([channels[..., :ALPHA] * alpha / 255 - alpha / 2, alpha * _ALPHA_WEIGHT], axis=-1)
 
 
 def colors_of(tones: Array, keep_hue: bool = False) -> Array:
-    """As 0xRRGGBBAA. Alpha near either end goes to that end, and a clear colour is 0 unless `keep_hue`."""
-    alpha = tones[..., 3:] / _ALPHA_WEIGHT
-    straight = (tones[..., :3] + alpha / 2) * (255 / np.maximum(alpha, 1))
+    """Turns tones into colours. Alpha near either end goes to that end, and a clear colour is 0 unless `keep_hue`."""
+    alpha = tones[..., ALPHA:] / _ALPHA_WEIGHT
+    straight = (tones[..., :ALPHA] + alpha / 2) * (255 / np.maximum(alpha, 1))
     rgb = np.rint(straight).clip(0, 255).astype(np.uint32)
-    opacity = np.where(alpha > 247, 255, np.rint(alpha.clip(0))).astype(np.uint32)[..., 0]
+    opacity = np.where(alpha > _LEAST_OPAQUE_ALPHA - 1, 255, np.rint(alpha.clip(0))).astype(np.uint32)[..., 0]
     colors: Array = rgb[..., 0] << 24 | rgb[..., 1] << 16 | rgb[..., 2] << 8 | opacity
-    return colors if keep_hue else np.where(opacity < 3, u32(0), colors)
+    return colors if keep_hue else np.where(opacity < _LEAST_VISIBLE_ALPHA, u32(0), colors)
 
 
 @inlined
 def channel(pixel: int, shift: int) -> float:
+    """The byte of a pixel that starts at bit `shift`."""
     return f32(i32(pixel >> shift & 255))
 
 
 @inlined
 def tone_of(pixel: int) -> Tone:
+    """The tone of a premultiplied pixel."""
     alpha = channel(pixel, 24)
     half = alpha * _HALF
     return channel(pixel, 0) - half, channel(pixel, 8) - half, channel(pixel, 16) - half, alpha * _ALPHA_WEIGHT
@@ -85,7 +96,7 @@ def tone_of(pixel: int) -> Tone:
 
 @inlined
 def tone_at(table: Array, row: int) -> Tone:
-    """The first four columns of a table's row."""
+    """Reads the first four columns of a table's row."""
     return table[row, 0], table[row, 1], table[row, 2], table[row, 3]
 
 
@@ -110,20 +121,22 @@ def dot(a: Tone, b: Tone) -> float:
 
 
 @inlined
-def light_and_hue(difference: Tone) -> tuple[float, Tone]:
-    """Its luma, which lossy formats keep sharp, and the rest, which they blur."""
-    light = 0.3 * difference[0] + 0.59 * difference[1] + 0.11 * difference[2]
-    return light, (difference[0] - light, difference[1] - light, difference[2] - light, 2.0 * difference[3])
+def squared_distance(a: Tone, b: Tone) -> float:
+    difference = minus(a, b)
+    return dot(difference, difference)
+
+
+@inlined
+def luma_and_chroma(difference: Tone) -> tuple[float, Tone]:
+    """Splits a difference between tones into luma, which lossy formats keep sharp, and the rest, which they blur."""
+    red, green, blue, alpha = difference
+    luma = _LUMA_RED * red + _LUMA_GREEN * green + _LUMA_BLUE * blue
+    return luma, (red - luma, green - luma, blue - luma, _CHROMA_ALPHA_WEIGHT * alpha)
 
 
 @inlined
 def stressed(difference: Tone, stress: float) -> Tone:
-    """A dot product with this counts luma `stress` times more. A true blend reads the same at any stress."""
-    light = f32(stress) * (f32(0.3) * difference[0] + f32(0.59) * difference[1] + f32(0.11) * difference[2])
-    return plus_scaled(difference, (f32(0.9), f32(1.77), f32(0.33), f32(0)), light)
-
-
-@inlined
-def squared_distance(a: Tone, b: Tone) -> float:
-    difference = minus(a, b)
-    return dot(difference, difference)
+    """A dot product with the result counts luma `stress` times more. A true blend reads the same at any stress."""
+    red, green, blue, _ = difference
+    luma = f32(stress) * (f32(_LUMA_RED) * red + f32(_LUMA_GREEN) * green + f32(_LUMA_BLUE) * blue)
+    return plus_scaled(difference, (f32(3 * _LUMA_RED), f32(3 * _LUMA_GREEN), f32(3 * _LUMA_BLUE), f32(0)), luma)

@@ -1,59 +1,150 @@
-"""The numbers by which a picture is traced, from the user's settings and the picture's own look."""
+"""The numbers that steer the tracer: a profile for each kind of picture, and how the settings change it.
+
+All were found by trial on real pictures. A level is one step of an 8-bit channel, and distances between tones are
+measured in levels. Numbers that are the same for every picture stand in the module that uses them.
+"""
 
 import math
 from typing import NamedTuple
 
 from inkreel.actors.lib.tracing.look import Look
+from inkreel.actors.lib.tracing.outline.tolerances import SketchTolerance, Tolerance
 from inkreel.schemas.settings import Tracing
 
-_LEAST_SKETCHED_PIXELS = 100_000  # a smaller picture is quick anyway, and likely to be enlarged
-
-# Each round of merging's share of the price. FRINGES marks those that look for fringes instead.
-FRINGES = 0.0
-_ART_ROUNDS = (0.1, 0.3, 0.6, FRINGES, 1.0, FRINGES, FRINGES, 1.0)
-_PHOTO_ROUNDS, _FOOTAGE_ROUNDS = (0.12, 0.35, 1.0, FRINGES, 1.0), (0.12, 0.35, 1.0, 1.0)
+FRINGE_ROUND = None  # in `Style.rounds`, a round that absorbs fringes
 
 
 class Style(NamedTuple):
+    """A profile, or what `style_of` makes of one for a certain picture."""
+
     photographic: bool
+    # Whether to clean up after lossy compression, whose ringing would otherwise be traced.
+    lossy: bool
     gradients: bool
-    scale: int  # grid units to a pixel
-    price: float  # the squared error that one pixel of outline is worth
-    tolerance: tuple[float, float, float, float, float]  # see `edges.Tolerance`
-    step: float = 4.0  # colours within this many levels may be one from the start
-    masking: float = 0.0  # how far a small part's colour may be off, as a share of the contrast beside it
-    ink_reach: float = 0.0  # the tone distance within which large flat regions are of one ink
-    settled_area: float = math.inf  # parts that are both larger merge less readily
-    lossy: bool = False  # whether to clean up after compression
-    rounded_areas: tuple[float, float] = (6, 50)  # in a crowded picture, smaller parts get coarser colours
-    rounds: tuple[float, ...] = _ART_ROUNDS
-    sketch: tuple[float, float, bool] | None = None  # see `sketching.Miss`; without it, outlines are fitted closely
+    # Colours in one cell of a lattice this fine are linked from the start. A coarser one would lose faint shapes.
+    cell_levels: float
+    # The squared error that one pixel of outline is worth. A higher price merges more, and gives fewer shapes.
+    price: float
+    # Each round of merging's share of the price. Rising shares let the most alike regions find each other first.
+    rounds: tuple[float | None, ...]
+    # How far a small region's colour may be off, as a share of the contrast beside it, which hides the difference.
+    masking: float
+    # Wide regions whose tones are this close get one swatch, so that noise doesn't split a colour in two.
+    swatch_reach_levels: float
+    tolerance: Tolerance
+    # Without this, every outline is fitted closely.
+    sketch: SketchTolerance | None = None
+    # Regions that are both larger merge less readily. In a clip, a vast region shimmers whenever any of it changes.
+    settled_area_px: float = math.inf
+    # In a crowded picture, regions below these areas get much and slightly coarser colours, which saves bytes.
+    rounded_areas_px: tuple[float, float] = (6, 50)
+    # Grid units to a pixel.
+    scale: int = 4
 
 
-def style_of(settings: Tracing, look: Look, pixel_count: int, clip: bool) -> Style:
-    slack = 2 ** (1 - 2 * settings.detail)
-    gradients = not (settings.colors or settings.palette) and settings.layering == "stacked"
-    photographic = settings.preset == "photo" or (settings.preset == "auto" and look.photographic)
-    small = pixel_count < (20_000 if clip or photographic else 200_000)  # a clip keeps one grid whatever its look
-    scale = 10 if small or settings.detail > 0.75 else 4 if settings.detail >= 0.25 else 2
-    step = 4.0 * min(slack, 1.0)
-    if photographic:
-        price, miss = (140 * slack**3, 14 * slack) if clip else (190 * slack**3, 22 * slack)
-        style = Style(True, gradients, scale, price, (miss, 0.3 * slack, 1.2 * slack, 150.0, 0.0), step)
-        # Large regions and gradients carry a change in one place far away, which shows as shimmer.
-        return style._replace(
-            gradients=gradients and not clip,
-            step=step * 1.6,
-            settled_area=120.0 if clip else math.inf,
-            rounded_areas=(12, 100) if clip else (20, 200),
-            rounds=_FOOTAGE_ROUNDS if clip else _PHOTO_ROUNDS,
-            sketch=(miss, 1.3 * slack, not clip) if pixel_count >= _LEAST_SKETCHED_PIXELS else None,
-        )
-    miss = 0.23 * slack * min(max(pixel_count / 65_536, 1.0), 400.0) ** 0.07
-    # Video codecs smooth their own ringing, and JPEG does not.
-    price, masking = (45.0, 0.07) if not look.noisy else (120.0, 0.1) if clip else (200.0, 0.17)
-    ink_reach = 2.5 if not look.noisy else 4.0 if clip else 7.0
-    if settings.preset == "logo":
-        price, masking, ink_reach = 2 * price, 1.4 * masking, 1.5 * ink_reach
-    tolerance = (22.0 * slack, miss, 4 * miss, 20.0, 6.0 * look.noisy)
-    return Style(False, gradients, scale, price * slack**3, tolerance, step, masking, ink_reach, lossy=look.noisy)
+ARTWORK = Style(
+    photographic=False,
+    lossy=False,
+    gradients=True,
+    cell_levels=4.0,
+    price=45.0,
+    rounds=(0.1, 0.3, 0.6, FRINGE_ROUND, 1.0, FRINGE_ROUND, FRINGE_ROUND, 1.0),
+    masking=0.07,
+    swatch_reach_levels=2.5,
+    tolerance=Tolerance(
+        miss_levels_px=22.0, least_miss_px=0.23, most_miss_px=0.92, dense_contrast_levels=20.0, luma_stress=0.0
+    ),
+)
+LOSSY_ARTWORK = ARTWORK._replace(
+    lossy=True,
+    price=200.0,
+    masking=0.17,
+    swatch_reach_levels=7.0,
+    tolerance=ARTWORK.tolerance._replace(luma_stress=6.0),
+)
+# Video codecs smooth their own ringing, and JPEG does not.
+LOSSY_ANIMATION = LOSSY_ARTWORK._replace(price=120.0, masking=0.1, swatch_reach_levels=4.0)
+PHOTO = Style(
+    photographic=True,
+    lossy=False,  # among a photograph's own texture, ringing can't be told apart
+    gradients=True,
+    cell_levels=6.4,
+    price=190.0,
+    rounds=(0.12, 0.35, 1.0, FRINGE_ROUND, 1.0),
+    masking=0.0,
+    swatch_reach_levels=0.0,
+    tolerance=Tolerance(
+        miss_levels_px=22.0, least_miss_px=0.3, most_miss_px=1.2, dense_contrast_levels=150.0, luma_stress=0.0
+    ),
+    sketch=SketchTolerance(miss_levels_px=22.0, most_miss_px=1.3, straighten=True),
+    rounded_areas_px=(20, 200),
+)
+FOOTAGE = PHOTO._replace(
+    gradients=False,  # a gradient carries a change in one place across its whole shape, which shows as shimmer
+    price=140.0,
+    rounds=(0.12, 0.35, 1.0, 1.0),
+    tolerance=PHOTO.tolerance._replace(miss_levels_px=14.0),
+    sketch=SketchTolerance(miss_levels_px=14.0, most_miss_px=1.3, straighten=False),
+    settled_area_px=120.0,
+    rounded_areas_px=(12, 100),
+)
+
+# A logo has few colours and no specks, so that preset multiplies the price, the masking and the swatches' reach.
+_LOGO_PRICE, _LOGO_MASKING, _LOGO_REACH = 2.0, 1.4, 1.5
+
+# A smaller photograph is quick to fit closely, and likely to be enlarged.
+_LEAST_SKETCHED_AREA_PX = 100_000
+
+# Larger artwork is seen smaller, so the miss grows with this power of its area, between these two areas.
+_MISS_GROWTH, _USUAL_AREA_PX, _LARGEST_AREA_RATIO = 0.07, 65_536, 400.0
+
+# Grid units to a pixel. A coarser grid saves bytes, but its rounding shows once a small picture is enlarged.
+_FINE_SCALE, _USUAL_SCALE, _COARSE_SCALE = 10, 4, 2
+_FINE_ARTWORK_AREA_PX, _FINE_PHOTO_AREA_PX = 200_000, 20_000
+_FINE_DETAIL, _COARSE_DETAIL = 0.75, 0.25
+
+
+def slack_of(settings: Tracing) -> float:
+    """What `detail` multiplies tolerances by: 2 at the least detail, 1 by default, and a half at the most."""
+    return float(2 ** (1 - 2 * settings.detail))
+
+
+def style_of(settings: Tracing, look: Look, area_px: int, clip: bool) -> Style:
+    """The profile that suits a picture, adjusted to its size and to the settings."""
+    profile, slack = _profile_of(settings, look, clip), slack_of(settings)
+    tolerance = profile.tolerance.loosened(slack)._replace(miss_levels_px=profile.tolerance.miss_levels_px * slack)
+    if not profile.photographic:
+        tolerance = tolerance.loosened(min(max(area_px / _USUAL_AREA_PX, 1.0), _LARGEST_AREA_RATIO) ** _MISS_GROWTH)
+    sketch = profile.sketch if area_px >= _LEAST_SKETCHED_AREA_PX else None
+    if sketch:
+        sketch = sketch._replace(miss_levels_px=sketch.miss_levels_px * slack, most_miss_px=sketch.most_miss_px * slack)
+    return profile._replace(
+        gradients=profile.gradients and settings.layering == "stacked" and not (settings.colors or settings.palette),
+        cell_levels=profile.cell_levels * min(slack, 1.0),
+        price=profile.price * slack**3,
+        tolerance=tolerance,
+        sketch=sketch,
+        # A clip keeps one grid even if its look changes.
+        scale=_scale_of(
+            settings, area_px, _FINE_PHOTO_AREA_PX if clip or profile.photographic else _FINE_ARTWORK_AREA_PX
+        ),
+    )
+
+
+def _profile_of(settings: Tracing, look: Look, clip: bool) -> Style:
+    if settings.preset == "photo" or (settings.preset == "auto" and look.photographic):
+        return FOOTAGE if clip else PHOTO
+    profile = ARTWORK if not look.noisy else LOSSY_ANIMATION if clip else LOSSY_ARTWORK
+    if settings.preset != "logo":
+        return profile
+    return profile._replace(
+        price=profile.price * _LOGO_PRICE,
+        masking=profile.masking * _LOGO_MASKING,
+        swatch_reach_levels=profile.swatch_reach_levels * _LOGO_REACH,
+    )
+
+
+def _scale_of(settings: Tracing, area_px: int, fine_below_px: int) -> int:
+    if area_px < fine_below_px or settings.detail > _FINE_DETAIL:
+        return _FINE_SCALE
+    return _USUAL_SCALE if settings.detail >= _COARSE_DETAIL else _COARSE_SCALE

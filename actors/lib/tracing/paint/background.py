@@ -12,7 +12,7 @@ from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.tracing.paint.halo import peeled, without_fringes
 from inkreel.actors.lib.tracing.paint.palette import nearest
 from inkreel.actors.lib.tracing.segment.graph import LENGTH, borders_of
-from inkreel.actors.lib.tracing.segment.runs import Runs, frame_lengths, label_map
+from inkreel.actors.lib.tracing.segment.runs import Runs, label_map, rim_lengths
 from inkreel.actors.lib.tracing.segment.segmentation import Segmentation, split_connected
 from inkreel.actors.lib.tracing.tones import ALPHA_WEIGHT, tones_of
 
@@ -32,7 +32,7 @@ def without_background(parts: Segmentation, pixels: Array, enclosed: bool, noisy
     """`pixels` are premultiplied. A picture whose border is mostly clear already is left as it is."""
     parts = split_connected(parts)
     same = _SAME_IF_NOISY if noisy else _SAME
-    framed = frame_lengths(parts.runs, len(parts.areas))
+    framed = rim_lengths(parts.runs, len(parts.areas))
     ground = _commonest(parts.tones, framed)
     if not parts.colors[ground]:
         return parts

@@ -36,7 +36,7 @@ def draw(subject: Subject) -> Drawing:
     for stroke, width in sorted(zip(strokes, _widths(strokes), strict=True), key=lambda one: _turn(one[0], len(cover))):
         subject.check()
         # The middle of a hairline is less certain than that of a stroke with an inside.
-        miss = 1.2 * style.tolerance[1] + (0.03 * width + 0.2 * (width < 2)) * slack
+        miss = 1.2 * style.tolerance.least_miss_px + (0.03 * width + 0.2 * (width < 2)) * slack
         pieces = fit_stroke(stroke.places, width, stroke.closed, miss)
         paint = _color(stroke, pens, cover.shape)
         shapes.append(Shape(_path(pieces, stroke.closed, style.scale), paint, round(width * style.scale, 1)))

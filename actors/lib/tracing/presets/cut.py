@@ -5,15 +5,17 @@ from msgspec.structs import replace
 
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.jit.compiled import u32
+from inkreel.actors.lib.tracing.adjusting import background_removed
 from inkreel.actors.lib.tracing.emit.shapes import shapes_of
-from inkreel.actors.lib.tracing.paint.painting import foreground
+from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import choose_colors, limited, recolored
 from inkreel.actors.lib.tracing.presets.colors import leading_colors
+from inkreel.actors.lib.tracing.segment.merging import segment
 from inkreel.actors.lib.tracing.segment.necks import opened
-from inkreel.actors.lib.tracing.segment.segmentation import Segmentation, without_small
+from inkreel.actors.lib.tracing.segment.segmentation import Segmentation
+from inkreel.actors.lib.tracing.segment.slivers import without_slivers
 from inkreel.actors.lib.tracing.segment.stacking import arrange
 from inkreel.actors.lib.tracing.subject import Subject
-from inkreel.actors.lib.tracing.tones import premultiplied
 from inkreel.schemas import limits
 
 _FEATURES_ACROSS, _LEAST_FEATURE_PX = 300, 1.0
@@ -25,11 +27,11 @@ def draw(subject: Subject) -> Drawing:
     settings, style, check = subject.settings, subject.style(), subject.check
     usual_width = max(max(subject.size) / _FEATURES_ACROSS, _LEAST_FEATURE_PX) * (1 + subject.scene.look.photographic)
     least_width = settings.min_feature or usual_width * subject.slack
-    pixels = premultiplied(subject.pixels)
-    parts = foreground(pixels, style, settings, subject.scene, check)
+    pixels = subject.premultiplied
+    parts = background_removed(paint(pixels, segment(pixels, style, check), style, check), subject)
     parts = _in_sheets(parts, subject)
     parts, pixels = opened(parts, pixels, least_width, check)
-    parts = without_small(parts, 0.9 * least_width, check)
+    parts = without_slivers(parts, 0.9 * least_width, check)
     return Drawing(*subject.size, style.scale, shapes_of(pixels, arrange(parts), style, False, check))
 
 

@@ -32,7 +32,6 @@ def draw(subject: Subject) -> Drawing:
     parts = Segmentation(runs, areas, tones_of(colors & 255), colors, np.zeros(len(colors), np.int64), no_ramps())
     style = subject.style()
     if ink.grainy:
-        faint, least, most, dense, stress = style.tolerance
-        style = style._replace(tolerance=(faint, _GRAINY_SLACK * least, _GRAINY_SLACK * most, dense, stress))
+        style = style._replace(tolerance=style.tolerance.loosened(_GRAINY_SLACK))
     stacked = subject.settings.layering == "stacked"
     return Drawing(*subject.size, style.scale, shapes_of(pixels, arrange(parts), style, stacked, subject.check))

@@ -11,8 +11,9 @@ from inkreel.actors.lib.tracing.paint.palette import recolored
 from inkreel.actors.lib.tracing.paint.ramps import no_ramps
 from inkreel.actors.lib.tracing.presets.pixel_grid import restored
 from inkreel.actors.lib.tracing.presets.squares import square_outlines
-from inkreel.actors.lib.tracing.segment.runs import Runs, extents, frame_lengths, label_map, runs_of_labels
-from inkreel.actors.lib.tracing.segment.segmentation import Segmentation, without_small
+from inkreel.actors.lib.tracing.segment.runs import Runs, extents, label_map, rim_lengths, runs_of_labels
+from inkreel.actors.lib.tracing.segment.segmentation import Segmentation
+from inkreel.actors.lib.tracing.segment.slivers import without_slivers
 from inkreel.actors.lib.tracing.segment.stacking import arrange
 from inkreel.actors.lib.tracing.subject import Subject
 from inkreel.actors.lib.tracing.tones import tones_of
@@ -28,7 +29,7 @@ def draw(subject: Subject) -> Drawing:
         parts = _without_background(parts, enclosed=settings.remove_background == "all")
     parts = recolored(parts, settings, subject.scene)
     if settings.min_feature:
-        parts = without_small(parts, settings.min_feature, check)
+        parts = without_slivers(parts, settings.min_feature, check)
     regions = arrange(parts)
     check()
     pieces, loops = square_outlines(regions)
@@ -64,7 +65,7 @@ def _painted(runs: Runs, colors: Array) -> Segmentation:
 
 def _without_background(parts: Segmentation, enclosed: bool) -> Segmentation:
     """Only the border's commonest colour goes. It never passes between pixels that touch at a corner."""
-    ground = frame_lengths(parts.runs, len(parts.colors)).argmax()
+    ground = rim_lengths(parts.runs, len(parts.colors)).argmax()
     labels = label_map(parts.runs)[1:-1, 1:-1] - 1
     cleared = labels == ground
     if not enclosed:

@@ -1,41 +1,61 @@
-"""Which neighbouring pixels belong together, decided from a few pixels around each.
+"""Decides which neighbouring pixels belong together, from a few pixels around each.
 
 Pixels in one cell of a fixed colour lattice are linked. A pixel that is a mix of the two sides of a sharp
 edge is linked to the nearer side only, which undoes anti-aliasing. A pixel alone in its cell is linked to
 its most similar neighbour. The loops hold no branches, so that they compile to vector instructions.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, f32, helper, i32, inlined, kernel, u32
 from inkreel.actors.lib.tracing.tones import channel, squared_distance, tone_of
 
-# Bits of a pixel's links. JOINS is set once where a run starts to be linked to a run above.
+# Bits of a pixel's links: a run starts at it; its run begins here to be linked to a run above; a run starts at the
+# pixel above; it is a mix of two sides.
 STARTS, JOINS, STARTS_ABOVE, MIXED = 1, 2, 4, 8
 
+# Bits of a pull: the one neighbour that a pixel is linked to whatever their cells, and whether it is a mix.
 _LEFT, _RIGHT, _UP, _DOWN, _BETWEEN = 1, 2, 4, 8, 16
+# Bits of a bond: the links that a pixel ends up with.
 _TO_LEFT, _TO_ABOVE = 1, 2
-_RING = 8  # rows kept of each intermediate plane
-_PAD = 2
-_TILE, _HALO = 64, 4  # no link depends on a pixel further away than the halo
-_SIDE_HALO = 8  # wider than needed, so that a row is a whole number of vectors
-_FAR = f32(1e4)  # the distance to a pixel outside the picture
-_ZERO, _HALF, _QUARTER = f32(0), f32(0.5), f32(0.25)
-_THIRD = f32(1 / 3)
-_DETOUR = f32(1.08)  # how much longer the way through a mixed pixel may be than the straight one
-_SHARPNESS = f32(0.55)  # an edge is sharp if the steps beside it are this much smaller
-_FAINTEST_MIX = f32(3)
+
+_DETOUR = f32(1.08)  # the way through a mix is at most this much longer than the straight one; a third colour's is more
+_SHARPNESS = f32(0.55)  # the steps beside a sharp edge are this much smaller; those of a gradient are not
+_FAINTEST_MIX_LEVELS = f32(3)  # a pixel that is nearer to one side is that side, with noise
+
+_KEPT_ROWS = 8
+_PAD_PX = 2
+_TILE_PX = 64
+_REACH_PX = 4  # no link depends on a pixel further away
+_SIDE_REACH_PX = 8  # wider than needed, so that a row is a whole number of vectors
+_FAR_LEVELS = f32(1e4)  # the distance to a pixel outside the picture
+_ZERO, _HALF, _THIRD, _QUARTER = f32(0), f32(0.5), f32(1 / 3), f32(0.25)
+_CHROMA_OFFSET = f32(64.5)  # makes a cell's number positive, and rounds it
 
 
-def link_pixels(pixels: Array, step: float, reach: float) -> Array:
-    """The links of each pixel, in rows padded to a multiple of eight.
+class _Planes(NamedTuple):
+    """The last few rows of each intermediate result. Row y is kept at y modulo _KEPT_ROWS, and padded at both ends."""
 
-    `step` is a cell's size in levels, and `reach` the tone distance over which a lone pixel is still linked.
+    right: Array  # the distance in tone to the next pixel
+    across: Array  # the distance between the pixels to the left and right
+    down: Array  # the distance to the pixel below
+    over: Array  # the distance between the pixels above and below
+    cells: Array
+    pulls: Array
+    bonds: Array
+
+
+def link_pixels(pixels: Array, cell_levels: float, lone_reach_levels: float) -> Array:
+    """Returns the links of H×W premultiplied pixels, in rows padded to a multiple of eight.
+
+    A lone pixel is linked to a neighbour only within `lone_reach_levels` of it.
     """
     height, width = pixels.shape
-    links = np.zeros((height, -(-width // 8) * 8), np.uint8)
-    room = np.empty((4, _RING, width + 2 * _PAD), np.float32), np.empty((3, _RING, width + 2 * _PAD), np.int32)
-    _link(pixels, f32(1 / step), f32(reach), *room, np.empty(width, np.uint32), links)
+    links, shape = np.zeros((height, -(-width // 8) * 8), np.uint8), (_KEPT_ROWS, width + 2 * _PAD_PX)
+    planes = _Planes(*np.empty((4, *shape), np.float32), *np.empty((3, *shape), np.int32))
+    _link(pixels, f32(1 / cell_levels), f32(lone_reach_levels), planes, np.empty(width, np.uint32), links)
     return links
 
 
@@ -49,73 +69,67 @@ def _note_changes(first: Array, row: Array, changes: Array) -> None:
 def _is_plain(first: Array, changes: Array, left: int) -> bool:
     """Whether a tile and its surroundings are of exactly one colour, from their first row and the changes below it."""
     different = u32(0)
-    for x in range(max(left - _HALO, 0), min(left + _TILE + _HALO, len(first))):
+    for x in range(max(left - _REACH_PX, 0), min(left + _TILE_PX + _REACH_PX, len(first))):
         different |= changes[x] | first[x] ^ first[left]
     return different == 0
 
 
 @kernel
-def _link(
-    pixels: Array, per_step: float, reach: float, distances: Array, codes: Array, changes: Array, links: Array
-) -> None:
-    """Plain tiles are left with no bits set, which continues whatever run reaches them."""
+def _link(pixels: Array, per_cell: float, reach: float, planes: _Planes, changes: Array, links: Array) -> None:
+    """Links each stretch of tiles that are not plain. Plain ones keep no bits, which continues any run that comes."""
     height, width = pixels.shape
     for y in range(height):
         links[y, 0] = STARTS | STARTS_ABOVE | JOINS * (y > 0)
-    for top in range(0, height, _TILE):
-        left, first = 0, pixels[max(top - _HALO, 0)]
+    for top in range(0, height, _TILE_PX):
+        left, first = 0, pixels[max(top - _REACH_PX, 0)]
         for x in range(width):
             changes[x] = 0
-        for y in range(max(top - _HALO, 0), min(top + _TILE + _HALO, height)):
+        for y in range(max(top - _REACH_PX, 0), min(top + _TILE_PX + _REACH_PX, height)):
             _note_changes(first, pixels[y], changes)
-        for right in range(0, width + _TILE, _TILE):
+        for right in range(0, width + _TILE_PX, _TILE_PX):
             if right >= width or _is_plain(first, changes, right):
                 if left < right:
-                    box = left, top, min(right, width), min(top + _TILE, height)
-                    _link_box(pixels, box, per_step, reach, distances, codes, links)
-                left = right + _TILE
+                    box = left, top, min(right, width), min(top + _TILE_PX, height)
+                    _link_box(pixels, box, per_cell, reach, planes, links)
+                left = right + _TILE_PX
 
 
 @helper
 def _link_box(
-    pixels: Array,
-    box: tuple[int, int, int, int],
-    per_step: float,
-    reach: float,
-    distances: Array,
-    codes: Array,
-    links: Array,
+    pixels: Array, box: tuple[int, int, int, int], per_cell: float, reach: float, planes: _Planes, links: Array
 ) -> None:
-    left, top = max(box[0] - _SIDE_HALO, 0), max(box[1] - _HALO, 0)
-    width, height = min(box[2] + _SIDE_HALO, pixels.shape[1]) - left, min(box[3] + _HALO, len(pixels)) - top
-    right, across, down, over = distances[0], distances[1], distances[2], distances[3]
-    cells, pulls, bonds = codes[0], codes[1], codes[2]
-    for slot in range(_RING):
-        for x in range(width + 2 * _PAD):
-            right[slot, x] = across[slot, x] = down[slot, x] = over[slot, x] = _FAR
-        for x in range(width + 2 * _PAD):
+    """Goes down the box and its surroundings once. Distances are measured two rows ahead of the row being linked."""
+    box_left, box_top, box_right, box_bottom = box
+    left, top = max(box_left - _SIDE_REACH_PX, 0), max(box_top - _REACH_PX, 0)
+    width = min(box_right + _SIDE_REACH_PX, pixels.shape[1]) - left
+    height = min(box_bottom + _REACH_PX, len(pixels)) - top
+    right, across, down, over, cells, pulls, bonds = planes
+    for slot in range(_KEPT_ROWS):
+        for x in range(width + 2 * _PAD_PX):
+            right[slot, x] = across[slot, x] = down[slot, x] = over[slot, x] = _FAR_LEVELS
+        for x in range(width + 2 * _PAD_PX):
             cells[slot, x], pulls[slot, x], bonds[slot, x] = -1, 0, 0
     for ahead in range(height + 2):
-        slot, last, y = ahead % _RING, (ahead - 1) % _RING, ahead - 2
+        slot, last, y = ahead % _KEPT_ROWS, (ahead - 1) % _KEPT_ROWS, ahead - 2
         if ahead < height:
             onward, row = pixels[top + ahead][left:], pixels[top + ahead][left : left + width]
-            _measure(row, onward[1 : width + 1], right[slot][_PAD:])
-            _measure(row, onward[2 : width + 2], across[slot][_PAD + 1 :])
-            _find_cells(row, per_step, cells[slot][_PAD:])
+            _measure(row, onward[1 : width + 1], right[slot][_PAD_PX:])
+            _measure(row, onward[2 : width + 2], across[slot][_PAD_PX + 1 :])
+            _find_cells(row, per_cell, cells[slot][_PAD_PX:])
             if ahead >= 1:
-                _measure(pixels[top + ahead - 1][left:], row, down[last][_PAD:])
+                _measure(pixels[top + ahead - 1][left:], row, down[last][_PAD_PX:])
             if ahead >= 2:
-                _measure(pixels[top + ahead - 2][left:], row, over[last][_PAD:])
+                _measure(pixels[top + ahead - 2][left:], row, over[last][_PAD_PX:])
         else:
-            for x in range(width + 2 * _PAD):
-                down[last, x], over[last, x], cells[slot, x] = _FAR, _FAR, -1
+            for x in range(width + 2 * _PAD_PX):
+                down[last, x], over[last, x], cells[slot, x] = _FAR_LEVELS, _FAR_LEVELS, -1
         if y >= 0:
-            here, skip = y % _RING, box[0] - left
-            _pull(y, width, right[here], across[here], down, over, cells, reach, pulls[here])
-            _bond(y, width, cells, pulls, bonds[here])
-            if box[1] <= top + y < box[3]:
-                above, out = bonds[(y - 1) % _RING], links[top + y][box[0] :]
-                _mark(box[2] - box[0], bonds[here][skip:], above[skip:], pulls[here][skip:], out)
+            here, skip = y % _KEPT_ROWS, box_left - left
+            _find_pulls(y, width, right[here], across[here], down, over, cells, reach, pulls[here])
+            _find_bonds(y, width, cells, pulls, bonds[here])
+            if box_top <= top + y < box_bottom:
+                above, out = bonds[(y - 1) % _KEPT_ROWS], links[top + y][box_left:]
+                _write_links(box_right - box_left, bonds[here][skip:], above[skip:], pulls[here][skip:], out)
 
 
 @helper
@@ -125,40 +139,41 @@ def _measure(first: Array, second: Array, out: Array) -> None:
 
 
 @helper
-def _find_cells(row: Array, per_step: float, out: Array) -> None:
+def _find_cells(row: Array, per_cell: float, out: Array) -> None:
+    """The lattice is in YCoCg, and is three times as coarse in chroma, where noise is stronger and shows less."""
     for x in range(len(row)):
         red, green, blue, alpha = channel(row[x], 0), channel(row[x], 8), channel(row[x], 16), channel(row[x], 24)
-        light = i32(((red + blue) * _QUARTER + green * _HALF) * per_step + _HALF)
-        warm = i32((red - blue) * _THIRD * per_step + f32(64.5))
-        lush = i32((green - (red + blue) * _HALF) * _THIRD * per_step + f32(64.5))
-        out[x] = light | warm << 8 | lush << 15 | i32(alpha * per_step + _HALF) << 22
+        luma = i32(((red + blue) * _QUARTER + green * _HALF) * per_cell + _HALF)
+        orange_chroma = i32((red - blue) * _THIRD * per_cell + _CHROMA_OFFSET)
+        green_chroma = i32((green - (red + blue) * _HALF) * _THIRD * per_cell + _CHROMA_OFFSET)
+        out[x] = luma | orange_chroma << 8 | green_chroma << 15 | i32(alpha * per_cell + _HALF) << 22
 
 
 @inlined
-def _mix_strength(steps: tuple[float, float, float, float], spans: tuple[float, float, float]) -> float:
+def _mix_contrast(steps: tuple[float, float, float, float], spans: tuple[float, float, float]) -> float:
     """The contrast of the sharp edge that the middle one of five pixels in line straddles, or zero.
 
     `steps` are the distances between neighbours, and `spans` those across each of the inner three pixels.
     """
-    outer_before, before, after, outer_after = steps
-    ramp_before = outer_before if outer_before + before <= spans[0] * _DETOUR else _ZERO
-    ramp_after = outer_after if outer_after + after <= spans[2] * _DETOUR else _ZERO
-    sharp = max(ramp_before, ramp_after) <= max(before, after) * _SHARPNESS
-    between = (before + after <= spans[1] * _DETOUR) & (min(before, after) >= _FAINTEST_MIX) & (spans[1] < _FAR)
-    return spans[1] if sharp & between else _ZERO
+    (outer_before, before, after, outer_after), (span_before, span, span_after) = steps, spans
+    slope_before = outer_before if outer_before + before <= span_before * _DETOUR else _ZERO
+    slope_after = outer_after if outer_after + after <= span_after * _DETOUR else _ZERO
+    sharp = max(slope_before, slope_after) <= max(before, after) * _SHARPNESS
+    between = (before + after <= span * _DETOUR) & (min(before, after) >= _FAINTEST_MIX_LEVELS) & (span < _FAR_LEVELS)
+    return span if sharp & between else _ZERO
 
 
 @helper
-def _pull(
+def _find_pulls(
     y: int, width: int, right: Array, across: Array, down: Array, over: Array, cells: Array, reach: float, out: Array
 ) -> None:
-    """The one neighbour, if any, to which each pixel is linked whatever their cells."""
-    two_up, up, here, below = (y - 2) % _RING, (y - 1) % _RING, y % _RING, (y + 1) % _RING
+    """A mix is pulled to the nearer side of its strongest edge, and a lone pixel to its nearest neighbour."""
+    two_up, up, here, below = (y - 2) % _KEPT_ROWS, (y - 1) % _KEPT_ROWS, y % _KEPT_ROWS, (y + 1) % _KEPT_ROWS
     for i in range(width):
-        x = i + _PAD
+        x = i + _PAD_PX  # `i + 1` is the column before, in a form that the compiler knows is not negative
         west, east, north, south = right[i + 1], right[x], down[up, x], down[here, x]
-        level = _mix_strength((right[i], west, east, right[x + 1]), (across[i + 1], across[x], across[x + 1]))
-        upright = _mix_strength(
+        in_row = _mix_contrast((right[i], west, east, right[x + 1]), (across[i + 1], across[x], across[x + 1]))
+        in_column = _mix_contrast(
             (down[two_up, x], north, south, down[below, x]), (over[up, x], over[here, x], over[below, x])
         )
         sideways = i32(_LEFT if west <= east else _RIGHT)
@@ -167,15 +182,16 @@ def _pull(
         alone = (cell != cells[here, i + 1]) & (cell != cells[here, x + 1])
         alone &= (cell != cells[up, x]) & (cell != cells[below, x]) & (min(min(west, east), min(north, south)) < reach)
         nearest = sideways if min(west, east) <= min(north, south) else vertical
-        nearer_side = sideways if level >= upright else vertical
-        out[x] = nearer_side | _BETWEEN if max(level, upright) > _ZERO else nearest if alone else 0
+        nearer_side = sideways if in_row >= in_column else vertical
+        out[x] = nearer_side | _BETWEEN if max(in_row, in_column) > _ZERO else nearest if alone else 0
 
 
 @helper
-def _bond(y: int, width: int, cells: Array, pulls: Array, out: Array) -> None:
-    up, here = (y - 1) % _RING, y % _RING
+def _find_bonds(y: int, width: int, cells: Array, pulls: Array, out: Array) -> None:
+    """Two pixels are linked if one is pulled to the other, or if they share a cell and neither is a mix."""
+    up, here = (y - 1) % _KEPT_ROWS, y % _KEPT_ROWS
     for i in range(width):
-        x = i + _PAD
+        x = i + _PAD_PX
         pull, west, north = pulls[here, x], pulls[here, i + 1], pulls[up, x]
         left = (cells[here, x] == cells[here, i + 1]) & ((pull | west) & _BETWEEN == 0)
         above = (cells[here, x] == cells[up, x]) & ((pull | north) & _BETWEEN == 0)
@@ -185,9 +201,9 @@ def _bond(y: int, width: int, cells: Array, pulls: Array, out: Array) -> None:
 
 
 @helper
-def _mark(width: int, bonds: Array, bonds_above: Array, pulls: Array, out: Array) -> None:
+def _write_links(width: int, bonds: Array, bonds_above: Array, pulls: Array, out: Array) -> None:
     for i in range(width):
-        x = i + _PAD
+        x = i + _PAD_PX
         starts, starts_above = bonds[x] & _TO_LEFT == 0, bonds_above[x] & _TO_LEFT == 0
         joins = (bonds[x] & _TO_ABOVE != 0) & (starts | starts_above | (bonds[i + 1] & _TO_ABOVE == 0))
         out[i] = starts * STARTS | joins * JOINS | starts_above * STARTS_ABOVE | (pulls[x] & _BETWEEN != 0) * MIXED

@@ -5,8 +5,9 @@ from PIL import Image, ImageFilter
 
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.jit.pixels import packed_view
+from inkreel.actors.lib.tracing.segment.components import connected
 from inkreel.actors.lib.tracing.segment.distance import UNIT, spread
-from inkreel.actors.lib.tracing.segment.runs import connected, extents, label_map, runs_of_labels
+from inkreel.actors.lib.tracing.segment.runs import extents, label_map, runs_of_labels
 from inkreel.actors.lib.tracing.segment.segmentation import Segmentation, by_paint
 from inkreel.actors.lib.tracing.tones import colors_of, premultiplied
 

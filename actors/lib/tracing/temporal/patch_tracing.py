@@ -10,9 +10,10 @@ from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.tracing.emit.shapes import shapes_of
-from inkreel.actors.lib.tracing.paint.painting import segment
+from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import recolored
 from inkreel.actors.lib.tracing.scene import Scene
+from inkreel.actors.lib.tracing.segment.merging import segment
 from inkreel.actors.lib.tracing.segment.runs import label_map, runs_of_labels
 from inkreel.actors.lib.tracing.segment.segmentation import Segmentation
 from inkreel.actors.lib.tracing.segment.stacking import arrange
@@ -35,7 +36,7 @@ def trace_patch(
     seen, covered = np.where(packed > 0, packed | _OPAQUE, packed), packed >= _OPAQUE
     own = packed * covered
     seen.flags.writeable = own.flags.writeable = False
-    parts = _within(recolored(segment(seen, style, check), settings, scene), covered)
+    parts = _within(recolored(paint(seen, segment(seen, style, check), style, check), settings, scene), covered)
     table = ShapeTable.of(shapes_of(own, arrange(parts), style, True, check, patch=True))
     x, y = (side * style.scale for side in origin)
     paths = _OPENING.sub(lambda found: b"M%d %d" % (int(found[1]) + x, int(found[2]) + y), table.paths)

@@ -8,8 +8,8 @@ from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
 from inkreel.actors.lib.tracing.paint.interiors import SUM_COUNT, TONES
 from inkreel.actors.lib.tracing.paint.ramps import LINEAR, RADIAL
 from inkreel.actors.lib.tracing.segment.graph import LENGTH, Graph
-from inkreel.actors.lib.tracing.segment.joining import NO_CHOICE, SHAPE_LENGTH, offer
-from inkreel.actors.lib.tracing.segment.runs import find_root
+from inkreel.actors.lib.tracing.segment.joining import NO_CHOICE, SHAPE_COST_PX, offer
+from inkreel.actors.lib.tracing.segment.sets import find_root
 from inkreel.actors.lib.tracing.tones import Tone, dot, plus_scaled, put_tone
 
 FLAT = -1  # beside LINEAR and RADIAL
@@ -31,7 +31,7 @@ def join_bands(graph: Graph, sums: Array, rows_of_sums: Array, price: float) -> 
     first, second, length = graph.borders[1:, : LENGTH + 1].T
     pairs = np.stack([rows_of_sums[first], rows_of_sums[second], length], axis=1)
     wanted = np.flatnonzero(pairs[:, :2].min(axis=1) >= 0)
-    steps = graph.parts[first[wanted], :4] - graph.parts[second[wanted], :4]
+    steps = graph.regions[first[wanted], :4] - graph.regions[second[wanted], :4]
     pairs = pairs[wanted[np.square(steps).sum(axis=1) < _WIDEST_STEP]]
     count = len(sums)
     parents, models = np.arange(count, dtype=np.uint32), np.empty((count, 4))
@@ -103,7 +103,7 @@ def _join(
         for pair in range(len(pairs)):
             a, b = find_root(parents, pairs[pair, 0]), find_root(parents, pairs[pair, 1])
             if a != b and max(grown[a], grown[b]) >= done - 1:
-                saved = price * (pairs[pair, 2] + SHAPE_LENGTH)
+                saved = price * (pairs[pair, 2] + SHAPE_COST_PX)
                 loss = _loss(sums, models, a, b, price, both)
                 if loss < saved:
                     cost = 1 / (1 - loss / saved)
@@ -113,7 +113,7 @@ def _join(
             if choices[row] != NO_CHOICE:
                 pair = choices[row] & 0xFFFFFFFF
                 a, b = find_root(parents, pairs[pair, 0]), find_root(parents, pairs[pair, 1])
-                if a != b and _loss(sums, models, a, b, price, both) < price * (pairs[pair, 2] + SHAPE_LENGTH):
+                if a != b and _loss(sums, models, a, b, price, both) < price * (pairs[pair, 2] + SHAPE_COST_PX):
                     root = min(a, b)
                     for column in range(SUM_COUNT):
                         sums[root, column] = both[column]

@@ -40,8 +40,8 @@ def shade(
     pixels: Array, runs: Runs, graph: Graph, sums: Array, sampled: Array, price: float, check: Check
 ) -> tuple[Array, Array]:
     """Each part's ramp, or zero, and the ramps. `sums` has a row for each `sampled` part."""
-    areas, groups, smooth = graph.parts[:, AREA].copy(), np.zeros(len(sampled), np.int64), sampled.copy()
-    smooth[sampled] = (sums[:, 0] >= np.maximum(areas[sampled] / 3, _LEAST_INSIDE)) & (graph.parts[sampled, 3] > 1)
+    areas, groups, smooth = graph.regions[:, AREA].copy(), np.zeros(len(sampled), np.int64), sampled.copy()
+    smooth[sampled] = (sums[:, 0] >= np.maximum(areas[sampled] / 3, _LEAST_INSIDE)) & (graph.regions[sampled, 3] > 1)
     sums = np.vstack([np.zeros(SUM_COUNT), sums[smooth[sampled]]])
     roots, models = join_bands(graph, sums, np.where(smooth, np.cumsum(smooth), -1), price)
     groups[smooth] = roots[1:]
@@ -57,7 +57,7 @@ def shade(
     rows, ramps, explained = fit(groups, graded)
     if len(ramps) <= _MOST_GROWING and _grow(graph, Groups(groups, sums, models, graded), explained[1:], fit, price):
         rows, ramps, _ = fit(groups, graded)
-    _take_scraps(graph.borders, graph.parts, extents(runs, len(areas)), ~smooth, ramps, rows)
+    _take_scraps(graph.borders, graph.regions, extents(runs, len(areas)), ~smooth, ramps, rows)
     return rows, ramps
 
 

@@ -11,7 +11,8 @@ from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.tracing.presets.ink.cover import cover_of, inked
 from inkreel.actors.lib.tracing.presets.ink.grids import blurred, extremes, most_around, quantiles
 from inkreel.actors.lib.tracing.presets.ink.paper import paper_of, with_washes
-from inkreel.actors.lib.tracing.segment.runs import Runs, connected, extents, frame_lengths, renamed, runs_of_labels
+from inkreel.actors.lib.tracing.segment.components import connected
+from inkreel.actors.lib.tracing.segment.runs import Runs, extents, renamed, rim_lengths, runs_of_labels
 from inkreel.actors.lib.tracing.subject import Subject
 
 _CELLS_TO_A_PAPER_CELL = 4
@@ -136,5 +137,5 @@ def _without_specks(
     np.maximum.at(peaks, runs.owners, strengths[rows // cell, (runs.ends - 1) // cell])
     needed = np.where(origins, np.interp(peaks, (0.4, 0.7), (_FAINT_SPECKS, 1)) * least_area, least_hole)
     areas = extents(runs, len(origins))[:, 4]
-    beside_sheet = photo & (origins > 0) & (frame_lengths(runs, len(origins)) > _ALONG_EDGE * np.sqrt(areas))
+    beside_sheet = photo & (origins > 0) & (rim_lengths(runs, len(origins)) > _ALONG_EDGE * np.sqrt(areas))
     return renamed(runs, origins ^ ((beside_sheet | (areas < needed)) & (len(origins) > 1)))
