@@ -3,10 +3,11 @@
 import errno
 import fcntl
 import os
+import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -103,6 +104,21 @@ def current_umask() -> int:
     with _reading_umask:
         os.umask(umask := os.umask(0o077))
     return umask
+
+
+def permit(path: Path, mode: int) -> None:
+    """The host's own umask has nothing to do with the submitter's. A shared folder keeps passing on its group."""
+    with suppress(PermissionError):  # FAT and some network drives have no permissions to set
+        path.chmod(mode | path.stat().st_mode & stat.S_ISGID)
+
+
+def make_folders(folder: Path, umask: int) -> None:
+    """Makes it and its parents, where they are missing, durably."""
+    for missing in reversed([parent for parent in (folder, *folder.parents) if not parent.exists()]):
+        with suppress(FileExistsError):
+            missing.mkdir(mode=0o700)
+            permit(missing, 0o777 & ~umask)
+        sync_folder(missing.parent)
 
 
 def free_bytes(folder: Path) -> int:

@@ -5,7 +5,7 @@ import os
 import time
 import zlib
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -42,6 +42,10 @@ def page(name, *cells):
         f'<diagram id="{name}" name="Page {name}"><mxGraphModel><root><mxCell id="0"/><mxCell id="1" parent="0"/>'
         f"{''.join(cells)}</root></mxGraphModel></diagram>"
     )
+
+
+def compress_page(xml):
+    return base64.b64encode(zlib.compress(quote(xml).encode(), wbits=-15)).decode()
 
 
 def drawio(*pages):

@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from inkreel.actors.committer.writing import Prepared, begin, commit, require_no_draft
-from inkreel.actors.lib.canvas import files, results
+from inkreel.actors.lib.canvas import encoding, files, results
+from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.pictures import SVG, Picture
 from inkreel.actors.lib.canvas.references import folder_of
@@ -46,37 +47,63 @@ def _place(work: Work, state: State, placements: dict[str, Placement]) -> None:
     aliases = [placement.target.alias for placement in placements.values()]
     first_try = any(placement.problem is None for placement in placements.values())
 
+    batch: list[str] = []
+
     def prepare() -> Prepared:
         require_no_draft(path, aliases)
         if real_path(path) != path:
             raise InkreelError("canvas_missing", f"{path} has been moved, and a link put in its place.")
         before, document = files.load(path, patient=first_try)
         prepared = Prepared(before, Editor(document, path), aliases)
-        present, room_bytes = results.cell_ids(document), limits.MAX_PICTURE_BYTES
+        present, room = results.cell_ids(document), _Room(limits.MAX_CANVAS_BYTES - len(before.data))
         findings = []
+        batch.clear()
         for task_id, placement in placements.items():
             task = state.tasks.get(task_id)
             if task is None or not task.awaits_delivery:
                 continue
             if node_of(task_id) in present:
                 findings.append(Finding(task_id, placement.attempt, "present"))
-            elif room_bytes > 0:
-                try:
-                    room_bytes -= _add(work, prepared, task_id, task.order.session, placement)
-                except InkreelError as error:
-                    findings.append(_hindered(task_id, placement, error.problem))
+                continue
+            try:
+                if room.take(work, document, placement, is_first=not batch):
+                    _add(work, prepared, task_id, task.order.session, placement)
+                    batch.append(task_id)
+            except InkreelError as error:
+                findings.append(_hindered(task_id, placement, error.problem))
         _report(work, findings)
         return prepared
 
     try:
         commit(work, prepare)
     except InkreelError as error:
-        if error.code != "write_stale":
+        if error.code == "canvas_too_large" and batch and len(placements) > 1:
+            # Each result is judged by its own size. The others stay pending, and get their turn next.
+            _place(work, state, {batch[0]: placements[batch[0]]})
+        elif error.code != "write_stale":
             _report(work, [_hindered(task_id, placement, error.problem) for task_id, placement in placements.items()])
 
 
-def _add(work: Work, prepared: Prepared, task_id: str, session: str, placement: Placement) -> int:
-    """Returns the size of the picture."""
+class _Room:
+    """What one write may add. A result that doesn't fit beside others waits, and is refused only when it is first."""
+
+    def __init__(self, canvas_bytes: int) -> None:
+        self._canvas_bytes, self._write_bytes = canvas_bytes, limits.MAX_PICTURE_BYTES
+
+    def take(self, work: Work, document: Document, placement: Placement, *, is_first: bool) -> bool:
+        path = work.store.path(placement.shown.picture)
+        embedded_bytes = path.stat().st_size * 4 // 3 if path.exists() else 0  # as base64
+        if not is_first and embedded_bytes > min(self._canvas_bytes, self._write_bytes):
+            return False
+        # In a compressed page it takes less, and only writing tells how much.
+        if embedded_bytes > self._canvas_bytes and not any(page.compressed for page in document.pages):
+            raise encoding.too_large()
+        self._canvas_bytes -= embedded_bytes
+        self._write_bytes -= embedded_bytes
+        return True
+
+
+def _add(work: Work, prepared: Prepared, task_id: str, session: str, placement: Placement) -> None:
     shown, editor = placement.shown, prepared.editor
     picture = Picture(work.store.read(shown.picture), SVG, shown.width, shown.height)
     media = {}
@@ -85,7 +112,6 @@ def _add(work: Work, prepared: Prepared, task_id: str, session: str, placement: 
     results.add_result(editor, placement.target, node_of(task_id), picture, next(iter(media), None))
     editor.media |= media
     prepared.record(work, editor.finish(), task_id, "place", session, placement.attempt)
-    return len(picture.data)
 
 
 def _hindered(task_id: str, placement: Placement, problem: Problem) -> Finding:

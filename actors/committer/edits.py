@@ -8,7 +8,8 @@ import msgspec
 from inkreel.actors.committer.writing import Prepared, begin, commit
 from inkreel.actors.lib.canvas import files, operations, references
 from inkreel.actors.lib.canvas.document import Document
-from inkreel.actors.lib.canvas.editor import Editor, new_id
+from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.ids import new_id
 from inkreel.actors.lib.canvas.inverse import Inverse
 from inkreel.actors.lib.canvas.revisions import Revisions
 from inkreel.actors.lib.canvas.undo import undo as reverse
@@ -37,7 +38,8 @@ def edit(work: Work, job: Edit) -> Committed:
             before, document = files.load(path)
         stale = job.revision if before and job.revision != before.revision else None
         base = Revisions(work.workspace.revisions).base(stale) if stale else None
-        prepared = Prepared(before, Editor(document, path), [job.alias], merged=base is not None)
+        editor = Editor(document, path, work.workspace.temporary)
+        prepared = Prepared(before, editor, [job.alias], merged=base is not None, umask=job.umask)
         if (inverse := operations.apply(prepared.editor, wanted, base)) or before is None:
             prepared.record(work, inverse, work.task_id, "edit", job.session)
         return prepared
@@ -94,7 +96,9 @@ def save_as(work: Work, job: SaveAs) -> Committed:
             )
         _, document = files.load(source)
         document.container = "drawio"
-        prepared = Prepared(None, Editor(document, path), [])
+        # As with `cp`, a copy is open to nobody to whom the original is closed.
+        umask = job.umask | ~source.stat().st_mode & 0o077
+        prepared = Prepared(None, Editor(document, path), [], umask=umask)
         prepared.editor.media = references.repoint(document, source, path)
         prepared.record(work, NOTHING, work.task_id, "edit", job.session)
         return prepared

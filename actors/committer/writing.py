@@ -4,12 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Timer
 from typing import Literal
 
 from inkreel.actors.lib.canvas import files, meaning, references
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.inverse import Inverse
+from inkreel.actors.lib.canvas.permissions import Permissions
 from inkreel.actors.lib.canvas.revisions import Revisions
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import locked, sync_folder
@@ -18,9 +18,9 @@ from inkreel.eventlog.state import State
 from inkreel.schemas import limits, requests
 from inkreel.schemas.commits import CanvasWrite, Change, Committed
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.fields import PRIVATE
 
 MAX_RACES = 8
-LINGER_S = 0.01
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Prepared:
     aliases: list[str | None]
     changes: list[Change] = field(default_factory=list)
     merged: bool = False
+    umask: int = PRIVATE  # for a new canvas
     _recorded_media: set[str] = field(default_factory=set)
 
     def record(
@@ -79,8 +80,6 @@ def commit(work: Work, prepare: Callable[[], Prepared]) -> Committed:
     for _ in range(MAX_RACES):
         prepared = prepare()
         if report := _write(work, prepared):
-            # Freeing the document takes a fifth of a commit's time, so a timer holds it until the answer has left.
-            Timer(LINGER_S, id, [prepared]).start()
             return report
     raise InkreelError("canvas_busy", f"Another program keeps saving {prepared.editor.path}.", "Try again.")
 
@@ -101,7 +100,7 @@ def _write(work: Work, prepared: Prepared) -> Committed | None:
     report = Committed(
         str(canvas), meaning.digest(data), commit_id, tuple(editor.created), prepared.merged, tuple(editor.notices)
     )
-    staged = files.stage(canvas, data, replacing=before is not None)
+    staged = files.stage(canvas, data, replacing=before is not None, umask=prepared.umask)
     write = CanvasWrite(
         canvas=str(canvas),
         alias=next(filter(None, prepared.aliases), None),
@@ -133,7 +132,9 @@ def _swap(work: Work, prepared: Prepared, staged: Path) -> bool:
     canvas = prepared.editor.path
     # The lock keeps out the committer of another workspace, and a cleaner that was told it may delete this media.
     with files.explained(canvas), locked(canvas.parent):
+        permissions = Permissions.of(staged)
+        permissions.narrow(references.folder_of(canvas))
         for reference, content in prepared.editor.media.items():
-            files.put_media(canvas.parent / reference, content)
+            files.put_media(canvas.parent / reference, content, permissions)
         require_no_draft(canvas, prepared.aliases)
         return files.swap(staged, canvas, prepared.before.data if prepared.before else None)

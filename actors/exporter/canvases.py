@@ -57,5 +57,6 @@ def unpack(work: Work, job: Unpack) -> Unpacked:
 
     task = State(Log.of(work.workspace)).tasks.get(work.task_id)
     resuming = task is not None and task.generation > 1
-    canvas, *media = pack.unpack(Path(os.fsdecode(job.pack)), Path(job.folder), work.progress, resuming=resuming)
+    packed = Path(os.fsdecode(job.pack))
+    canvas, *media = pack.unpack(packed, Path(job.folder), work.progress, resuming=resuming, umask=job.umask)
     return Unpacked(str(canvas), len(media))

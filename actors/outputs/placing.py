@@ -2,9 +2,8 @@
 
 import os
 import shutil
-import stat
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -13,7 +12,7 @@ from blake3 import blake3
 
 from inkreel.actors.outputs.swap import Swap
 from inkreel.actors.worker.work import Work
-from inkreel.eventlog.files import digest_of, printable, sync, sync_folder
+from inkreel.eventlog.files import digest_of, make_folders, permit, printable, sync, sync_folder
 from inkreel.eventlog.syncing import Syncs
 from inkreel.schemas import limits
 from inkreel.schemas.jobs import Destination, OutputSummary
@@ -31,7 +30,7 @@ def place_file(work: Work, content: BinaryIO, destination: Destination | None) -
         hasher = blake3()
         with open(staged, "xb", opener=partial(os.open, mode=0o600)) as file:
             if not path.exists():  # or it stays private until it takes the permissions of the file that it replaces
-                _permit(staged, 0o666 & ~destination.umask)
+                permit(staged, 0o666 & ~destination.umask)
             while chunk := content.read(limits.SYNC_CHUNK_BYTES):
                 work.check()
                 hasher.update(chunk)
@@ -67,9 +66,9 @@ def place_folder(work: Work, destination: Destination) -> Iterator[Folder]:
         yield (folder := Folder(staged, syncs))
         syncs.finish()
         for name in folder.digests:
-            _permit(staged / name, 0o666 & ~umask)
+            permit(staged / name, 0o666 & ~umask)
         if not existed:
-            _permit(staged, 0o777 & ~umask)
+            permit(staged, 0o777 & ~umask)
             sync_folder(staged)
         work.check()
         Swap(work, destination).folder(staged, path, folder.digests, folder.size_bytes)
@@ -78,20 +77,10 @@ def place_folder(work: Work, destination: Destination) -> Iterator[Folder]:
         sync_folder(path.parent)
 
 
-def _permit(path: Path, mode: int) -> None:
-    """The host's own umask has nothing to do with the submitter's. A shared folder keeps passing on its group."""
-    with suppress(PermissionError):  # FAT and some network drives have no permissions to set
-        path.chmod(mode | path.stat().st_mode & stat.S_ISGID)
-
-
 @contextmanager
 def _staging(work: Work, folder: Path, umask: int) -> Iterator[Path]:
     """Named after the unit, so that a retry clears away what a crash left."""
-    for missing in reversed([parent for parent in (folder, *folder.parents) if not parent.exists()]):
-        with suppress(FileExistsError):
-            missing.mkdir(mode=0o700)
-            _permit(missing, 0o777 & ~umask)
-        sync_folder(missing.parent)
+    make_folders(folder, umask)
     staged = folder / f".inkreel-{work.id.replace('/', '-')}.part"
     _remove(staged)
     try:

@@ -10,6 +10,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from inkreel.actors.lib.canvas.document import Page
+from inkreel.actors.lib.canvas.ids import make_unique
 
 # A style's keys in order. A bare name such as "ellipse" has the value None.
 StyleMap = dict[str, str | None]
@@ -135,12 +136,22 @@ class Cells:
         self.page = page
         root = page.model.find("root")
         self.root = etree.SubElement(page.model, "root") if root is None else root
+        if not self._index():
+            make_unique(page.model)
+            self._index()
+
+    def _index(self) -> bool:
+        """Whether every cell has an id of its own."""
         self.by_id: dict[str, Cell] = {}
         # Dictionaries serve as ordered sets, from back to front.
         self.children: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        are_unique = True
         for cell in map(Cell, self.root.iterchildren(etree.Element)):
             if cell.id and self.by_id.setdefault(cell.id, cell) is cell:
                 self.children[cell.core.get("parent", "")][cell.id] = None
+            else:
+                are_unique = False
+        return are_unique
 
     @cached_property
     def edges_at(self) -> defaultdict[str, dict[str, None]]:

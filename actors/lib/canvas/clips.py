@@ -5,12 +5,12 @@ import zlib
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import accumulate
-from pathlib import Path
 
 import msgspec
 
 from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.pictures import SVG, Picture
+from inkreel.actors.lib.canvas.references import Content, opened
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.limits import GIB
 from inkreel.schemas.settings import MANIFEST
@@ -38,9 +38,9 @@ class Clip:
     audio: tuple[str, bytes] | None = None
 
     @classmethod
-    def read(cls, content: Path | bytes) -> "Clip":
+    def read(cls, content: Content) -> "Clip":
         try:
-            with zipfile.ZipFile(BytesIO(content) if isinstance(content, bytes) else content) as bundle:
+            with opened(content) as file, zipfile.ZipFile(file) as bundle:
                 if sum(entry.file_size for entry in bundle.infolist()) > MAX_EDITED_BYTES:
                     raise _too_large()
                 manifest = msgspec.json.decode(bundle.read(MANIFEST), type=_Manifest)

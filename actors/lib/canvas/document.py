@@ -38,9 +38,9 @@ class Page:
         model = element.find("mxGraphModel")
         self.compressed = model is None and bool((element.text or "").strip())
         if self.compressed:
-            xml = encoding.decompress_page(element.text or "", room_bytes)
-            self.inflated_bytes = len(xml)
-            model = encoding.parse_xml(xml)
+            quoted = encoding.inflate_page(element.text or "", room_bytes)
+            self.inflated_bytes = len(quoted)
+            model = encoding.parse_xml(encoding.unquote(quoted))
         elif model is None:
             model = encoding.parse_xml(BLANK_MODEL)
             element.append(model)
@@ -67,7 +67,8 @@ class Page:
     def to_xml(self, charset: str = "utf-8") -> bytes:
         self.element.set("id", self.id)
         if self.compressed:
-            self.element.text = encoding.compress_page(etree.tostring(self.model, encoding="utf-8"))
+            quoted = encoding.quote(etree.tostring(self.model, encoding="utf-8"))
+            self.element.text, self.inflated_bytes = encoding.deflate_page(quoted), len(quoted)
         return etree.tostring(self.element, encoding=charset, xml_declaration=False, with_tail=False)
 
 
@@ -158,9 +159,11 @@ class Document:
         for gap, page in zip(gaps, self.pages, strict=False):
             parts += [gap, page.source or page.to_xml(self._charset).replace(b"\n", newline)]
         data = b"".join([*parts, *(gap for gap in gaps[len(self.pages) :] if gap.strip()), tail])
-        if len(data) > MAX_CANVAS_BYTES:
+        data = data.decode().encode(self._wide_codec) if self._wide_codec else data
+        # These are the limits of reading, so whatever is written can be opened again.
+        if max(len(data), sum(page.inflated_bytes for page in self.pages)) > MAX_CANVAS_BYTES:
             raise encoding.too_large()
-        return data.decode().encode(self._wide_codec) if self._wide_codec else data
+        return data
 
 
 def _page_spans(xml: bytes) -> Iterator[tuple[int, int]]:

@@ -1,31 +1,30 @@
 """One commit in the making: the pages that it edits, what it adds beside the canvas, and its inverse."""
 
-import secrets
+import tempfile
+import weakref
 from pathlib import Path
+from typing import BinaryIO
 
 from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.cells import Cells
 from inkreel.actors.lib.canvas.document import Document, Page
 from inkreel.actors.lib.canvas.inverse import Inverse, PageChange, places_of, slots_of
 from inkreel.actors.lib.canvas.placement import Space
+from inkreel.actors.lib.canvas.references import Content
 from inkreel.actors.lib.canvas.sheet import Sheet, missing_cell
 from inkreel.schemas.errors import InkreelError
-
-
-def new_id() -> str:
-    return secrets.token_hex(8)
 
 
 class Editor:
     """After an error the document is half edited: drop it."""
 
-    def __init__(self, document: Document, path: Path) -> None:
+    def __init__(self, document: Document, path: Path, scratch_folder: Path | None = None) -> None:
         document.require_writable()
         self.document = document
-        self.path = path
+        self.path, self._scratch_folder = path, scratch_folder
         self.created: list[str] = []  # the id of each node, edge, layer or page that an operation asked for
         self.notices: list[str] = []
-        self.media: dict[str, Path | bytes] = {}  # what to write beside the canvas, by relative path
+        self.media: dict[str, Content] = {}  # what to write beside the canvas, by relative path
         self.default_page: str | None = None  # None stands for the first
         self.sheets: dict[str, Sheet] = {}
         self._spaces: dict[str, Space] = {}
@@ -34,6 +33,12 @@ class Editor:
     def _begin(self) -> None:
         self.original_pages = {page.id: (page, page.name) for page in self.document.pages}
         self._moved_pages: set[str] = set()
+
+    def scratch_file(self) -> BinaryIO:
+        """For media on its way to the canvas. It has no name, and lasts as long as the editor."""
+        file = tempfile.TemporaryFile(dir=self._scratch_folder)  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
 
     def sheet(self, page: Page) -> Sheet:
         if page.id not in self.sheets:

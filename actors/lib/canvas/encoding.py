@@ -26,7 +26,7 @@ def unreadable(cause: str) -> InkreelError:
 def too_large() -> InkreelError:
     return InkreelError(
         "canvas_too_large",
-        f"The canvas holds more than {MAX_CANVAS_BYTES // MIB} MiB of XML.",
+        f"The canvas holds, or would then hold, more than {MAX_CANVAS_BYTES // MIB} MiB of XML.",
         "Split its pages over several files.",
     )
 
@@ -83,16 +83,21 @@ def unquote(data: bytes) -> bytes:
     return binascii.a2b_qp(data.replace(b"=", b"=3D").replace(b"%", b"="))
 
 
-def decompress_page(text: str, room_bytes: int) -> bytes:
+def inflate_page(text: str, room_bytes: int) -> bytes:
+    """Its XML, still quoted."""
     try:
         packed = base64.b64decode(text)
     except ValueError:
         raise unreadable("has a page that is neither XML nor base64") from None
-    return unquote(inflate(packed, room_bytes))
+    return inflate(packed, room_bytes)
 
 
-def compress_page(xml: bytes) -> str:
-    quoted = quote_from_bytes(xml, safe="!*'()").encode()
+def quote(xml: bytes) -> bytes:
+    """As encodeURIComponent does."""
+    return quote_from_bytes(xml, safe="!*'()").encode()
+
+
+def deflate_page(quoted: bytes) -> str:
     return base64.b64encode(zlib.compress(quoted, wbits=RAW_DEFLATE)).decode()
 
 

@@ -3,21 +3,22 @@
 import errno
 import os
 import secrets
-import shutil
 import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
-from io import BytesIO
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
 from inkreel.actors.lib.canvas import encoding, meaning, references
 from inkreel.actors.lib.canvas.document import Document
-from inkreel.eventlog.files import sync, sync_folder
+from inkreel.actors.lib.canvas.permissions import Permissions
+from inkreel.actors.lib.canvas.references import Content
+from inkreel.eventlog.files import make_folders, sync, sync_folder
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.fields import PRIVATE
 from inkreel.schemas.limits import HALF_WRITTEN_PATIENCE_S, MAX_CANVAS_BYTES, SYNC_CHUNK_BYTES
 
 BLINK_S = 0.08
@@ -101,21 +102,17 @@ def temporary_beside(path: Path) -> Path:
     return path.with_name(f".inkreel-{secrets.token_hex(8)}.part")
 
 
-def stage(path: Path, data: bytes, *, replacing: bool) -> Path:
-    """Writes the next revision beside the canvas, durably and with the canvas's owner and permissions."""
-    staged = temporary_beside(path)
-    with explained(path), _removed_on_error(staged):
+def stage(path: Path, data: bytes, *, replacing: bool, umask: int = PRIVATE) -> Path:
+    """Writes the next revision beside the canvas, durably and with the canvas's owner and permissions.
+
+    `umask` is for a new canvas.
+    """
+    with explained(path):
         if replacing and path.exists() and not os.access(path, os.W_OK):  # a rename would not ask
             raise PermissionError(errno.EACCES, "The file is read-only")
         if not replacing:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        with staged.open("xb") as file:
-            if replacing:
-                status = path.stat()
-                for owner in (-1, status.st_uid):  # only root may give a file away, but a member may set the group
-                    with suppress(PermissionError):
-                        os.fchown(file.fileno(), owner, status.st_gid)
-                shutil.copystat(path, staged)
+            make_folders(path.parent, umask)
+        with _staging(path, Permissions.of(path) if replacing else Permissions.under(umask)) as (staged, file):
             file.write(data)
             sync(file)
     return staged
@@ -131,26 +128,23 @@ def swap(staged: Path, path: Path, expected: bytes | None) -> bool:
     return True
 
 
-def put_media(path: Path, content: Path | bytes) -> None:
-    """Writes a file that is named by its digest, unless it is there."""
+def put_media(path: Path, content: Content, permissions: Permissions) -> None:
+    """Writes a file that is named by its digest, unless it is there. `permissions` are the canvas's."""
     if not path.exists():
-        with explained(path), BytesIO(content) if isinstance(content, bytes) else content.open("rb") as source:
-            put_stream(path, source, path.stem)
+        with explained(path), references.opened(content) as source:
+            put_stream(path, source, permissions)
 
 
-def put_stream(path: Path, source: BinaryIO, digest: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    staged = temporary_beside(path)
-    with _removed_on_error(staged):
-        with staged.open("xb") as file:
-            while chunk := source.read(SYNC_CHUNK_BYTES):
-                file.write(chunk)
-                sync(file)
-        if references.digest_of(staged) != digest:
+def put_stream(path: Path, source: BinaryIO, permissions: Permissions) -> None:
+    permissions.make_folder(path.parent)
+    with _staging(path, permissions.for_media()) as (staged, file):
+        while chunk := source.read(SYNC_CHUNK_BYTES):
+            file.write(chunk)
+            sync(file)
+        if references.digest_of(staged) != path.stem:
             raise InkreelError("media_damaged", f"The content of {path.name} doesn't match its name.", "Try again.")
         staged.replace(path)
     sync_folder(path.parent)
-    sync_folder(path.parent.parent)
 
 
 @contextmanager
@@ -166,10 +160,14 @@ def explained(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _removed_on_error(path: Path) -> Iterator[None]:
+def _staging(path: Path, permissions: Permissions) -> Iterator[tuple[Path, BinaryIO]]:
+    """A new file beside `path`, which an error removes. It starts private, so nobody can open it too early."""
+    staged = temporary_beside(path)
     try:
-        yield
+        with open(staged, "xb", opener=partial(os.open, mode=0o600)) as file:
+            permissions.grant(staged)
+            yield staged, file
     except BaseException:
         with suppress(OSError):
-            path.unlink()
+            staged.unlink()
         raise

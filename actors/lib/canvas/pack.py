@@ -13,9 +13,11 @@ import msgspec
 
 from inkreel.actors.lib.canvas import encoding, files, references
 from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.canvas.permissions import Permissions
 from inkreel.actors.lib.drawing.bundle import is_plainly_packed
-from inkreel.eventlog.files import locked
+from inkreel.eventlog.files import locked, make_folders
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.fields import PRIVATE
 from inkreel.schemas.limits import GIB, KIB, MAX_CANVAS_BYTES, MAX_PACKED_FILES, MAX_UNPACKED_BYTES, MIB
 
 MANIFEST = "inkreel-pack.json"
@@ -63,7 +65,9 @@ def pack(canvas: Path, out: BinaryIO, progress: Progress) -> None:
                 shutil.copyfileobj(meter.over(source), sink, MIB)
 
 
-def unpack(packed: Path, folder: Path, progress: Progress, *, resuming: bool = False) -> list[Path]:
+def unpack(
+    packed: Path, folder: Path, progress: Progress, *, resuming: bool = False, umask: int = PRIVATE
+) -> list[Path]:
     """Returns the canvas and then its media. Only when `resuming` may the canvas be there already, and equal."""
     try:
         with zipfile.ZipFile(packed) as archive:
@@ -73,15 +77,17 @@ def unpack(packed: Path, folder: Path, progress: Progress, *, resuming: bool = F
                 raise _in_the_way(canvas)
             wanted = [entry for entry in entries if not _is_present(folder / entry.filename)]
             meter = _Meter(sum(entry.file_size for entry in wanted), progress)
+            permissions = Permissions.of(canvas) if present else Permissions.under(umask)
+            make_folders(folder, umask)
             for entry in wanted:
                 with archive.open(entry) as source:
-                    files.put_stream(folder / entry.filename, meter.over(source), Path(entry.filename).stem)
+                    files.put_stream(folder / entry.filename, meter.over(source), permissions)
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError, msgspec.DecodeError) as error:
         cause = error.args[0] if error.args else "it is cut short"
         raise _bad_pack(f"The file is damaged or not a canvas pack ({cause})") from None
     # The canvas comes last, so one that exists has all of its media.
     if not present:
-        staged = files.stage(canvas, data, replacing=False)
+        staged = files.stage(canvas, data, replacing=False, umask=umask)
         with locked(folder):
             if not files.swap(staged, canvas, None):
                 staged.unlink()

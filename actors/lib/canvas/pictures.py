@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO, Literal
 
 from lxml import etree
 
@@ -28,6 +29,8 @@ LONGEST_SIDE = 480.0  # of a new image cell, unless its picture is smaller
 POSTER_SIDE_PX = 960
 SVG = "svg+xml"
 BROWSER_FORMATS = ("png", "jpeg", "gif", "webp")
+
+Shows = Literal["still", "animation", "poster"]  # what a picture is of its file
 
 _LENGTH = re.compile(r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)(px|pt|mm|cm|in|)\s*\Z")
 
@@ -65,22 +68,37 @@ def annotate(sheet: Sheet, cell: Cell, media: str) -> None:
     sheet.open(cell).element.set(MEDIA_ATTRIBUTE, media)
 
 
-def load(path: Path) -> tuple[Picture, bool]:
-    """A file as a browser can show it, and whether it is a clip. Of a video, the picture is its poster."""
+def load(path: Path) -> tuple[Picture, Shows]:
+    """A file as a browser can show it, without the notes that cameras and editors leave in it."""
     with _naming(path):
         if not path.is_file():
             raise InkreelError("input_missing", "There is no such file.", "Check the path.")
         with path.open("rb") as file:
             head = file.read(64)
         if path.suffix.lower() == ".svg" or head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
-            return _load_svg(path), False
+            return _load_svg(path), "still"
         return _load_pixels(path)
 
 
-def _load_pixels(path: Path) -> tuple[Picture, bool]:
+def copy_clip(path: Path, target: BinaryIO) -> None:
+    """A clip that a cell shows the poster of, without its notes."""
+    from inkreel.actors.lib.media.picture import format_of
+    from inkreel.actors.lib.media.scrubbing import scrubbed, scrubbed_avif
+
+    with _naming(path), path.open("rb") as source:
+        if name := format_of(source.read(64)):
+            target.write((scrubbed_avif if name == "AVIF" else scrubbed)(path.read_bytes()))
+        else:
+            from inkreel.actors.lib.media.video_scrubbing import copy_for_playing
+
+            copy_for_playing(source, target)
+
+
+def _load_pixels(path: Path) -> tuple[Picture, Shows]:
     # Most commits need no decoder, and these take long to import.
     from PIL import Image
 
+    from inkreel.actors.lib.media.scrubbing import scrubbed
     from inkreel.actors.lib.media.source import Source
 
     with Source(path) as source:
@@ -88,16 +106,19 @@ def _load_pixels(path: Path) -> tuple[Picture, bool]:
         info, is_clip = source.info, source.info.kind == "clip"
         room_bytes = MAX_ANIMATION_BYTES if is_clip else MAX_PICTURE_BYTES
         if info.format.lower() in BROWSER_FORMATS and path.stat().st_size <= room_bytes:
-            return Picture(path.read_bytes(), info.format.lower(), info.width, info.height), is_clip
+            picture = Picture(scrubbed(path.read_bytes()), info.format.lower(), info.width, info.height)
+            return picture, "animation" if is_clip else "still"
         pixels = next(source.frames(Sampling(max_size=POSTER_SIDE_PX if is_clip else None))).pixels
     Image.fromarray(pixels).save(png := BytesIO(), "png", compress_level=3)
-    return Picture(png.getvalue(), "png", info.width, info.height), is_clip
+    return Picture(png.getvalue(), "png", info.width, info.height), "poster" if is_clip else "still"
 
 
 def _load_svg(path: Path) -> Picture:
+    from inkreel.actors.lib.media.scrubbing import scrubbed
+
     if path.stat().st_size > MAX_PICTURE_BYTES:
         raise _too_large()
-    data = encoding.narrow(path.read_bytes())[0]
+    data = scrubbed(encoding.narrow(path.read_bytes())[0])
     try:
         # Illustrator declares entities for its namespaces, so they are allowed here, but none is fetched.
         root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True))

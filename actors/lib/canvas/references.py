@@ -1,16 +1,21 @@
 """How a canvas names the files in its `<stem>.media` folder."""
 
 import re
+from contextlib import AbstractContextManager, nullcontext
+from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
+from blake3 import blake3
 from lxml import etree
 
-from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.cells import Cell
 from inkreel.actors.lib.canvas.document import Document, Page
 from inkreel.actors.lib.canvas.inverse import Inverse
-from inkreel.eventlog.files import digest_file
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.limits import MIB
+
+Content = Path | bytes | BinaryIO  # of a media file
 
 MEDIA_ATTRIBUTE = "inkreelMedia"
 
@@ -25,11 +30,23 @@ def folder_of(canvas: Path) -> Path:
     return canvas.with_name(f"{canvas.stem}.media")
 
 
-def digest_of(content: Path | bytes) -> str:
-    return meaning.digest(content) if isinstance(content, bytes) else digest_file(content)[:32]
+def opened(content: Content) -> AbstractContextManager[BinaryIO]:
+    if isinstance(content, Path):
+        return content.open("rb")
+    file = BytesIO(content) if isinstance(content, bytes) else content
+    file.seek(0)
+    return nullcontext(file)
 
 
-def reference_to(canvas: Path, content: Path | bytes, extension: str) -> str:
+def digest_of(content: Content) -> str:
+    hasher = blake3()
+    with opened(content) as file:
+        while chunk := file.read(MIB):
+            hasher.update(chunk)
+    return hasher.hexdigest()[:32]
+
+
+def reference_to(canvas: Path, content: Content, extension: str) -> str:
     return f"{folder_of(canvas).name}/{digest_of(content)}.{extension}"
 
 
@@ -68,9 +85,9 @@ def _names_in(xml: bytes) -> set[str]:
     return {name.decode() for name in _MENTION.findall(xml)}
 
 
-def repoint(document: Document, old_canvas: Path, new_canvas: Path) -> dict[str, Path | bytes]:
+def repoint(document: Document, old_canvas: Path, new_canvas: Path) -> dict[str, Content]:
     """Points every cell at the new canvas's own folder. Returns the files to copy there."""
-    copies: dict[str, Path | bytes] = {}
+    copies: dict[str, Content] = {}
     for page in document.pages:
         for element in page.model.iterfind(f"root/*[@{MEDIA_ATTRIBUTE}]"):
             if old := reference_of(Cell(element)):

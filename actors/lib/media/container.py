@@ -43,12 +43,12 @@ class _Nameless:
             return -1
 
 
-def open_container(file: BinaryIO) -> InputContainer:
+def open_container(file: BinaryIO, **options: str) -> InputContainer:
     file.seek(0)
     head = file.read(12)
     file.seek(0)
     try:
-        return cast(InputContainer, av.open(_Nameless(file), "r", container_options=OPTIONS, **ANY_TAGS))
+        return cast(InputContainer, av.open(_Nameless(file), "r", container_options=OPTIONS | options, **ANY_TAGS))
     except av.FFmpegError:
         if name := next((name for name, signature in SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None):
             flaw = find_flaw(file, name)

@@ -11,6 +11,7 @@ from PIL import Image
 BITS_PER_SAMPLE, PHOTOMETRIC, SAMPLE_FORMAT = 258, 262, 339  # TIFF tags
 WHITE_IS_ZERO, UNSIGNED = 0, (1,)
 USUAL_WHITES = (1, 2**8 - 1, 2**16 - 1)
+DARKEST_LEVELS = 16  # floats that stay below this would be all but black as levels up to 255
 
 
 def depth_reducer(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
@@ -34,9 +35,10 @@ def _values(image: Image.Image, is_unsigned: bool) -> NDArray[Any]:
 def _white_of(values: NDArray[Any]) -> float:
     """Nobody fills 32 bits. Programs put 8-bit levels there, or 16-bit ones, or fractions of 1, and don't say which."""
     lit = values[(values > 0) & np.isfinite(values)]
-    if values.dtype.kind == "f" and 2 * np.count_nonzero(lit <= 1) > lit.size:  # Highlights may go far beyond 1.
-        return 1
     highest = float(lit.max(initial=0))
+    # Highlights may go far beyond 1.
+    if values.dtype.kind == "f" and (highest < DARKEST_LEVELS or 2 * np.count_nonzero(lit <= 1) > lit.size):
+        return 1
     # Sharpening and resampling overshoot white a little.
     overshoot = 1.25 if values.dtype.kind == "f" else 1
     return next((white for white in USUAL_WHITES if highest <= white * overshoot), highest)

@@ -167,11 +167,11 @@ def _orientation(image: Image.Image) -> Orientation:
     return Orientation()
 
 
-def orientation_in(exif: bytes) -> Orientation:
+def exif_orientation(exif: bytes) -> object:
     with suppress(*BROKEN_EXIF), warnings.catch_warnings(action="ignore"):
         (tags := Image.Exif()).load(exif)
-        return Orientation.of_exif(tags.get(ExifTags.Base.Orientation))
-    return Orientation()
+        return tags.get(ExifTags.Base.Orientation)
+    return None
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from copy import deepcopy
 from lxml import etree
 
 from inkreel.actors.lib.canvas.cells import ENDS, Box, Cell, StyleMap, format_style
-from inkreel.actors.lib.canvas.editor import Editor, new_id
+from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.ids import id_for_new_cell, new_id
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.placement import GAP
 from inkreel.actors.lib.canvas.sheet import Sheet
@@ -33,7 +34,7 @@ def place_node(editor: Editor, op: canvas.NewNode, style: StyleMap, width: float
         box = Box(edge + GAP, room.y + GAP, width, height)
     else:
         box = editor.space(sheet).take(width, height)
-    attributes = {"id": op.id or new_id(), "value": as_label(op.label, style), "style": format_style(style)}
+    attributes = {"id": id_for_new_cell(op.id), "value": as_label(op.label, style), "style": format_style(style)}
     cell = sheet.add(parts.node_element(sheet, parent, box, attributes))
     editor.created.append(cell.id)
     return sheet, cell
@@ -59,7 +60,8 @@ def add_edge(editor: Editor, op: canvas.AddEdge) -> None:
     usable = shared and not any(cell.locked for cell in shared)
     parent = parts.container(sheet, shared[0].id if usable else None)
     style = parts.merge_style(EDGE_STYLE, op.style)
-    element = etree.Element("mxCell", id=op.id or new_id(), value=as_label(op.label, style), style=format_style(style))
+    edge_id = id_for_new_cell(op.id)
+    element = etree.Element("mxCell", id=edge_id, value=as_label(op.label, style), style=format_style(style))
     element.attrib.update({"edge": "1", "parent": parent.id, "source": source.id, "target": target.id})
     etree.SubElement(element, "mxGeometry", {"relative": "1", "as": "geometry"})
     edge = sheet.add(element)
@@ -73,7 +75,7 @@ def duplicate(editor: Editor, op: canvas.Duplicate) -> None:
     if not sheet.is_layer(original):
         sheet.require_unlocked(sheet.cell(original.parent))
     family = list(sheet.family(original))
-    ids = {member.id: new_id() for member in family} | {original.id: op.new_id or new_id()}
+    ids = {member.id: new_id() for member in family} | {original.id: id_for_new_cell(op.new_id)}
     for member in family:
         copy = Cell(deepcopy(member.element))
         copy.element.set("id", ids[member.id])

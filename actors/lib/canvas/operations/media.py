@@ -18,19 +18,23 @@ from inkreel.schemas.limits import MAX_ANIMATION_BYTES
 
 def import_media(editor: Editor, op: canvas.ImportMedia) -> None:
     path = Path(op.path)
-    picture, is_clip = pictures.load(path)
+    picture, shows = pictures.load(path)
     width, height = picture.cell_size
     if op.width or op.height:
         scale = op.width / width if op.width else (op.height or height) / height
         width, height = op.width or width * scale, op.height or height * scale
     sheet, cell = place_node(editor, op, IMAGE_STYLE | picture.style, width, height)
-    if is_clip:
-        extension = path.suffix[1:].lower()
-        _attach(editor, sheet, cell, path, extension if re.fullmatch(r"(?!zip)[0-9a-z]{1,5}", extension) else "video")
-        if len(picture.data) != path.stat().st_size:
-            editor.notices.append(
-                f"{path.name} can't play in a cell, so the node shows its poster. Trace it to play it."
-            )
+    if shows == "animation":
+        _attach(editor, sheet, cell, picture.data, _extension(path))
+    elif shows == "poster":
+        pictures.copy_clip(path, clip := editor.scratch_file())
+        _attach(editor, sheet, cell, clip, _extension(path))
+        editor.notices.append(f"{path.name} can't play in a cell, so the node shows its poster. Trace it to play it.")
+
+
+def _extension(path: Path) -> str:
+    extension = path.suffix[1:].lower()
+    return extension if re.fullmatch(r"(?!zip)[0-9a-z]{1,5}", extension) else "video"
 
 
 def set_frames(editor: Editor, op: canvas.SetFrames) -> None:
@@ -59,8 +63,8 @@ def append_frames(editor: Editor, op: canvas.AppendFrames) -> None:
 def _load(frames: tuple[canvas.Frame, ...]) -> list[tuple[Picture, float]]:
     loaded: dict[str, Picture] = {}
     for path in dict.fromkeys(frame.path for frame in frames):
-        loaded[path], is_clip = pictures.load(Path(path))
-        if is_clip:
+        loaded[path], shows = pictures.load(Path(path))
+        if shows != "still":
             raise parts.refuse(f"{path} is a clip, and a frame must be a still.", "Use `ops frames` to take stills.")
     return [(loaded[frame.path], frame.duration) for frame in frames]
 
@@ -73,7 +77,7 @@ def _show(editor: Editor, sheet: Sheet, cell: Cell, clip: Clip) -> None:
         editor.notices.append(POSTER_NOTICE)
 
 
-def _attach(editor: Editor, sheet: Sheet, cell: Cell, content: Path | bytes, extension: str) -> None:
+def _attach(editor: Editor, sheet: Sheet, cell: Cell, content: references.Content, extension: str) -> None:
     reference = references.reference_to(editor.path, content, extension)
     editor.media[reference] = content
     pictures.annotate(sheet, cell, reference)

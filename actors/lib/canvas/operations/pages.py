@@ -3,7 +3,8 @@
 from lxml import etree
 
 from inkreel.actors.lib.canvas.document import BLANK_PAGE, Page
-from inkreel.actors.lib.canvas.editor import Editor, new_id
+from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.ids import id_for_new_cell, new_id
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.schemas import canvas
 from inkreel.schemas.errors import InkreelError
@@ -43,7 +44,7 @@ def move_page(editor: Editor, op: canvas.MovePage) -> None:
 
 def add_layer(editor: Editor, op: canvas.AddLayer) -> None:
     sheet = editor.find(op.page, None)
-    layer = sheet.add(etree.Element("mxCell", id=op.id or new_id(), value=op.name, parent=parts.top_cell(sheet)))
+    layer = sheet.add(etree.Element("mxCell", id=id_for_new_cell(op.id), value=op.name, parent=parts.top_cell(sheet)))
     editor.created.append(layer.id)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from lxml.etree import _Element as Element
 
+from inkreel.actors.lib.canvas.ids import holder_of, make_unique
 from inkreel.actors.lib.canvas.render.geometry import Box, Point, number
 from inkreel.actors.lib.canvas.render.style import EDGE, VERTEX, Style
 
@@ -69,6 +70,7 @@ class Scene:
     def __init__(self, model: Element, variables: dict[str, str]) -> None:
         self._variables = variables
         self.cells: dict[str, Cell] = {}
+        make_unique(model)
         for element in model.iter("mxCell"):
             cell = _read_cell(element)
             self.cells.setdefault(cell.id, cell)
@@ -99,8 +101,7 @@ class Scene:
 
 
 def _read_cell(element: Element) -> Cell:
-    outer = element.getparent()
-    holder = element if outer is None or outer.tag in ("root", "mxGraphModel", "mxCell") else outer
+    holder = holder_of(element)
     is_edge = element.get("edge") == "1"
     return Cell(
         id=holder.get("id") or element.get("id") or f"line-{element.sourceline}",

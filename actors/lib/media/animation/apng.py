@@ -36,6 +36,7 @@ def read_apng(file: BinaryIO, check: Check) -> Animation | None:
             check()
             if chunk.kind == b"IDAT":
                 data.append(chunk)
+                animation.has_fallback = not control
             elif chunk.kind == b"fdAT":
                 data.append(chunk._replace(start=min(chunk.end, chunk.start + SEQUENCE_BYTES)))
             elif chunk.kind in (b"fcTL", b"IEND"):

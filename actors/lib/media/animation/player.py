@@ -15,8 +15,8 @@ from inkreel.actors.lib.media.animation.subframes import Animation, Subframe
 from inkreel.actors.lib.media.animation.webp import read_webp
 from inkreel.actors.lib.media.delays import Delays
 from inkreel.actors.lib.media.errors import check_size, damaged, damaged_from, truncated_at
-from inkreel.actors.lib.media.geometry import Pixels, Window
-from inkreel.actors.lib.media.picture import format_of, orientation_in, reading
+from inkreel.actors.lib.media.geometry import Orientation, Pixels, Window
+from inkreel.actors.lib.media.picture import exif_orientation, format_of, reading
 from inkreel.actors.lib.media.picture_color import srgb_converter
 from inkreel.actors.lib.media.reader import Check, Decoded
 from inkreel.schemas import limits
@@ -50,7 +50,7 @@ class Player:
             raise self.damage or damaged("it has no frames")
         for size in (animation.size, *(subframe.size for subframe in subframes)):
             check_size(*size)
-        self._orientation = orientation_in(animation.exif)
+        self._orientation = Orientation.of_exif(exif_orientation(animation.exif))
         width, height = self._orientation.turn(animation.size)
         is_clip = len(subframes) > 1 or self.damage is not None
         self.info = MediaInfo(
@@ -65,6 +65,11 @@ class Player:
             has_alpha=self._may_show_through(),
             plays=min(animation.plays, limits.MAX_PLAYS) if is_clip else 0,
         )
+
+    @property
+    def opens_plainly(self) -> bool:
+        """Whether a reader that knows nothing of animation shows the first frame as it should."""
+        return self._animation.subframes[0].box == (0, 0, *self._animation.size) and not self._animation.has_fallback
 
     def frames_before(self, t: Fraction, inclusive: bool) -> int:
         return self._delays.frames_before(t, inclusive)

@@ -33,6 +33,7 @@ class Animation:
     size: Size
     plays: int  # 0 for ever
     has_translucency: bool = True  # if not, every subframe is opaque
+    has_fallback: bool = False  # a picture that only viewers without animation show
     subframes: list[Subframe] = field(default_factory=list)
     exif: bytes = b""
     broken: BrokenError | None = None  # why there are no more subframes, if there should be

@@ -11,13 +11,12 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from inkreel.actors.lib.canvas.document import Document
-from inkreel.actors.lib.canvas.encoding import compress_page
 from inkreel.actors.lib.canvas.outline import outline
 from inkreel.actors.lib.canvas.pack import pack, unpack
 from inkreel.actors.lib.canvas.render.page import render
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.render import RenderOptions
-from tests.canvases import SAMPLE, Board, op
+from tests.canvases import SAMPLE, Board, compress_page, op
 from tests.caps import memory_cap
 
 pytestmark = pytest.mark.timeout(120, func_only=True)

@@ -7,7 +7,7 @@ import pytest
 from inkreel.actors.lib.canvas import document, files
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.eventlog.files import real_path
-from tests.canvases import SAMPLE, Board, content, drawio, node, op, page, refusal
+from tests.canvases import SAMPLE, Board, compress_page, content, drawio, node, op, page, refusal
 from tests.corpus import CORPUS, needs_corpus
 
 CANVASES = sorted((CORPUS / "drawio").glob("*.drawio"))
@@ -139,3 +139,12 @@ def test_only_a_newer_draft_counts(tmp_path, name):
     files.require_no_draft(path)
     os.utime(path, (0, 0))
     assert refusal(files.require_no_draft, path) == "canvas_has_draft"
+
+
+@pytest.mark.parametrize("form", ["compressed", "utf-16"])
+def test_what_could_not_be_read_again_is_not_written(monkeypatch, form):
+    model = compress_page(b'<mxGraphModel><root><mxCell id="0"/><mxCell id="1" parent="0"/></root></mxGraphModel>')
+    data = SAMPLE.decode().encode(form) if form == "utf-16" else drawio(f'<diagram id="p">{model}</diagram>')
+    monkeypatch.setattr("inkreel.actors.lib.canvas.document.MAX_CANVAS_BYTES", 8000)
+    Board(data).apply(op("add_node", label=" " * 1000))
+    assert refusal(Board(data).apply, op("add_node", label=" " * 4000)) == "canvas_too_large"

@@ -13,6 +13,7 @@ from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.encoding import picture_in
 from inkreel.actors.lib.canvas.operations import media
 from inkreel.actors.lib.canvas.pack import pack, unpack
+from inkreel.actors.lib.canvas.permissions import Permissions
 from inkreel.schemas.delivery import Target
 from inkreel.schemas.errors import InkreelError
 from tests.canvases import Board, op, picture
@@ -27,7 +28,7 @@ def shown(board, name):
 def save(board):
     board.path.write_bytes(board.data)
     for reference, content in board.editor.media.items():
-        files.put_media(board.path.parent / reference, content)
+        files.put_media(board.path.parent / reference, content, Permissions.of(board.path))
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ _ALPHAS = {"alpha": "opacity", "fillalpha": "fillOpacity", "strokealpha": "strok
 def stencil(w: float, h: float, style: Style) -> list[Part]:
     """Raises InkreelError when the outline is damaged."""
     packed = style.shape.removeprefix("stencil(").removesuffix(")")
-    shape = encoding.parse_xml(encoding.decompress_page(packed, MAX_STENCIL_BYTES))
+    shape = encoding.parse_xml(encoding.unquote(encoding.inflate_page(packed, MAX_STENCIL_BYTES)))
     fit = _Fit(shape, w, h)
     if shape.get("strokewidth") != "inherit":
         style = style.but(strokeWidth=str(number(shape.get("strokewidth"), 1) * fit.least))

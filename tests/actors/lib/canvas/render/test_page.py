@@ -1,17 +1,19 @@
 import base64
 import io
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from inkreel.actors.lib.canvas.encoding import compress_page
 from inkreel.actors.lib.canvas.render.arrowheads import KNOWN
 from inkreel.actors.lib.canvas.render.routing.route import ROUTERS
 from inkreel.actors.lib.canvas.render.shapes.catalog import SHAPES
 from inkreel.schemas.errors import InkreelError
 from tests.actors.lib.canvas.render.pages import BLACK, BLUE, RED, WHITE, Picture, draw, edge, model, node
+from tests.animations import Tile, apng, gif, webp
+from tests.canvases import compress_page
 
 HIDDEN_LAYER = '<mxCell id="notes" value="Notes" parent="0" visible="0"/>'
 
@@ -166,6 +168,28 @@ def test_swimlane_fills_only_its_title():
 )
 def test_embedded_pictures_show(kind, data):
     assert draw(node("a", style=embedded(kind, data))).at(50, 30) == RED
+
+
+@pytest.mark.parametrize("kind", ["gif", "png", "webp"])
+@pytest.mark.parametrize("frames", [1, 2])
+@pytest.mark.parametrize("left", [0, 10])
+def test_an_animation_shows_its_first_frame_where_a_browser_does(kind, frames, left):
+    size, shape = (20, 12), (12, 20 - left)
+    tiles = [Tile(np.zeros(shape, int) if kind == "gif" else np.full((*shape, 4), RED, np.uint8), left)] * frames
+    data = {
+        "gif": lambda: gif(size, tiles, bytes(RED[:3]) * 4),
+        "png": lambda: apng(size, tiles, fallback=np.full((12, 20, 4), 255, np.uint8)),
+        "webp": lambda: webp(size, tiles),
+    }[kind]()
+    picture = draw(node("a", style=embedded(kind, data)), background="blue")
+    assert picture.at(20, 30) + picture.at(80, 30) == pytest.approx((BLUE if left else RED) + RED, abs=1)
+
+
+@pytest.mark.parametrize("name", ['id="a"', ""])
+def test_cells_with_a_repeated_id_or_none_are_all_drawn(name):
+    cells = node("a", (0, 0, 40, 40), "fillColor=#ff0000"), node("a", (60, 0, 40, 40), "fillColor=#0000ff")
+    picture = draw(*(cell.replace('id="a"', name) for cell in cells))
+    assert (picture.at(20, 20), picture.at(80, 20)) == (RED, BLUE)
 
 
 def test_a_photo_is_turned_upright():
