@@ -9,22 +9,35 @@ from lxml import etree
 from PIL import Image
 
 from inkreel.actors.lib.drawing.clip import Clip, Showing
-from inkreel.actors.lib.drawing.model import Drawing, Linear, Radial, Shape, Stop
+from inkreel.actors.lib.drawing.model import Drawing, Linear, Radial, Shape, Stop, Stroke
+from inkreel.actors.lib.drawing.path_data import path_lines
+from inkreel.actors.lib.drawing.paths import Paths
+from inkreel.actors.lib.drawing.stored_as_text import parsed
 from inkreel.actors.lib.drawing.svg import write_svg
+
+
+def shape(data, *look, **named):
+    """From path data that is relative after its opening M."""
+    return Shape(*parsed(data.encode()).each(), *look, **named)
+
+
+def data_of(shape):
+    return path_lines(Paths.of([shape.geometry])).decode().strip()
+
 
 STOPS = (Stop(0.0, 0xFF0000FF), Stop(0.3, 0xFFFF00FF), Stop(1.0, 0x0000FF80))
 EVERY_KIND = (
-    Shape("M0 0h400v320h-400z", 0x336699FF),
-    Shape("M30 160c0-150 200-150 200 0s-200 150-200 0zm60-30v60h60v-60z", 0xFFCC00FF),
-    Shape("M250 40q60-60 120 0t0 120t120 0l-30 100-190-20z", 0x00FF0080),
-    Shape("M420 10h200v90h-200z", Linear(450, 0, 600, 40, STOPS)),
-    Shape("M480 180h150v130h-150z", Radial(550, 250, 70, STOPS)),
-    Shape("M40 290l200-10c50 0 60-90 120-20m30 20h60v-40z", 0xFFFFFFC0, stroke_width=24),
+    shape("M0 0h400v320h-400z", 0x336699FF),
+    shape("M30 160c0-150 200-150 200 0s-200 150-200 0zm60-30v60h60v-60z", 0xFFCC00FF),
+    shape("M250 40q60-60 120 0t0 120t120 0l-30 100-190-20z", 0x00FF0080),
+    shape("M420 10h200v90h-200z", Linear(450, 0, 600, 40, STOPS)),
+    shape("M480 180h150v130h-150z", Radial(550, 250, 70, STOPS)),
+    shape("M40 290l200-10c50 0 60-90 120-20m30 20h60v-40z", 0xFFFFFFC0, Stroke(24)),
 )
 
 
 def box(x, y, size, color):
-    return Shape(f"M{10 * x} {10 * y}h{10 * size}v{10 * size}h-{10 * size}z", color)
+    return shape(f"M{10 * x} {10 * y}h{10 * size}v{10 * size}h-{10 * size}z", color)
 
 
 def drawing_of(shapes):

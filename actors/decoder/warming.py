@@ -7,6 +7,7 @@ from av.video.frame import VideoFrame
 
 from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.media.video_color import Converter
 from inkreel.actors.lib.tracing.temporal.patch_matching import Backdrop
 from inkreel.schemas.settings import Tracing
@@ -26,5 +27,5 @@ def warm_up() -> None:
         assert same is not None and scaled is not None
         sequence.step(*same.following(frame))
         scaled.following(frame)
-    drawing = Drawing(2, 2, 1, (Shape("M0 0h2v2h-2z", 0xFF),))
+    drawing = Drawing(2, 2, 1, (Shape(Path.box(0, 0, 2, 2), 0xFF),))
     Backdrop(drawing).matched(drawing, np.ones((1, 2)), np.ones((1, 2)))

@@ -2,7 +2,10 @@ from inkreel.actors.exporter.canvases import pack, show, unpack
 from inkreel.actors.exporter.sound import sound
 from inkreel.actors.exporter.unbundle import unbundle
 from inkreel.actors.exporter.write import write
+from inkreel.actors.lib.drawing.model import Drawing
+from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.actors.outputs.recipes import code_version
+from inkreel.actors.worker.handlers import Handler
 from inkreel.actors.worker.loop import Worker
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas import limits
@@ -10,4 +13,12 @@ from inkreel.schemas import limits
 
 def run(workspace: Workspace) -> None:
     code_version()  # read now, because an upgrade may change the files under a host that goes on running
-    Worker(workspace, "exporter", [write, unbundle, sound, show, pack, unpack], limits.MAX_WORKER_THREADS).run()
+    worker = Worker(workspace, "exporter", [write, unbundle, sound, show, pack, unpack], limits.MAX_WORKER_THREADS)
+    worker.prepare(_load_svg_writer)
+    worker.run()
+
+
+def _load_svg_writer() -> list[Handler]:
+    """Its kernel then loads while the first picture is traced, and not afterwards."""
+    write_svg(Drawing(1, 1, 1, ()))
+    return []

@@ -1,4 +1,4 @@
-"""Pictures of canvases and of traced results. They need no kernel, so a tracer offers them while it still compiles."""
+"""Pictures of canvases and of traced results. They need no tracing, so a tracer offers them while it still compiles."""
 
 from bisect import bisect_right
 from fractions import Fraction

@@ -18,6 +18,7 @@ import psutil
 
 from inkreel.actors.decoder import warming
 from inkreel.actors.decoder.sequence import Sequence
+from inkreel.actors.lib.drawing import paths
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.lib.drawing.table import ShapeTable
@@ -39,6 +40,7 @@ from inkreel.schemas.settings import Sampling, Tracing
 _FRAMES, _STAGED_FRAMES, _FED_FRAMES = 36, 16, 144
 _LINK, _DASK = "the link to the cluster", "Dask's scheduler"
 _LOOK_S = 0.05
+_BYTES_A_MOVE = 5  # in a stored drawing
 _IDLE_THREADS = 16  # of the worker that stands in for many
 
 
@@ -181,7 +183,8 @@ def _thread_milliseconds(process: psutil.Process) -> Counter[int]:
 
 def dask_setup(worker: Any) -> None:
     """Dask calls it in a worker that preloads this module. That one answers at once, with as many bytes as its name."""
-    filler = b"M0 0".ljust(int(worker.name))
+    count = int(worker.name) // _BYTES_A_MOVE
+    filler = paths.Paths.of([paths.Path.of([paths.MOVE] * count, [(0, 0)] * count)])
     portable.compute = lambda kind, args, data, check: pack(
         Drawing(1, 1, 1, ShapeTable(filler, [int.from_bytes(os.urandom(4))], {}))
     )

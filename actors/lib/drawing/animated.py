@@ -3,12 +3,9 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import count
 
 from inkreel.actors.lib.drawing import svg
 from inkreel.actors.lib.drawing.clip import Clip
-from inkreel.actors.lib.drawing.model import Gradient
-from inkreel.schemas import limits
 
 
 def animated_svg(clip: Clip, width: str | None = None) -> Iterator[bytes]:
@@ -16,22 +13,18 @@ def animated_svg(clip: Clip, width: str | None = None) -> Iterator[bytes]:
     if clip.is_still:
         yield svg.write_svg(clip.poster, width)
         return
-    from inkreel.actors.lib.drawing.layers import layers  # loads Numba, which a still doesn't need
+    from inkreel.actors.lib.drawing.layers import layers  # loads Numba
 
-    yield svg.opening_tag(clip.poster, width).encode()
-    numbers, ids = count(), dict[Gradient, str]()
+    yield svg.opening_tag(clip.poster, width)
+    markup = svg.markup_for(clip.poster, repr(list(clip.holds())).encode())  # a key is a digest of its drawing
     for changes, shapes in layers(clip, may_return=True):
-        if len(ids) > limits.MAX_REMEMBERED:
-            ids.clear()
-        new = {gradient: f"_{next(numbers):x}" for gradient in svg.gradient_ids(shapes) if gradient not in ids}
-        ids |= new
-        elements = "".join([svg.shape_element(shape, ids) for shape in shapes])
+        elements = markup.elements(shapes)
         if changes != (Fraction(0), clip.duration):
             # The attribute is what a viewer without animation goes by: it shows the first frame.
             hidden = ' display="none"' if changes[0] else ""
-            elements = f"<g{hidden}>{_animation(changes, clip.duration, clip.plays)}{elements}</g>"
-        yield (svg.definitions(new) + elements).encode()
-    yield b"</svg>\n"
+            elements = f"<g{hidden}>{_animation(changes, clip.duration, clip.plays)}".encode() + elements + b"</g>"
+        yield markup.definitions() + elements
+    yield svg.CLOSING_TAG
 
 
 def _animation(changes: tuple[Fraction, ...], duration: Fraction, plays: int) -> str:

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from inkreel.actors.lib.drawing import svg
-from inkreel.actors.lib.drawing.curves import read_curves
+from inkreel.actors.lib.drawing import affine, svg
+from inkreel.actors.lib.drawing.curves import bounds_of
 from inkreel.actors.lib.drawing.model import Drawing, Shape
 
 DURATION_S = 4.0
@@ -20,29 +20,28 @@ _PENS_ACROSS = 300
 
 
 def draw_on_svg(drawing: Drawing, width: str | None = None) -> bytes:
-    opening = svg.opening_tag(drawing, width)
-    ids = svg.gradient_ids(drawing.shapes)
-    head = opening + svg.definitions(ids)
-    still = svg.write_svg(drawing, width).decode().removeprefix(head).removesuffix("</svg>\n")
+    markup = svg.markup_for(drawing)
+    still = svg.still_elements(drawing, markup).decode()
     pen = max(drawing.width, drawing.height) * drawing.scale / _PENS_ACROSS
     replay = []
     for shapes, start in _turns(tuple(drawing.shapes)):
-        elements = "".join([svg.shape_element(shape, ids) for shape in shapes])
-        if len(shapes) == 1:
+        elements = markup.elements(shapes).decode()
+        if elements.count("/>") == 1:
             replay.append(_outlined(shapes[0], elements, start, pen))
         else:
             replay.append(f"<g>{_hidden_until(start)}{_animate('opacity', '0;1', start)}{elements}</g>")
-    return (
-        f"{head}<g>{_set('display', 'none', DURATION_S)}{still}</g>"
-        f'<g display="none">{_set("display", "inline", DURATION_S)}{"".join(replay)}</g></svg>\n'
-    ).encode()
+    body = (
+        f"<g>{_set('display', 'none', DURATION_S)}{still}</g>"
+        f'<g display="none">{_set("display", "inline", DURATION_S)}{"".join(replay)}</g>'
+    )
+    return svg.opening_tag(drawing, width) + markup.definitions() + body.encode() + svg.CLOSING_TAG
 
 
 def _turns(shapes: tuple[Shape, ...]) -> list[tuple[tuple[Shape, ...], float]]:
     """Batches in paint order, each with its start. The largest shapes have a turn each, and go first."""
     if not shapes:
         return []
-    left, top, right, bottom = read_curves(shapes).bounds.T
+    left, top, right, bottom = bounds_of(shapes).T
     sizes = (right - left) * (bottom - top) + (right - left) + (bottom - top)
     largest = np.argsort(-sizes, kind="stable")[: _MOST_OUTLINED * (len(shapes) <= _MOST_IN_ARTWORK)]
     cuts = np.unique([*largest, *(largest + 1), *np.linspace(0, len(shapes), _MOST_BATCHES + 1, dtype=int)])
@@ -52,19 +51,22 @@ def _turns(shapes: tuple[Shape, ...]) -> list[tuple[tuple[Shape, ...], float]]:
 
 
 def _outlined(shape: Shape, element: str, start: float, pen: float) -> str:
-    """A pen runs along the path, and then its fill fades in."""
+    """A pen runs along the outline, and then its fill fades in. `element` is inside the tags of the shape's groups."""
+    opening, closing = element.split("/>")
+    tag = opening.rpartition("<")[2].partition(" ")[0]
     moves = _hidden_until(start)
-    if shape.stroke_width:
+    if shape.stroke:
         moves += _animate("stroke-dasharray", "0 2;1 2", start)
     else:
         color = shape.paint if isinstance(shape.paint, int) else shape.paint.stops[0].color
         opacity = round((color & 255) / 255, 3) if isinstance(shape.paint, int) else 1
-        element = element.replace("<path", f'<path stroke-width="{pen:.4g}" stroke-linejoin="round"')
+        enlargement = affine.turns_and_scales(affine.placement(shape.groups))[1] or 1
+        opening += f' stroke-width="{pen / enlargement:.4g}" stroke-linejoin="round"'
         moves += _set("stroke", f"#{color >> 8:06x}", start + _TURN_S)
         moves += _animate("stroke-dasharray", "0 2;0.5 2;1 2;1 2", start)
         moves += _animate("stroke-opacity", "1;1;1;0", start)
         moves += _animate("fill-opacity", f"0;0;{opacity:g}", start)
-    return f'{element.removesuffix("/>")} pathLength="1">{moves}</path>'
+    return f'{opening} pathLength="1">{moves}</{tag}>{closing}'
 
 
 def _hidden_until(start: float) -> str:

@@ -3,27 +3,28 @@
 Players pay for each layer and each path, so shapes that don't overlap are reordered to make few of both.
 """
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from msgspec.structs import replace
 
 from inkreel.actors.lib.drawing.clip import Clip
-from inkreel.actors.lib.drawing.curves import read_curves
+from inkreel.actors.lib.drawing.curves import bounds_of
 from inkreel.actors.lib.drawing.lifetimes import Element, Lifetimes
-from inkreel.actors.lib.drawing.model import Paint, Shape
+from inkreel.actors.lib.drawing.model import Paint, Shape, Stroke
+from inkreel.actors.lib.drawing.path_data import line_lengths, path_lines
+from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.drawing.sinking import gather
+from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.schemas import limits
 
 LAYER_BYTES, SPAN_BYTES, SHAPE_BYTES = 130, 24, 26  # what the markup of each costs in SVG
 TIME_SLOTS = 512
 COARSE_CELLS, FINE_CELLS = 64, 192  # across the picture: for telling overlaps among layers, and within one
 CURVES_AT_ONCE = 2000
-_OPENING = re.compile(r"M(-?\d{1,13})([ -]\d{1,13})(?=[a-y])")
 
 Changes = tuple[int, ...]
 
@@ -31,6 +32,11 @@ Changes = tuple[int, ...]
 class Layer(NamedTuple):
     changes: tuple[Fraction, ...]  # the times at which it appears and vanishes, in turn
     shapes: list[Shape]  # in paint order. One may hold the paths of several.
+
+
+class _Look(NamedTuple):
+    paint: Paint
+    stroke: Stroke | None
 
 
 def layers(clip: Clip, may_return: bool) -> Iterator[Layer]:
@@ -41,8 +47,8 @@ def layers(clip: Clip, may_return: bool) -> Iterator[Layer]:
         if backdrop == shown:
             backdrops.repeat_frame()
         else:
-            backdrops.add_frame(clip.backdrop(shown := backdrop).shapes)
-        patches.add_frame([shape for name in over for shape in clip.patch(name).shapes])
+            backdrops.add_frame(_ungrouped(clip.backdrop(shown := backdrop).shapes))
+        patches.add_frame([shape for name in over for shape in _ungrouped(clip.patch(name).shapes)])
         times.append(end)
         # Starting afresh keeps memory flat, at the price of storing what is on screen once more.
         if backdrops.size_bytes + patches.size_bytes > limits.ANIMATION_WINDOW_BYTES or end == clip.duration:
@@ -54,8 +60,10 @@ def layers(clip: Clip, may_return: bool) -> Iterator[Layer]:
 def _appearances(elements: list[Element], may_return: bool) -> list[tuple[Shape, Changes]]:
     """Small shapes that come back are cheaper to repeat than to give a layer of their own."""
     sizes: Counter[Changes] = Counter()
-    for element in elements:
-        sizes[tuple(element.changes)] += len(element.shape.path) + SHAPE_BYTES
+    returning = [element for element in elements if len(element.changes) > 2]
+    lengths = line_lengths(path_lines(ShapeTable.of([element.shape for element in returning]).paths))
+    for element, length in zip(returning, lengths.tolist(), strict=True):
+        sizes[tuple(element.changes)] += length + SHAPE_BYTES
     appearances = []
     for element in elements:
         changes = tuple(element.changes)
@@ -72,7 +80,7 @@ def _layers(appearances: list[tuple[Shape, Changes]], times: list[Fraction], cli
         return
     page, shapes = clip.poster, [shape for shape, _ in appearances]
     batches = (shapes[at : at + CURVES_AT_ONCE] for at in range(0, len(shapes), CURVES_AT_ONCE))
-    boxes = np.concatenate([read_curves(batch).bounds for batch in batches]) / page.scale
+    boxes = np.concatenate([bounds_of(batch) for batch in batches]) / page.scale
     # Half a pixel more on each side, because shapes that share a pixel blend in an order.
     boxes = (boxes + np.array([-0.5, -0.5, 0.5, 0.5])) / ((page.width, page.height) * 2)
     stride = -(-len(times) // TIME_SLOTS)
@@ -86,28 +94,29 @@ def _layers(appearances: list[tuple[Shape, Changes]], times: list[Fraction], cli
 
 
 def _joined(shapes: list[Shape], boxes: Any, check: Callable[[], object]) -> list[Shape]:
-    """Shapes of one paint become one path. Unless it is opaque, only if they lie apart, where alpha can't tell."""
-    styles = [(shape.paint, shape.stroke_width) for shape in shapes]
-    return [
-        Shape(_one_path([shapes[index].path for index in members]), *style) if members[1:] else shapes[members[0]]
-        for style, members in gather(
-            styles, boxes, FINE_CELLS, check, keeps_apart=lambda style: not _is_opaque(style[0])
-        )
+    """Loose paths that look alike become one. Unless it is opaque, only if they lie apart, where alpha can't tell.
+
+    Primitives and the shapes of a group stay as they are, and each group is kept together as far as the order allows.
+    """
+    looks = [
+        _Look(shape.paint, shape.stroke) if not shape.groups and isinstance(shape.geometry, Path) else shape.groups[:1]
+        for shape in shapes
     ]
-
-
-def _is_opaque(paint: Paint) -> bool:
-    return isinstance(paint, int) and paint & 255 == 255
-
-
-def _one_path(paths: list[str]) -> str:
-    """A single loop leaves the pen at its start, and the move from there to the next is mostly the shorter."""
-    parts = paths[:1]
-    for before, path in pairwise(paths):
-        pen, start = _OPENING.match(before), _OPENING.match(path)
-        if pen and start and before.endswith("z") and "m" not in before:
-            step = f"m{int(start[1]) - int(pen[1])} {int(start[2]) - int(pen[2])}".replace(" -", "-")
-            parts.append(min(start[0], step, key=len) + path[start.end() :])
+    joined = []
+    for look, members in gather(looks, boxes, FINE_CELLS, check, keeps_apart=_shows_overlap):
+        if isinstance(look, _Look) and members[1:]:
+            joined.append(Shape(Path.joined([cast(Path, shapes[index].geometry) for index in members]), *look))
         else:
-            parts.append(path)
-    return "".join(parts)
+            joined += [shapes[index] for index in members]
+    return joined
+
+
+def _shows_overlap(look: object) -> bool:
+    return isinstance(look, _Look) and not (isinstance(look.paint, int) and look.paint & 255 == 255)
+
+
+def _ungrouped(shapes: Sequence[Shape]) -> Sequence[Shape]:
+    """Without the groups that only sort them by colour."""
+    if not any(group.by_color for run in ShapeTable.of(shapes).runs for group in run.groups):
+        return shapes
+    return [replace(shape, groups=tuple(group for group in shape.groups if not group.by_color)) for shape in shapes]

@@ -7,8 +7,9 @@ from itertools import pairwise
 from operator import attrgetter
 
 from inkreel.actors.lib.drawing.model import Shape
+from inkreel.actors.lib.drawing.paths import Path
 
-ELEMENT_BYTES = 300  # what Python needs for one, beside its path
+ELEMENT_BYTES = 300  # what Python needs for one, beside its points
 ROOM = 1 << 60  # between the heights of neighbours, when they are spread out
 
 
@@ -70,7 +71,7 @@ class Lifetimes:
             self._latest[shape] = element = Element(shape, low + place * step, [self._frame, self._frame + 1])
             self._elements.append(element)
             self._showing.append(element)
-            self.size_bytes += len(shape.path) + ELEMENT_BYTES
+            self.size_bytes += ELEMENT_BYTES + (len(shape.geometry.points) if isinstance(shape.geometry, Path) else 0)
 
 
 Placed = list[tuple[int, Element]]  # with each one's index in the frame

@@ -1,18 +1,33 @@
 """A drawing as pixels, for video. Exact area coverage, with no SVG or PNG on the way."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.drawing.coverage import cover_fill, cover_stroke
-from inkreel.actors.lib.drawing.curves import read_curves
-from inkreel.actors.lib.drawing.model import Drawing, Linear, Shape
+from inkreel.actors.lib.drawing import affine
+from inkreel.actors.lib.drawing.coverage import cover
+from inkreel.actors.lib.drawing.model import Drawing, Radial
+from inkreel.actors.lib.drawing.polygons import Polygons, polygons_of
+from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
+from inkreel.actors.lib.jit.instructions import clamp
 
-FLAT, LINEAR, RADIAL = 0, 1, 2
+FLATNESS_PX = 0.04
 RAMP = 512  # colours worked out along a gradient
 EVEN_BYTES = 0x00FF00FF
 KEEP = -1  # as a background: what is on the canvas, which counts as opaque
+FLAT = -1  # in place of a gradient's number
+
+
+class Paints(NamedTuple):
+    colors: Array  # by shape
+    gradients: Array  # by shape: a number for the columns below
+    is_radial: Array
+    matrices: Array  # from a place on the canvas, as `affine.to_offsets` has it
+    first_stops: Array  # gradient i has the stops first_stops[i]:first_stops[i + 1]
+    offsets: Array  # by stop
+    stop_colors: Array
 
 
 def render(drawing: Drawing, size: tuple[int, int], background: int = 0) -> Array:
@@ -27,56 +42,55 @@ def render_over(pixels: Array, drawing: Drawing) -> Array:
 
 def _painted(drawing: Drawing, canvas: Array, background: int) -> Array:
     height, width = canvas.shape
-    curves = read_curves(drawing.shapes)
+    table = ShapeTable.of(drawing.shapes)
     zoom = (width / (drawing.width * drawing.scale), height / (drawing.height * drawing.scale))
+    polygons = polygons_of(table, FLATNESS_PX / max(zoom))
+    for axis in range(2):
+        polygons.points[:, axis] *= zoom[axis]
+    if drawing.crisp:
+        np.rint(polygons.points, out=polygons.points)
     cells = np.zeros((height, width + 2), np.float32)
     reach = np.tile(np.array([width + 2, 0], np.int64), (height, 1))
-    styles, stops = _styles(tuple(drawing.shapes))
-    points = np.rint(curves.points * zoom) if drawing.crisp else curves.points * zoom
-    geometry = (points, curves.marks, curves.first, curves.bounds * (zoom * 2))
-    _paint_all(*geometry, styles, stops, *zoom, background, cells, reach, np.empty(RAMP, np.uint32), canvas)
+    _paint_all(polygons, _paints(table, zoom), background, cells, reach, np.empty(RAMP, np.uint32), canvas)
     return canvas.view(np.uint8).reshape(height, width, 4)
 
 
-def _styles(shapes: tuple[Shape, ...]) -> tuple[Array, Array]:
-    """For each shape: its stroke, its kind, its colour or its range of stops, and a gradient's origin and direction."""
-    rows: list[tuple[float, ...]] = []
-    stops: list[tuple[float, int]] = []
-    for shape in shapes:
-        paint = shape.paint
-        if isinstance(paint, int):
-            rows.append((shape.stroke_width, FLAT, paint, 0, 0, 0, 0, 0))
-            continue
-        span = (len(stops), len(stops) + len(paint.stops))
-        stops += [(stop.offset, stop.color) for stop in paint.stops]
-        if isinstance(paint, Linear):
-            rows.append(
-                (shape.stroke_width, LINEAR, *span, paint.x1, paint.y1, paint.x2 - paint.x1, paint.y2 - paint.y1)
-            )
-        else:
-            rows.append((shape.stroke_width, RADIAL, *span, paint.cx, paint.cy, paint.r, 0))
-    return np.array(rows, np.float64).reshape(-1, 8), np.array(stops, np.float64).reshape(-1, 2)
+def _paints(table: ShapeTable, zoom: tuple[float, float]) -> Paints:
+    gradients, numbers = table.gradients.values(), np.full(len(table), FLAT, np.int64)
+    numbers[list(table.gradients)] = range(len(gradients))
+    to_groups = [affine.inverse(affine.placement(run.groups)) / (*zoom, 1) for run in table.runs]
+    runs = table.for_each_shape(range(len(table.runs)), int)
+    matrices = [affine.to_offsets(gradient) @ to_groups[runs[shape]] for shape, gradient in table.gradients.items()]
+    return Paints(
+        colors=table.colors,
+        gradients=numbers,
+        is_radial=np.array([isinstance(gradient, Radial) for gradient in gradients], bool),
+        matrices=np.array(matrices, np.float64).reshape(-1, 3, 3),
+        first_stops=np.cumsum([0, *(len(gradient.stops) for gradient in gradients)]),
+        offsets=np.array([stop.offset for gradient in gradients for stop in gradient.stops], np.float64),
+        stop_colors=np.array([stop.color for gradient in gradients for stop in gradient.stops], np.int64),
+    )
 
 
 @kernel
 def _paint_all(
-    points: Array, marks: Array, first: Array, bounds: Array, styles: Array, stops: Array,
-    zoom_x: float, zoom_y: float, background: int, cells: Array, reach: Array, ramp: Array, canvas: Array,
-) -> None:  # fmt: skip
+    polygons: Polygons, paints: Paints, background: int, cells: Array, reach: Array, ramp: Array, canvas: Array
+) -> None:
     height, width = canvas.shape
     ground = _mixed(background, background, 0.0)
     for y in range(0 if background == KEEP else height):
         for x in range(width):
             canvas[y, x] = ground
-    for shape in range(len(styles)):
-        style = styles[shape]
-        if style[0]:
-            cover_stroke(points, marks, first[shape], first[shape + 1], style[0] * (zoom_x + zoom_y) / 4, cells, reach)
+    for shape in range(len(paints.colors)):
+        starts = polygons.starts[polygons.first[shape] : polygons.first[shape + 1] + 1]
+        top, bottom = cover(polygons.points, starts, cells, reach)
+        gradient = paints.gradients[shape]
+        if gradient == FLAT:
+            ramp[0] = _mixed(int(paints.colors[shape]), 0, 0.0)
         else:
-            cover_fill(points, marks, first[shape], first[shape + 1], cells, reach)
-        _fill_ramp(style, stops, ramp)
-        for y in range(int(max(0, bounds[shape, 1] - 2)), int(min(height, bounds[shape, 3] + 3))):
-            _paint_row(style, ramp, zoom_x, (y + 0.5) / zoom_y, cells[y], reach[y, 0], reach[y, 1], canvas[y])
+            _fill_ramp(paints, gradient, ramp)
+        for y in range(top, bottom):
+            _paint_row(paints, gradient, ramp, y + 0.5, cells[y], reach[y, 0], reach[y, 1], canvas[y])
             reach[y, 0], reach[y, 1] = width + 2, 0
     if background & 255 < 255:
         _straighten(canvas)
@@ -84,52 +98,48 @@ def _paint_all(
 
 @inlined
 def _paint_row(
-    style: Array, ramp: Array, zoom_x: float, grid_y: float, cells: Array, x: int, end: int, row: Array
+    paints: Paints, gradient: int, ramp: Array, y: float, cells: Array, x: int, end: int, row: Array
 ) -> None:
     """Paints runs of equal coverage, and leaves `cells` cleared."""
-    is_stroke, total = style[0] != 0, 0.0
+    total = 0.0
     while x < end:
-        total = cells[x] if is_stroke else total + cells[x]
+        total += cells[x]
         cells[x], start, x = 0, x, x + 1
-        while x < end and cells[x] == 0 and not (is_stroke and total):
+        while x < end and cells[x] == 0:
             x += 1
-        cover = int(min(1.0, abs(total)) * 255 + 0.5)
+        share = int(min(1.0, abs(total)) * 255 + 0.5)
         run = row[start:x]
-        if cover and style[1] != FLAT:
-            for at in range(len(run)):
-                run[at] = _over(ramp[_ramp_index(style, (start + at + 0.5) / zoom_x, grid_y)], cover, run[at])
-        elif cover == 255 and ramp[0] >> 24 == 255:
+        if share and gradient != FLAT:
+            _paint_gradient(paints.matrices[gradient], paints.is_radial[gradient], ramp, start + 0.5, y, share, run)
+        elif share == 255 and ramp[0] >> 24 == 255:
             color = ramp[0]
             for at in range(len(run)):
                 run[at] = color
-        elif cover:
+        elif share:
             color = ramp[0]
             for at in range(len(run)):
-                run[at] = _over(color, cover, run[at])
+                run[at] = _over(color, share, run[at])
 
 
 @inlined
-def _ramp_index(style: Array, x: float, y: float) -> int:
-    x, y, dx, dy = x - style[4], y - style[5], style[6], style[7]
-    if style[1] == RADIAL:
-        along = math.sqrt(x * x + y * y) / dx
-    else:
-        along = (x * dx + y * dy) / (dx * dx + dy * dy) if dx or dy else 1.0
-    return int(min(1.0, max(0.0, along)) * (RAMP - 1) + 0.5)
+def _paint_gradient(matrix: Array, is_radial: bool, ramp: Array, x: float, y: float, share: int, run: Array) -> None:
+    u, v = matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2], matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2]
+    step_u, step_v = matrix[0, 0], matrix[1, 0]
+    for at in range(len(run)):
+        offset = math.sqrt((u + at * step_u) ** 2 + (v + at * step_v) ** 2) if is_radial else u + at * step_u
+        run[at] = _over(ramp[int(clamp(offset, 0.0, 1.0) * (RAMP - 1) + 0.5)], share, run[at])
 
 
 @helper
-def _fill_ramp(style: Array, stops: Array, ramp: Array) -> None:
-    if style[1] == FLAT:
-        ramp[0] = _mixed(int(style[2]), 0, 0.0)
-        return
-    stop, last = int(style[2]), int(style[3]) - 1
+def _fill_ramp(paints: Paints, gradient: int, ramp: Array) -> None:
+    offsets, colors = paints.offsets, paints.stop_colors
+    stop, last = paints.first_stops[gradient], paints.first_stops[gradient + 1] - 1
     for index in range(RAMP):
         along = index / (RAMP - 1)
-        while stop + 1 < last and stops[stop + 1, 0] <= along:
+        while stop + 1 < last and offsets[stop + 1] <= along:
             stop += 1
-        share = (along - stops[stop, 0]) / max(1e-9, stops[stop + 1, 0] - stops[stop, 0])
-        ramp[index] = _mixed(int(stops[stop, 1]), int(stops[stop + 1, 1]), min(1.0, max(0.0, share)))
+        share = (along - offsets[stop]) / max(1e-9, offsets[stop + 1] - offsets[stop])
+        ramp[index] = _mixed(colors[stop], colors[stop + 1], clamp(share, 0.0, 1.0))
 
 
 @helper
@@ -144,8 +154,8 @@ def _mixed(a: int, b: int, share: float) -> int:
 
 
 @inlined
-def _over(color: int, cover: int, under: int) -> int:
-    color = _faded(color, cover)
+def _over(color: int, share: int, under: int) -> int:
+    color = _faded(color, share)
     return color + _faded(under, 255 - (color >> 24))
 
 

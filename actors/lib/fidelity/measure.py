@@ -5,16 +5,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from inkreel.actors.lib.drawing.curves import OPENS, read_curves
 from inkreel.actors.lib.drawing.model import Drawing
+from inkreel.actors.lib.drawing.paths import CLOSE
 from inkreel.actors.lib.drawing.raster import render
 from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.fidelity.compare import compare
 from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.schemas.fidelity import Figures
 from inkreel.schemas.settings import Tracing
 
 EXACT_PSNR = 100.0  # in place of infinity, which JSON lacks
+PRIMITIVE_NODES = 4  # as many as an editor shows when it turns an ellipse or a rectangle into a path
 
 
 def measure(
@@ -24,8 +26,8 @@ def measure(
     height, width = source.shape[:2]
     squared, ssim, errors = compare(source, render(drawing, (width, height), ground), check)
     psnr = min(10 * math.log10(255**2 / squared), EXACT_PSNR) if squared else EXACT_PSNR
-    curves = read_curves(drawing.shapes)
-    nodes = len(curves.marks) + int(np.count_nonzero(curves.marks & OPENS))
+    table = ShapeTable.of(drawing.shapes)
+    nodes = int(np.count_nonzero(table.paths.verbs != CLOSE)) + PRIMITIVE_NODES * len(table.primitives)
     size_bytes = len(write_svg(drawing))
     return Figures(psnr=round(psnr, 2), ssim=round(ssim, 4), nodes=nodes, size_bytes=size_bytes), errors
 

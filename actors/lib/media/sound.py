@@ -13,10 +13,9 @@ from av.audio.frame import AudioFrame
 from av.audio.stream import AudioStream
 from av.container import InputContainer, OutputContainer
 from av.packet import Packet
-from av.stream import Disposition
 from numpy.typing import NDArray
 
-from inkreel.actors.lib.media.container import decoding, open_container
+from inkreel.actors.lib.media.container import decoding, open_container, sound_stream_of
 from inkreel.actors.lib.media.reader import Check
 from inkreel.actors.lib.media.video import Video
 
@@ -44,7 +43,7 @@ class Sound:
     def add_to(self, output: OutputContainer, codec: str) -> "Iterator[Packet[Any]]":
         """Adds a stream at once, and gives its packets as they are asked for."""
         with open_container(self.file) as container:
-            layout = "mono" if sound_stream(container).codec_context.channels == 1 else "stereo"
+            layout = "mono" if _sound_stream(container).codec_context.channels == 1 else "stereo"
         stream = cast(AudioStream, output.add_stream(codec, rate=RATE, layout=layout))
         stream.codec_context.bit_rate = BITS_A_CHANNEL * stream.codec_context.channels
         return (packet for frame in chain(self._frames(layout), [None]) for packet in stream.encode(frame))
@@ -88,7 +87,7 @@ class Sound:
                     position += frame.samples
 
     def _decoded(self, container: InputContainer) -> Iterator[AudioFrame]:
-        stream = sound_stream(container)
+        stream = _sound_stream(container)
         for packet in container.demux(stream):
             self.check()
             if packet.pts is None or (packet.pts + (packet.duration or 0)) * packet.time_base > self.start - LEAD_IN_S:
@@ -98,6 +97,7 @@ class Sound:
                     continue
 
 
-def sound_stream(container: InputContainer) -> AudioStream:
-    streams = (stream for stream in container.streams.audio if stream.codec_context is not None)
-    return max(streams, key=lambda stream: bool(stream.disposition & Disposition.default))
+def _sound_stream(container: InputContainer) -> AudioStream:
+    stream = sound_stream_of(container)
+    assert stream is not None, "only a file with sound is opened as one"
+    return stream

@@ -4,10 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from inkreel.actors.lib.drawing.paths import Paths
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, Check, u32
 from inkreel.actors.lib.tracing.emit.painted import painted
-from inkreel.actors.lib.tracing.emit.paths import path_lines
+from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.segment.segmentation import segmentation_of_labels
 from inkreel.actors.lib.tracing.segment.stacking import Stack, arrange
@@ -27,7 +28,7 @@ def underpainting(regions: Stack, scale: int) -> ShapeTable:
 
 
 @lru_cache(maxsize=1)
-def _tiling(width: int, height: int, scale: int) -> tuple[bytes, Array]:
+def _tiling(width: int, height: int, scale: int) -> tuple[Paths, Array]:
     """The tiles' paths, and nine places in the label map for each. Each reaches a little under the next."""
     rows, columns = (
         np.minimum(np.arange(-(-side // _TILE_PX) * 3) * (_TILE_PX // 3) + _TILE_PX // 6, side - 1) + 1
@@ -35,11 +36,10 @@ def _tiling(width: int, height: int, scale: int) -> tuple[bytes, Array]:
     )
     samples = (rows[:, None] * (width + 2) + columns).reshape(len(rows) // 3, 3, -1, 3).swapaxes(1, 2).reshape(-1, 9)
     spans = [
-        [(start * scale, (min(start + _TILE_PX + 2, side) - start) * scale) for start in range(0, side, _TILE_PX)]
+        [(start * scale, min(start + _TILE_PX + 2, side) * scale) for start in range(0, side, _TILE_PX)]
         for side in (height, width)
     ]
-    paths = [f"M{x} {y}h{across}v{down}h-{across}z" for y, down in spans[0] for x, across in spans[1]]
-    return "".join(paths).encode(), samples
+    return Paths.boxes([(left, top, right, bottom) for top, bottom in spans[0] for left, right in spans[1]]), samples
 
 
 def inset_backing(regions: Stack, scale: int, tiled: bool, check: Check) -> ShapeTable:
@@ -60,7 +60,7 @@ def inset_backing(regions: Stack, scale: int, tiled: bool, check: Check) -> Shap
     backing = arrange(parts._replace(tones=tones_of(np.where(parts.colors, 0xFFFFFFFF, 0))))
     pieces, loops = outline(mask, backing, _BACKING_TOLERANCE, True, check)
     owners = loops[np.flatnonzero(np.diff(loops[:, 0], prepend=-1)), 0]
-    return painted(path_lines(pieces, loops, scale), backing, owners, scale)
+    return painted(paths_on_grid(pieces, loops, scale), backing, owners, scale)
 
 
 def _tiles(regions: Stack, inner: Array) -> tuple[Array, Array]:

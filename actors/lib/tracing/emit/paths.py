@@ -1,102 +1,72 @@
-"""Pieces as SVG path data: whole grid units, relative, with no separator that can be left out."""
+"""Fitted pieces as a drawing's paths, rounded to its grid."""
 
 import numpy as np
 
-from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel, u64
-from inkreel.actors.lib.jit.instructions import chosen, prefetch
+from inkreel.actors.lib.drawing import paths as verbs
+from inkreel.actors.lib.drawing.paths import Paths
+from inkreel.actors.lib.jit.compiled import Array, inlined, kernel, u64
+from inkreel.actors.lib.jit.instructions import prefetch
 from inkreel.actors.lib.tracing.outline.points import CUBIC, KIND, LINE, X1, X2, X
 
-_BYTES_PER_PIECE = 80
-_M, _MOVE, _L, _H, _V, _Q, _C, _Z, _SPACE, _MINUS, _ZERO, _BREAK = b"Mmlhvqcz -0\n"
-_DIGITS = np.arange(10_000).astype("S4").view(np.uint8).reshape(-1, 4)
+Place = tuple[int, int]
+Used = tuple[int, int]  # verbs and points
 
 
-def write_paths(pieces: Array, loops: Array, scale: int, closed: bool = True) -> list[str]:
+def paths_on_grid(pieces: Array, loops: Array, scale: int, closed: bool = True) -> Paths:
     """One path for each run of `loops` with the same owner; empty if it draws nothing. See `Outlines`."""
-    return path_lines(pieces, loops, scale, closed).decode().split("\n")[:-1]
-
-
-def path_lines(pieces: Array, loops: Array, scale: int, closed: bool = True) -> bytes:
-    """The same, as a line for each."""
-    text = np.empty(int((loops[:, 2] - loops[:, 1]).sum()) * _BYTES_PER_PIECE + len(loops), np.uint8)
-    return text[: _write(pieces, loops, float(scale), closed, text)].tobytes()
-
-
-@helper
-def _long_number(text: Array, used: int, value: int) -> int:
-    digits, bound = 1, 10
-    while value >= bound:
-        digits, bound = digits + 1, bound * 10
-    for place in range(digits - 1, -1, -1):
-        text[used + place], value = _ZERO + value % 10, value // 10
-    return used + digits
-
-
-@inlined
-def _number(text: Array, used: int, value: int, after_number: bool) -> int:
-    """Without a branch on the sign or the length, which cannot be predicted."""
-    text[u64(used)] = chosen(value < 0, _MINUS, _SPACE)
-    used, size = used + ((value < 0) | after_number), abs(value)
-    if size >= len(_DIGITS):
-        return _long_number(text, used, size)
-    for place in range(4):
-        text[u64(used + place)] = _DIGITS[u64(size), place]
-    return used + 1 + (size > 9) + (size > 99) + (size > 999)
-
-
-@inlined
-def _pair(text: Array, used: int, place: tuple[int, int], after_number: bool) -> int:
-    return _number(text, _number(text, used, place[0], after_number), place[1], True)
-
-
-@inlined
-def _on_grid(pieces: Array, row: int, column: int, scale: float, origin: tuple[int, int]) -> tuple[int, int]:
-    x, y = np.floor(pieces[u64(row), column] * scale + 0.5), np.floor(pieces[u64(row), column + 1] * scale + 0.5)
-    return int(x) - origin[0], int(y) - origin[1]
-
-
-@inlined
-def _write_subpath(pieces: Array, scale: float, closed: bool, text: Array, used: int) -> tuple[int, tuple[int, int]]:
-    """Follows a move that is already written. Returns where the pen ends, and -1 for `used` if nothing is drawn."""
-    start = pen = _on_grid(pieces, 0, X, scale, (0, 0))
-    command, extent = (_L if text[used] == _MOVE else _M), 0
-    for row in range(1, len(pieces)):
-        kind = pieces[row, KIND]
-        x, y = _on_grid(pieces, row, X, scale, pen)
-        if kind >= LINE and x == 0 and y == 0:
-            continue
-        extent += 1 if kind >= LINE else 3
-        if closed and kind >= LINE and row == len(pieces) - 1:
-            break
-        repeated, command = command, chosen(y == 0, _H, chosen(x == 0, _V, _L))
-        command = command if kind >= LINE else _C if kind == CUBIC else _Q
-        text[u64(used)] = command
-        used, after_number = used + (command != repeated), command == repeated
-        for control in range(0 if kind >= LINE else 2 if kind == CUBIC else 1):
-            used = _pair(text, used, _on_grid(pieces, row, X2 if control else X1, scale, pen), after_number)
-            after_number = True
-        used = _number(text, used, chosen(command == _V, y, x), after_number)
-        used = chosen((command == _H) | (command == _V), used, _number(text, used, y, True))
-        pen = pen[0] + x, pen[1] + y
-    if not closed:
-        return (used if extent else -1), pen
-    text[used] = _Z
-    return (used + 1 if extent >= 3 else -1), start
+    count = int((loops[:, 2] - loops[:, 1]).sum())
+    kinds, points = np.empty(count + len(loops), np.uint8), np.empty((3 * count, 2), np.int32)
+    lengths = np.empty(len(loops), np.int64)
+    verb_count, point_count, path_count = _round(pieces, loops, float(scale), closed, kinds, points, lengths)
+    return Paths(kinds[:verb_count], points[:point_count], lengths[:path_count])
 
 
 @kernel
-def _write(pieces: Array, loops: Array, scale: float, closed: bool, text: Array) -> int:
-    used, opening, pen = 0, 0, (0, 0)
+def _round(
+    pieces: Array, loops: Array, scale: float, closed: bool, kinds: Array, points: Array, lengths: Array
+) -> tuple[int, int, int]:
+    used, opening, count = (0, 0), 0, 0
     for i in range(len(loops)):
         for line in range(4):  # paint order is not the order in which loops were drawn
             prefetch(pieces, (loops[min(i + 4, len(loops) - 1), 1] + 2 * line) * pieces.shape[1])
-        text[used] = move = _M if used == opening else _MOVE
-        drawn = _pair(text, used + 1, _on_grid(pieces, loops[i, 1], X, scale, pen), False)
-        text[drawn] = move
-        drawn, reached = _write_subpath(pieces[loops[i, 1] : loops[i, 2]], scale, closed, text, drawn)
-        if drawn >= 0:
-            used, pen = drawn, reached
+        used = _add_subpath(pieces[loops[i, 1] : loops[i, 2]], scale, closed, kinds, points, used)
         if i + 1 == len(loops) or loops[i + 1, 0] != loops[i, 0]:
-            text[used] = _BREAK
-            used, opening, pen = used + 1, used + 1, (0, 0)
-    return used
+            lengths[count], opening, count = used[0] - opening, used[0], count + 1
+    return used[0], used[1], count
+
+
+@inlined
+def _add_subpath(pieces: Array, scale: float, closed: bool, kinds: Array, points: Array, used: Used) -> Used:
+    """A line that rounds to nothing is left out, and so is a loop that is left with no area to fill."""
+    pen = _on_grid(pieces, 0, X, scale)
+    kinds[u64(used[0])] = verbs.MOVE
+    verb, point, extent = used[0] + 1, _put(points, used[1], pen), 0
+    for row in range(1, len(pieces)):
+        kind, end = pieces[u64(row), KIND], _on_grid(pieces, row, X, scale)
+        if kind >= LINE:
+            if end[0] == pen[0] and end[1] == pen[1]:
+                continue
+            extent += 1
+            if closed and row == len(pieces) - 1:
+                break
+            kinds[u64(verb)] = verbs.LINE
+        else:
+            extent, point = extent + 3, _put(points, point, _on_grid(pieces, row, X1, scale))
+            if kind == CUBIC:
+                point = _put(points, point, _on_grid(pieces, row, X2, scale))
+            kinds[u64(verb)] = verbs.CUBIC if kind == CUBIC else verbs.QUADRATIC
+        verb, point, pen = verb + 1, _put(points, point, end), end
+    kinds[u64(verb)] = verbs.CLOSE
+    return (verb + closed, point) if extent >= (3 if closed else 1) else used
+
+
+@inlined
+def _on_grid(pieces: Array, row: int, column: int, scale: float) -> Place:
+    x, y = np.floor(pieces[u64(row), column] * scale + 0.5), np.floor(pieces[u64(row), column + 1] * scale + 0.5)
+    return int(x), int(y)
+
+
+@inlined
+def _put(points: Array, row: int, place: Place) -> int:
+    points[u64(row), 0], points[u64(row), 1] = place
+    return row + 1

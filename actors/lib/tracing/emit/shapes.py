@@ -1,15 +1,17 @@
 """From regions to the shapes of a drawing."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from inkreel.actors.lib.drawing.model import Paint, Shape
+from inkreel.actors.lib.drawing.model import Group, Paint, Shape, in_group
+from inkreel.actors.lib.drawing.paths import Paths
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.tracing.emit.backing import inset_backing, underpainting
 from inkreel.actors.lib.tracing.emit.painted import painted
-from inkreel.actors.lib.tracing.emit.paths import path_lines
+from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.segment.stacking import Stack
 from inkreel.actors.lib.tracing.tuning import Style
@@ -25,15 +27,15 @@ def shapes_of(
     crowded = stacked and len(regions.colors) - regions.first_opaque > _MOST_UNBACKED_REGIONS
     pieces, loops = outline(pixels, regions, style.tolerance, stacked, check, style.sketch if crowded else None)
     firsts = np.flatnonzero(np.diff(loops[:, 0], prepend=-1))
-    lines = []
+    batches = []
     for batch in np.split(loops, firsts[_LOOPS_PER_BATCH::_LOOPS_PER_BATCH]):
         check()
-        lines.append(path_lines(pieces, batch, style.scale))
+        batches.append(paths_on_grid(pieces, batch, style.scale))
     underpainted = crowded and style.photographic and not regions.first_opaque
     if stacked and not regions.first_opaque and not underpainted:
         height, width = (side * style.scale for side in pixels.shape)
-        lines[0] = b"M0 0h%dv%dh-%dz" % (width, height, width) + lines[0][lines[0].index(b"\n") :]
-    shapes = painted(b"".join(lines), regions, loops[firsts, 0], style.scale)
+        batches[:1] = Paths.boxes([(0, 0, width, height)]), batches[0].without_first()
+    shapes = painted(Paths.concatenated(batches), regions, loops[firsts, 0], style.scale)
     if not stacked:
         return grouped(shapes)
     if underpainted:
@@ -45,10 +47,9 @@ def shapes_of(
 
 
 def grouped(shapes: Sequence[Shape]) -> tuple[Shape, ...]:
-    groups: dict[Paint, list[Shape]] = {}
+    """In a group for each colour."""
+    by_paint: dict[Paint, list[Shape]] = {}
     for shape in shapes:
-        name = f"color-{shape.paint:08x}"
-        groups.setdefault(shape.paint, []).append(
-            Shape(shape.path, shape.paint, shape.stroke_width, name.removesuffix("ff"))
-        )
-    return tuple(shape for group in groups.values() for shape in group)
+        by_paint.setdefault(shape.paint, []).append(shape)
+    groups = (Group(f"color-{paint:08x}".removesuffix("ff"), by_color=True) for paint in by_paint)
+    return tuple(chain.from_iterable(map(in_group, groups, by_paint.values())))

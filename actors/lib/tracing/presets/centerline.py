@@ -3,9 +3,11 @@
 import numpy as np
 from scipy import ndimage
 
+from inkreel.actors.lib.drawing.grid import Grid
 from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.drawing.paths import LINE, MOVE, Path
 from inkreel.actors.lib.jit.compiled import Array
-from inkreel.actors.lib.tracing.emit.paths import write_paths
+from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.emit.shapes import grouped
 from inkreel.actors.lib.tracing.outline.points import X
 from inkreel.actors.lib.tracing.presets.ink.cover import inked
@@ -39,7 +41,7 @@ def draw(subject: Subject) -> Drawing:
         miss = 1.2 * style.tolerance.least_miss_px + (0.03 * width + 0.2 * (width < 2)) * slack
         pieces = fit_stroke(stroke.places, width, stroke.closed, miss)
         paint = _color(stroke, pens, cover.shape)
-        shapes.append(Shape(_path(pieces, stroke.closed, style.scale), paint, round(width * style.scale, 1)))
+        shapes.append(Shape(_path(pieces, stroke.closed, style.scale), paint, Grid(style.scale).stroke(width)))
     return Drawing(*subject.size, style.scale, grouped(tuple(shapes)) if len(pens.colors) > 1 else tuple(shapes))
 
 
@@ -95,7 +97,8 @@ def _color(stroke: Stroke, pens: Pens, shape: tuple[int, ...]) -> int:
     return int(pens.colors[np.bincount(pens.at(y, x)).argmax()])
 
 
-def _path(pieces: Array, closed: bool, scale: int) -> str:
+def _path(pieces: Array, closed: bool, scale: int) -> Path:
     """A dot is the shortest line, since plotters skip one of no length."""
-    path = write_paths(pieces.astype(np.float32), np.array([[0, 0, len(pieces)]]), scale, closed)[0]
-    return path or "M{} {}h1".format(*np.rint(pieces[0, X : X + 2] * scale).astype(int))
+    (path,) = paths_on_grid(pieces.astype(np.float32), np.array([[0, 0, len(pieces)]]), scale, closed).each()
+    x, y = np.rint(pieces[0, X : X + 2] * scale)
+    return path if path.verbs else Path.of([MOVE, LINE], [(x, y), (x + 1, y)])

@@ -4,8 +4,9 @@ import numpy as np
 from skimage.segmentation import flood
 
 from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.jit.compiled import Array, u32
-from inkreel.actors.lib.tracing.emit.paths import write_paths
+from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.emit.shapes import grouped
 from inkreel.actors.lib.tracing.paint.palette import recolored
 from inkreel.actors.lib.tracing.paint.ramps import no_ramps
@@ -39,12 +40,12 @@ def draw(subject: Subject) -> Drawing:
         paints, names = np.unique(colors, return_inverse=True)
         ground = paints[np.bincount(names, loops[:, 2] - loops[:, 1]).argmax()]
         width, height = subject.size
-        shapes.append(Shape(f"M0 0h{width}v{height}h-{width}z", int(ground)))
+        shapes.append(Shape(Path.box(0, 0, width, height), int(ground)))
         loops, colors = loops[colors != ground], colors[colors != ground]
     loops = loops[np.lexsort((loops[:, 0], colors))]
     check()
     owners = loops[np.flatnonzero(np.diff(loops[:, 0], prepend=-1)), 0]
-    shapes += map(Shape, write_paths(pieces, loops, 1), regions.colors[owners].tolist())
+    shapes += map(Shape, paths_on_grid(pieces, loops, 1).each(), regions.colors[owners].tolist())
     return Drawing(*subject.size, 1, grouped(tuple(shapes)) if settings.layering == "cutout" else tuple(shapes), True)
 
 

@@ -6,24 +6,28 @@ Traced apart, one surface can get colours a few levels apart, and the patch woul
 import numpy as np
 from msgspec.structs import replace
 
-from inkreel.actors.lib.drawing.curves import OPENS, Curves, read_curves
-from inkreel.actors.lib.drawing.model import Drawing, Linear, Paint
+from inkreel.actors.lib.drawing.affine import offsets_at
+from inkreel.actors.lib.drawing.curves import bounds_of
+from inkreel.actors.lib.drawing.model import Drawing, Paint
+from inkreel.actors.lib.drawing.polygons import Polygons, polygons_of
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, inlined, kernel
 
 _MOST_LEVELS = 4
-_STEPS = 4  # straight pieces for a curve
+_FLATNESS_PX = 0.2  # a probe lies at the middle of a pixel, so it stays on its own side of an outline
 _SHIFTS = np.array([24, 16, 8, 0])
 
 
 class Backdrop:
     def __init__(self, drawing: Drawing) -> None:
-        self._table, self._curves = ShapeTable.of(drawing.shapes), read_curves(drawing.shapes)
+        self._table = ShapeTable.of(drawing.shapes)
+        self._outlines = _polygons(drawing), bounds_of(self._table)
 
     def matched(self, patch: Drawing, rim: Array, inside: Array) -> Drawing:
         """`rim` are places in pixels where both should look alike, and `inside` others in the patch."""
         table, places = ShapeTable.of(patch.shapes), np.concatenate([rim, inside]) * patch.scale
-        above, below = _topmost(read_curves(table), places), _topmost(self._curves, places[: len(rim)])
+        above = _topmost(_polygons(patch), bounds_of(table), places)
+        below = _topmost(*self._outlines, places[: len(rim)])
         met: dict[int, list[Paint]] = {}
         for shape, beneath in zip(above.tolist(), below.tolist(), strict=False):
             if shape >= 0 and beneath >= 0:
@@ -48,48 +52,42 @@ def _is_alike(own: Paint, other: Paint, places: Array) -> bool:
 def _colors_at(paint: Paint, places: Array) -> Array:
     if isinstance(paint, int):
         return np.array(paint >> _SHIFTS & 255)
-    if isinstance(paint, Linear):
-        way = np.array([paint.x2 - paint.x1, paint.y2 - paint.y1])
-        along = ((places - (paint.x1, paint.y1)) * way).sum(axis=1) / max(1, (way * way).sum())
-    else:
-        along = np.sqrt(np.square(places - (paint.cx, paint.cy)).sum(axis=1)) / paint.r
+    along = offsets_at(paint, places)
     offsets, colors = [stop.offset for stop in paint.stops], np.array([stop.color for stop in paint.stops])
     return np.rint([np.interp(along, offsets, colors >> shift & 255) for shift in _SHIFTS]).T
 
 
-def _topmost(curves: Curves, places: Array) -> Array:
+def _polygons(drawing: Drawing) -> Polygons:
+    return polygons_of(drawing.shapes, _FLATNESS_PX * drawing.scale)
+
+
+def _topmost(polygons: Polygons, bounds: Array, places: Array) -> Array:
     """For each place, the last shape that fills it, or -1."""
     found = np.full(len(places), -1, np.int64)
-    _find(curves.points, curves.marks, curves.first, curves.bounds, places, found)
+    _find(polygons, bounds, places, found)
     return found
 
 
 @kernel
-def _find(points: Array, marks: Array, first: Array, bounds: Array, places: Array, found: Array) -> None:
+def _find(polygons: Polygons, bounds: Array, places: Array, found: Array) -> None:
     for shape in range(len(bounds) - 1, -1, -1):
         left, top, right, bottom = bounds[shape, 0], bounds[shape, 1], bounds[shape, 2], bounds[shape, 3]
         for place in range(len(places)):
             x, y = places[place, 0], places[place, 1]
             if left <= x <= right and top <= y <= bottom and found[place] < 0:
-                found[place] = shape if _winding(points, marks, first[shape], first[shape + 1], x, y) else -1
+                found[place] = shape if _winding(polygons, shape, x, y) else -1
 
 
 @inlined
-def _winding(points: Array, marks: Array, first: int, end: int, x: float, y: float) -> int:
-    winding, opening = 0, first
-    for curve in range(first, end):
-        p = points[curve]
-        opening = curve if marks[curve] & OPENS else opening
-        x0, y0 = p[0, 0] - x, p[0, 1] - y
-        is_level = min(p[0, 1], p[1, 1], p[2, 1], p[3, 1]) <= y < max(p[0, 1], p[1, 1], p[2, 1], p[3, 1])
-        for step in range(1, _STEPS + 1 if is_level else 0):
-            t, s = step / _STEPS, 1 - step / _STEPS
-            a, b, c, d = s * s * s, 3 * s * s * t, 3 * s * t * t, t * t * t
-            x1 = a * p[0, 0] + b * p[1, 0] + c * p[2, 0] + d * p[3, 0] - x
-            y1 = a * p[0, 1] + b * p[1, 1] + c * p[2, 1] + d * p[3, 1] - y
-            winding, x0, y0 = winding + _crossing(x0, y0, x1, y1), x1, y1
-        if curve + 1 == end or marks[curve + 1] & OPENS:
-            winding += _crossing(p[3, 0] - x, p[3, 1] - y, points[opening, 0, 0] - x, points[opening, 0, 1] - y)
+def _winding(polygons: Polygons, shape: int, x: float, y: float) -> int:
+    winding, points = 0, polygons.points
+    for polygon in range(polygons.first[shape], polygons.first[shape + 1]):
+        before = polygons.starts[polygon + 1] - 1
+        for point in range(polygons.starts[polygon], polygons.starts[polygon + 1]):
+            winding += _crossing(
+                points[before, 0] - x, points[before, 1] - y, points[point, 0] - x, points[point, 1] - y
+            )
+            before = point
     return winding
 
 

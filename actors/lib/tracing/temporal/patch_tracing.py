@@ -1,7 +1,5 @@
 """A patch's drawing, in the coordinates of its frame."""
 
-import re
-
 import numpy as np
 from msgspec.structs import replace
 
@@ -21,7 +19,6 @@ from inkreel.actors.lib.tracing.tuning import style_of
 from inkreel.schemas.settings import Tracing
 
 _OPAQUE = np.uint32(0xFF000000)
-_OPENING = re.compile(rb"M(-?\d+) ?(-?\d+)")  # the only absolute place in a path
 
 
 def trace_patch(
@@ -39,9 +36,8 @@ def trace_patch(
     parts = _within(recolored(paint(seen, segment(seen, style, check), style, check), settings, scene), covered)
     table = ShapeTable.of(shapes_of(own, arrange(parts), style, True, check, patch=True))
     x, y = (side * style.scale for side in origin)
-    paths = _OPENING.sub(lambda found: b"M%d %d" % (int(found[1]) + x, int(found[2]) + y), table.paths)
     gradients = {index: _moved(gradient, x, y) for index, gradient in table.gradients.items()}
-    return Drawing(*frame, style.scale, ShapeTable(paths, table.colors, gradients))
+    return Drawing(*frame, style.scale, ShapeTable(table.paths.moved(x, y), table.colors, gradients))
 
 
 def _within(parts: Segmentation, covered: Array) -> Segmentation:

@@ -8,7 +8,7 @@ from inkreel.actors.lib.drawing.animated import animated_svg
 from inkreel.actors.lib.drawing.layers import layers
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.schemas import limits
-from tests.drawings import EVERY_KIND, box, clip_of, frozen_at, moving_clip, rendered
+from tests.drawings import EVERY_KIND, box, clip_of, data_of, frozen_at, moving_clip, rendered
 
 BOXES = [box(7 * n % 50, 5 * n % 20, 4 + 3 * (n % 5), (0xFF000080, 0x00FF00FF, 0x0000FFFF)[n % 3]) for n in range(12)]
 
@@ -34,7 +34,7 @@ def test_any_shapes_in_any_order_show_as_in_their_frames(frames, data):
 
 def test_a_shape_is_stored_once_however_long_it_stays():
     svg = written(moving_clip())
-    assert [svg.count(shape.path.encode()) for shape in EVERY_KIND] == [1] * len(EVERY_KIND)
+    assert [svg.count(data_of(shape).encode()) for shape in EVERY_KIND] == [1] * len(EVERY_KIND)
     assert b"script" not in svg
 
 
@@ -53,7 +53,7 @@ def test_shapes_that_lie_apart_share_a_layer_and_a_path():
 def test_opaque_shapes_of_one_colour_share_a_path_even_where_they_overlap():
     frames = [[box(20 + n, 10, 9, color), box(25, 12, 9, color)] for n, color in enumerate((0xFF, 0x80))]
     opaque, translucent = layers(clip_of(frames), may_return=True)
-    assert [shape.path for shape in opaque.shapes] == ["M200 100h90v90h-90zm50 20h90v90h-90z"]
+    assert [data_of(shape) for shape in opaque.shapes] == ["M200 100h90v90h-90zm50 20h90v90h-90z"]
     assert len(translucent.shapes) == 2
 
 
@@ -64,7 +64,7 @@ def test_order_holds_when_new_shapes_keep_squeezing_into_one_gap():
 
 def test_a_clip_larger_than_the_window_is_written_in_parts(monkeypatch):
     monkeypatch.setattr(limits, "ANIMATION_WINDOW_BYTES", 2600)
-    assert written(moving_clip()).count(EVERY_KIND[1].path.encode()) == 2
+    assert written(moving_clip()).count(data_of(EVERY_KIND[1]).encode()) == 2
     assert_shows_every_frame(moving_clip())
 
 

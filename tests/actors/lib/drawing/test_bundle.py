@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from inkreel.actors.lib.drawing.animated import animated_svg
 from inkreel.actors.lib.drawing.bundle import Bundle, write_bundle
+from inkreel.actors.lib.drawing.draw_on import draw_on_svg
 from inkreel.actors.lib.drawing.lottie import lottie
-from inkreel.actors.lib.drawing.model import Shape
 from inkreel.actors.lib.drawing.raster import render
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.lib.drawing.svg import write_svg
@@ -19,6 +19,7 @@ from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from tests.caps import memory_cap
 from tests.drawings import EVERY_KIND, clip_of
+from tests.storable import SHAPES
 
 CLIP = clip_of([EVERY_KIND, EVERY_KIND[:2], EVERY_KIND], [Fraction(1001, 30000), Fraction(2), Fraction(1, 3)])
 
@@ -97,8 +98,6 @@ def test_damage_is_an_error_of_ours_or_harmless(from_end, junk):
         assert error.code.startswith("bundle_")
 
 
-PATHS = st.lists(st.sampled_from([*"mlhvcsqtz -", "0 ", "7 ", "9" * 30]), max_size=24).map(lambda p: "M" + "".join(p))
-SHAPES = st.builds(Shape, PATHS, st.just(0xFF), st.sampled_from([0.0, 1e-9, 3.0, 2.0**40]))
 FIELDS = st.dictionaries(st.sampled_from(["exact_duration", "start"]), st.sampled_from(["0", "9" * 18, -1e308, 1e308]))
 
 
@@ -106,7 +105,7 @@ FIELDS = st.dictionaries(st.sampled_from(["exact_duration", "start"]), st.sample
 @settings(derandomize=True, max_examples=120, deadline=None)
 @given(st.lists(SHAPES, max_size=3), FIELDS)
 def test_whatever_a_bundle_is_allowed_to_hold_can_be_written(shapes, fields):
-    render(CLIP.poster, (16, 16))  # compiles, outside the cap
+    render(CLIP.poster, (16, 16)), list(animated_svg(CLIP))  # compiles, outside the cap
     drawing = replace(CLIP.poster, shapes=tuple(shapes))
     with memory_cap():
         try:
@@ -116,5 +115,6 @@ def test_whatever_a_bundle_is_allowed_to_hold_can_be_written(shapes, fields):
             assert error.code.startswith("bundle_")
             return
         assert b"".join(animated_svg(clip)).endswith(b"</svg>\n")
+        assert draw_on_svg(drawing).endswith(b"</svg>\n")
         assert json.loads(b"".join(lottie(clip)))["layers"]
         assert render(drawing, (16, 16)).shape == (16, 16, 4)

@@ -5,13 +5,19 @@ import resvg_py
 from PIL import Image
 
 from inkreel.actors.lib.drawing.draw_on import DURATION_S, draw_on_svg
-from inkreel.actors.lib.drawing.model import Drawing, Linear, Shape, Stop
+from inkreel.actors.lib.drawing.model import Drawing, Linear, Stop, Stroke
 from inkreel.actors.lib.drawing.svg import write_svg
 from tests.browser import chromium  # noqa: F401
+from tests.drawings import shape
 
-SPECKS = tuple(Shape(f"M{2 * (n % 50)} {90 + 2 * (n // 50)}h1v1h-1z", 0x008000FF) for n in range(200))
+SPECKS = tuple(shape(f"M{2 * (n % 50)} {90 + 2 * (n // 50)}h1v1h-1z", 0x008000FF) for n in range(200))
 FADE = Linear(0, 0, 100, 0, (Stop(0, 0xFF0000FF), Stop(1, 0x0000FF80)))
-SHAPES = (Shape("M70 70h9v9h-9z", 0x00000080), Shape("M5 5h60v60h-60z", FADE), Shape("M70 9l20 40", 0xFF, 3), *SPECKS)
+SHAPES = (
+    shape("M70 70h9v9h-9z", 0x00000080),
+    shape("M5 5h60v60h-60z", FADE),
+    shape("M70 9l20 40", 0xFF, Stroke(3)),
+    *SPECKS,
+)
 DRAWING = Drawing(100, 100, 1, SHAPES)
 
 

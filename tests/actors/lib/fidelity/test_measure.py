@@ -2,16 +2,17 @@ import numpy as np
 import pytest
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.raster import render
 from inkreel.actors.lib.fidelity import compare
 from inkreel.actors.lib.fidelity.measure import EXACT_PSNR, measure
+from tests.drawings import shape
 
-GROUND, WEDGE = Shape("M0 0h90v70h-90z", 0xFFFFFFFF), Shape("M5 5h70l-30 60z", 0x204080FF)
+GROUND, WEDGE = shape("M0 0h90v70h-90z", 0xFFFFFFFF), shape("M5 5h70l-30 60z", 0x204080FF)
 
 
 def test_the_figures_are_those_of_scikit_image(monkeypatch):
-    drawing = Drawing(90, 70, 1, (GROUND, Shape("M5 5h70v9h-70z", 0x204080FF), Shape("M60 30h9v33h-9z", 0xC02000FF)))
+    drawing = Drawing(90, 70, 1, (GROUND, shape("M5 5h70v9h-70z", 0x204080FF), shape("M60 30h9v33h-9z", 0xC02000FF)))
     result = render(drawing, (90, 70))
     source = result.copy()
     source[..., :3] ^= np.random.default_rng(0).integers(0, 32, (70, 90, 3), np.uint8)
@@ -33,9 +34,9 @@ def test_wrong_alpha_counts_and_hidden_colour_does_not():
     assert measure(source, Drawing(90, 70, 1, (GROUND, WEDGE)))[0].psnr < 10
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 2)])
-def test_pictures_smaller_than_a_window(shape):
-    figures, _ = measure(np.zeros((*shape, 4), np.uint8), Drawing(shape[1], shape[0], 1, ()))
+@pytest.mark.parametrize("size", [(1, 1), (1, 40), (40, 2)])
+def test_pictures_smaller_than_a_window(size):
+    figures, _ = measure(np.zeros((*size, 4), np.uint8), Drawing(size[1], size[0], 1, ()))
     assert (figures.psnr, figures.ssim, figures.nodes) == (EXACT_PSNR, 1, 0)
 
 

@@ -56,7 +56,7 @@ def test_any_picture_gives_the_same_valid_drawing_twice(seed, shape, color_count
     assert np.array_equal(pixels, untouched)
     untouched.flags.writeable = False
     assert unpack(pack(drawing)) == trace(untouched, tracing)
-    assert all(len(shape.path) < 40 * pixels.size for shape in drawing.shapes)
+    assert all(len(shape.geometry.verbs) < 4 * pixels.size for shape in drawing.shapes)
 
 
 def test_a_check_that_raises_cancels_at_any_stage():

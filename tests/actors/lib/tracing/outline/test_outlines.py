@@ -1,14 +1,14 @@
 """The geometry of a trace, judged against the artwork that its pixels came from."""
 
-import re
+from itertools import islice
 
 import numpy as np
 import pytest
 from scipy.ndimage import minimum_filter
 
+from inkreel.actors.lib.drawing.paths import CLOSE, CUBIC, MOVE, POINT_COUNTS, QUADRATIC
 from tests.vectors import compressed, drawn, paints, shown, traced
 
-ARITY = {"m": 2, "l": 2, "h": 1, "v": 1, "q": 4, "c": 6}
 MOSAIC = "".join(
     f'<circle cx="{50 + 17 * (i % 7)}" cy="{50 + 19 * (i * 3 % 6)}" r="{34 - i}" fill="hsl({i * 67},70%,{30 + i}%)"/>'
     for i in range(20)
@@ -17,22 +17,15 @@ MOSAIC = "".join(
 
 def pieces(drawing, shape):
     """Each piece's command, and its control points and end in pixels."""
-    pen = start = np.zeros(2)
-    for command, text in re.findall(r"([a-zM])([^a-zM]*)", shape.path):
-        command, numbers = command.lower(), [int(number) for number in re.findall(r"-?\d+", text)]
-        if command == "z":
-            if (pen != start).any():
-                yield "l", np.array([pen, start]) / drawing.scale
-            pen = start
-            continue
-        for i in range(0, len(numbers), ARITY[command]):
-            values = numbers[i : i + ARITY[command]]
-            points = pen + np.reshape({"h": [*values, 0], "v": [0, *values]}.get(command, values), (-1, 2))
-            if command == "m" and i == 0:
-                start = points[-1]
-            else:
-                yield command if command in "qc" else "l", np.array([pen, *points]) / drawing.scale
-            pen = points[-1]
+    points = iter(shape.geometry.coordinates / drawing.scale)
+    pen = start = None
+    for verb in shape.geometry.verbs:
+        taken = list(islice(points, POINT_COUNTS[verb])) or [start]
+        if verb == MOVE:
+            start = taken[0]
+        elif verb != CLOSE or (pen != start).any():
+            yield {QUADRATIC: "q", CUBIC: "c"}.get(verb, "l"), np.array([pen, *taken])
+        pen = taken[-1]
 
 
 def top_pieces(pixels):
@@ -136,7 +129,7 @@ def test_a_shape_on_a_ground_comes_away_and_leaves_the_ground_whole():
     drawing = traced(
         drawn('<circle cx="100" cy="100" r="80" fill="#e33"/><rect x="70" y="70" width="60" height="60"/>')
     )
-    assert [shape.path.lower().count("m") for shape in drawing.shapes] == [1, 1, 1]
+    assert [shape.geometry.verbs.count(MOVE) for shape in drawing.shapes] == [1, 1, 1]
 
 
 def test_cut_out_shapes_share_each_edge_exactly_and_are_grouped_by_colour():
@@ -149,9 +142,9 @@ def test_cut_out_shapes_share_each_edge_exactly_and_are_grouped_by_colour():
     ]
     assert len(edges) > 100
     assert sorted(edges) == sorted(edge[::-1] for edge in edges)
-    groups = [shape.group for shape in drawing.shapes]
+    groups = [shape.groups[0].name for shape in drawing.shapes]
     assert groups == sorted(groups, key=groups.index)
-    assert all(shape.group == f"color-{shape.paint >> 8:06x}" for shape in drawing.shapes)
+    assert all(shape.groups[0].name == f"color-{shape.paint >> 8:06x}" for shape in drawing.shapes)
 
 
 def test_an_outline_longer_than_any_buffer_is_drawn():

@@ -1,13 +1,13 @@
 """Photographs, whose outlines are polygons threaded through gates."""
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter, minimum_filter
 
-from inkreel.actors.lib.drawing.curves import read_curves
-from inkreel.actors.lib.tracing.emit.paths import write_paths
+from inkreel.actors.lib.drawing.curves import bounds_of
+from inkreel.actors.lib.drawing.paths import CUBIC, QUADRATIC
+from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.segment.graph import borders_of
 from inkreel.actors.lib.tracing.segment.runs import runs_of_labels
@@ -33,15 +33,15 @@ def test_a_photograph_is_close_everywhere_and_covers_its_page_exactly():
     assert np.sqrt(np.square(errors[..., :3]).mean()) < 7
     assert max(edge.mean() for edge in (errors[0], errors[-1], errors[:, 0], errors[:, -1])) < 6
     assert shown(drawing, 3)[..., 3].min() == 255
-    bounds = read_curves(list(drawing.shapes)).bounds / drawing.scale
+    bounds = bounds_of(drawing.shapes) / drawing.scale
     assert (*bounds[:, :2].min(axis=0), *bounds[:, 2:].max(axis=0)) == (0, 0, *SIZE)
 
 
 def test_a_bold_contour_in_a_photograph_is_still_a_curve():
     pixels, cover = clouds(), drawn('<circle cx="200" cy="150" r="20"/>', SIZE, None)[..., 3:] / 255
     pixels[..., :3] = pixels[..., :3] // 3 * (1 - cover) + 255 * cover
-    path = traced(pixels, preset="photo").shapes[-1].path
-    assert set(path) & set("cq")
+    path = traced(pixels, preset="photo").shapes[-1].geometry
+    assert set(path.verbs) & {CUBIC, QUADRATIC}
 
 
 def test_a_cut_out_photograph_keeps_its_outline_and_its_hole():
@@ -59,11 +59,7 @@ def test_a_change_in_one_corner_leaves_the_far_side_s_shapes_alone():
     after[:40, :40] = clouds(1)[:40, :40]
     drawings = [traced(pixels, preset="photo") for pixels in (before, after)]
     far = [
-        {
-            shape
-            for shape, box in zip(d.shapes, read_curves(list(d.shapes)).bounds, strict=True)
-            if box[0] > 200 * d.scale
-        }
+        {shape for shape, box in zip(d.shapes, bounds_of(d.shapes), strict=True) if box[0] > 200 * d.scale}
         for d in drawings
     ]
     assert len(far[0] & far[1]) > 0.9 * len(far[0]) > 400
@@ -90,7 +86,7 @@ def test_every_painted_region_is_outlined_once_by_one_way_or_the_other(labels, h
         for miss in (None, (20.0, 1.3, True))
     )
     assert sketched.loops[:, 0].tolist() == closely.loops[:, 0].tolist()
-    assert len(write_paths(*sketched, 4)) == np.count_nonzero(regions.colors)
+    assert len(paths_on_grid(*sketched, 4)) == np.count_nonzero(regions.colors)
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -102,11 +98,3 @@ def test_borders_are_listed_once_with_their_whole_length(labels):
     pairs, lengths = np.unique(np.sort(np.vstack(pairs)), axis=0, return_counts=True)
     found = borders_of(runs_of_labels(labels), np.zeros((40, 6), np.float32))[1:].tolist()
     assert sorted(found) == [[a, b, length] for (a, b), length in zip(pairs.tolist(), lengths, strict=True) if a != b]
-
-
-@pytest.mark.parametrize("far", [9, 9_999, 10_000, 123_456_789])
-def test_coordinates_of_any_size_are_written_whole(far):
-    pieces = np.zeros((5, 8), np.float32)
-    pieces[:, :3] = (far, 0, 0), (0, 0, 3), (0, far, 3), (far, 0, 3), (far, 0, 3)
-    far = int(pieces[0, 0])
-    assert write_paths(pieces, np.array([[0, 0, 5]]), 1) == [f"M{far} 0h-{far}v{far}l{far}-{far}z"]

@@ -5,7 +5,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from inkreel.actors.lib.drawing.model import Linear, Radial
-from tests.drawings import difference
+from tests.drawings import data_of, difference
 from tests.vectors import compressed, drawn, paints, shown, traced
 
 INKS = {0xFFFFFFFF, 0xD62828FF, 0x003049FF, 0xFCBF49FF, 0x2A9D8FFF}
@@ -119,7 +119,7 @@ def test_more_detail_is_closer_and_larger():
     pixels = scenery()
     drawings = [traced(pixels, detail=detail) for detail in (0, 0.5, 1)]
     errors = [difference(shown(drawing), pixels) for drawing in drawings]
-    sizes = [sum(len(shape.path) for shape in drawing.shapes) for drawing in drawings]
+    sizes = [sum(len(data_of(shape)) for shape in drawing.shapes) for drawing in drawings]
     assert errors[0] > errors[1] > errors[2]
     assert sizes[0] * 1.5 < sizes[1] < sizes[2] / 1.5
 

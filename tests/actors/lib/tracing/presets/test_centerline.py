@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
-from inkreel.actors.lib.drawing.curves import read_curves
+from inkreel.actors.lib.drawing.curves import bounds_of, curves_of
+from inkreel.actors.lib.drawing.paths import CLOSE
 from inkreel.actors.lib.tracing.presets.strokes.skeleton import chains_of
 from tests.vectors import drawn, shown, traced
 
@@ -18,9 +19,9 @@ def strokes(path, width=6, cap="round"):
 def test_a_line_keeps_its_ends_and_its_width(width):
     drawing = strokes("M30 40L170 150", width)
     (shape,) = drawing.shapes
-    (line,) = read_curves([shape]).points / drawing.scale
+    (line,) = curves_of([shape]).points / drawing.scale
     assert np.abs(np.sort(line[[0, 3]], axis=0) - [(30, 40), (170, 150)]).max() < 1
-    assert shape.stroke_width / drawing.scale == pytest.approx(width, abs=0.35)
+    assert shape.stroke.width / drawing.scale == pytest.approx(width, abs=0.35)
 
 
 @pytest.mark.parametrize(
@@ -38,16 +39,16 @@ def test_a_line_keeps_its_ends_and_its_width(width):
 )
 def test_junctions_and_corners_add_no_stroke_and_no_node(path, count, lines):
     drawing = strokes(path)
-    assert (len(drawing.shapes), len(read_curves(drawing.shapes).points)) == (count, lines)
+    assert (len(drawing.shapes), len(curves_of(drawing.shapes).points)) == (count, lines)
 
 
 def test_a_crossed_circle_is_one_closed_stroke():
     drawing = strokes("M40 100a60 60 0 0 0 120 0a60 60 0 0 0-120 0M15 100h170")
-    assert sorted(shape.path.endswith("z") for shape in drawing.shapes) == [False, True]
+    assert sorted(shape.geometry.verbs[-1] == CLOSE for shape in drawing.shapes) == [False, True]
 
 
 def test_square_ends_do_not_fork():
-    assert len(read_curves(strokes("M30 60L170 110", 10, "butt").shapes).points) == 1
+    assert len(curves_of(strokes("M30 60L170 110", 10, "butt").shapes).points) == 1
 
 
 def test_an_area_is_outlined():
@@ -69,10 +70,10 @@ def test_a_ragged_edge_grows_no_whiskers():
     picture = drawn('<path d="M30 60q70-50 140 80" fill="none" stroke="black" stroke-width="12"/>')
     picture[..., :3] = 255 * (picture[..., :1] > np.random.default_rng(0).integers(0, 255, (200, 200, 1)))
     (shape,) = traced(picture, preset="centerline").shapes
-    assert np.abs(read_curves([shape]).bounds[0, [0, 2]] / 10 - (26.5, 173)).max() < 2
+    assert np.abs(bounds_of([shape])[0, [0, 2]] / 10 - (26.5, 173)).max() < 2
 
 
 def test_a_thick_ring_is_round_all_the_way():
     drawing = strokes("M80 100a20 20 0 0 0 40 0a20 20 0 0 0-40 0z", 11)
-    nodes = read_curves(drawing.shapes).points[:, 0] / drawing.scale
+    nodes = curves_of(drawing.shapes).points[:, 0] / drawing.scale
     assert len(nodes) <= 5 and np.abs(np.hypot(*(nodes - 100).T) - 20).max() < 0.5

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from inkreel.actors.lib.drawing.paths import CLOSE
 from inkreel.schemas import limits
 from tests.vectors import compressed, drawn, paints, shown, traced
 
@@ -10,8 +11,8 @@ BADGE = '<circle cx="90" cy="100" r="70" fill="#d02020"/><rect x="80" y="70" wid
 
 def test_shapes_are_closed_and_grouped_by_colour_and_cover_each_place_once():
     drawing = traced(drawn(BADGE), preset="cut")
-    assert {shape.group for shape in drawing.shapes} == {"color-ffffff", "color-d02020", "color-2040c0"}
-    assert all(shape.path.endswith("z") for shape in drawing.shapes)
+    assert {shape.groups[0].name for shape in drawing.shapes} == {"color-ffffff", "color-d02020", "color-2040c0"}
+    assert all(shape.geometry.verbs[-1] == CLOSE for shape in drawing.shapes)
     cover = sum(shown(replace(drawing, shapes=(shape,)), 2)[..., 3] / 255 for shape in drawing.shapes)
     assert np.abs(cover - 1).max() < 0.3
 

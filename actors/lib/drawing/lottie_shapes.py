@@ -1,0 +1,174 @@
+"""Shapes as the items of a Lottie shape layer. Lottie lists the top item first, and a style after its geometry."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from inkreel.actors.lib.drawing import affine
+from inkreel.actors.lib.drawing.curves import CLOSES, OPENS, curves_of
+from inkreel.actors.lib.drawing.model import MITER_LIMIT, Ellipse, Linear, Paint, Primitive, Radial, Shape, Stroke
+from inkreel.actors.lib.drawing.paths import ARC, Path
+from inkreel.actors.lib.drawing.polygons import polygons_of
+
+Json = dict[str, object]
+
+NONZERO, CLOCKWISE = 1, 1
+CAPS, JOINS = {"butt": 1, "round": 2, "square": 3}, {"miter": 1, "round": 2}
+_OUTLINE_FLATNESS_PX = 0.02
+_EVEN_SCALES = 1e-3  # the relative difference up to which a transform keeps a stroke's width even
+
+
+class _Path(NamedTuple):
+    """The curves of all of a layer's paths, as Lottie gives them: ends, and controls relative to those."""
+
+    starts: list[Any]
+    ends: list[Any]
+    leaving: list[Any]
+    arriving: list[Any]
+    marks: list[int]
+
+
+def items_of(shapes: Sequence[Shape], scale: int) -> list[Json]:
+    """In grid units, of which a pixel has `scale`."""
+    curves = curves_of(shapes)
+    points = curves.points
+    columns = points[:, 0], points[:, 3], points[:, 1] - points[:, 0], points[:, 2] - points[:, 3]
+    # Whole units are too coarse for an arc's controls, and for what a group enlarges.
+    is_fine = any(
+        shape.groups or (isinstance(shape.geometry, Path) and ARC in shape.geometry.verbs) for shape in shapes
+    )
+    rounded = (column.round(2) if is_fine else column.round().astype(np.int64) for column in columns)
+    starts, ends, leaving, arriving = (column.tolist() for column in rounded)
+    path = _Path(starts, ends, leaving, arriving, curves.marks.tolist())
+    spans = pairwise(curves.first.tolist())
+    return _nested([(shape, _item(shape, path, span, scale)) for shape, span in zip(shapes, spans, strict=True)], 0)
+
+
+def transform(origin: Sequence[float] = (0, 0), degrees: float = 0, across: float = 1, down: float = 1) -> Json:
+    """Scales, then turns, then moves to `origin`."""
+    scales = [_short(100 * across), _short(100 * down)]
+    placed = {"p": fixed(list(map(_short, origin))), "s": fixed(scales), "r": fixed(_short(degrees))}
+    return {"a": fixed([0, 0])} | placed | {"o": fixed(100)}
+
+
+def fixed(value: object) -> Json:
+    return {"a": 0, "k": value}
+
+
+def _nested(items: list[tuple[Shape, Json]], depth: int) -> list[Json]:
+    nested: list[Json] = []
+    for groups, run in groupby(items, lambda pair: pair[0].groups[depth : depth + 1]):
+        if groups:
+            inside = _nested(list(run), depth + 1)
+            nested.append(_transformed(inside, affine.placement(groups)) | {"nm": groups[0].name})
+        else:
+            nested += [item for _, item in run]
+    return nested[::-1]
+
+
+def _transformed(items: list[Json], matrix: affine.Matrix) -> Json:
+    """rlottie has no skew, so a transform that needs it becomes two groups, one inside the other."""
+    first, across, down, last = affine.turns_and_scales(matrix)
+    if _short(first):
+        items = [_group(items, (0, 0), first)]
+    return _group(items, tuple(matrix[:2, 2].tolist()), last, across, down)
+
+
+def _group(items: list[Json], origin: tuple[float, ...] = (0, 0), *turn_and_scales: float) -> Json:
+    return {"ty": "gr", "it": [*items, _transform_item(origin, *turn_and_scales)]}
+
+
+@lru_cache(maxsize=16)
+def _transform_item(origin: tuple[float, ...], *turn_and_scales: float) -> Json:
+    """Nearly every group has the same one, which leaves it in place."""
+    return {"ty": "tr"} | transform(origin, *turn_and_scales)
+
+
+def _item(shape: Shape, path: _Path, span: tuple[int, int], scale: int) -> Json:
+    """Lottie's radial gradients are round, so an elliptical one is drawn in a group that squeezes it."""
+    geometry, paint, stroke = shape.geometry, shape.paint, shape.stroke
+    is_squeezed = isinstance(paint, Radial) and paint.is_elliptical
+    if stroke and (is_squeezed or not _keeps_strokes_even(shape)):
+        figures, stroke = list(_stroke_outline(shape, scale)), None
+    elif isinstance(geometry, Path):
+        figures = list(_subpaths(path, *span))
+    else:
+        figures = [_primitive(geometry)]
+    if isinstance(paint, Radial) and paint.ry and is_squeezed:
+        squeeze = affine.frame((paint.cx, paint.cy), paint.degrees, 1, paint.ry / paint.r)
+        style = _style(Radial(0, 0, paint.r, paint.stops), None)
+        return _transformed([_transformed(figures, affine.inverse(squeeze)), style], squeeze)
+    return _group([*figures, _style(paint, stroke)])
+
+
+def _keeps_strokes_even(shape: Shape) -> bool:
+    """Where the groups don't, players disagree about a stroke's width, and get its outline instead."""
+    if not shape.groups:
+        return True
+    _, across, down, _ = affine.turns_and_scales(affine.placement(shape.groups))
+    return math.isclose(across, abs(down), rel_tol=_EVEN_SCALES)
+
+
+def _stroke_outline(shape: Shape, scale: int) -> Iterator[Json]:
+    enlargement = max(1.0, affine.turns_and_scales(affine.placement(shape.groups))[1])
+    polygons = polygons_of([Shape(shape.geometry, 0, shape.stroke)], _OUTLINE_FLATNESS_PX * scale / enlargement)
+    for start, end in pairwise(polygons.starts.tolist()):
+        straight = [[0, 0]] * (end - start)
+        corners = polygons.points[start:end].round(2).tolist()
+        yield {"ty": "sh", "ks": fixed({"c": True, "v": corners, "o": straight, "i": straight})}
+
+
+def _primitive(primitive: Primitive) -> Json:
+    centre = [0, 0] if primitive.degrees else list(map(_short, primitive.centre))
+    item: Json = {"d": CLOCKWISE, "p": fixed(centre)}
+    if isinstance(primitive, Ellipse):
+        item = {"ty": "el", "s": fixed([2 * primitive.rx, 2 * primitive.ry])} | item
+    else:
+        item = {"ty": "rc", "s": fixed([primitive.width, primitive.height]), "r": fixed(primitive.corner_radius)} | item
+    return _group([item], primitive.centre, primitive.degrees) if primitive.degrees else item
+
+
+def _subpaths(path: _Path, first: int, end: int) -> Iterator[Json]:
+    starts, ends, leaving, arriving, marks = path
+    for a, b in pairwise([*(curve for curve in range(first, end) if marks[curve] & OPENS), end]):
+        is_closed = bool(marks[b - 1] & CLOSES)
+        if is_closed and ends[b - 1] == starts[a]:
+            nodes = {"v": starts[a:b], "o": leaving[a:b], "i": [arriving[b - 1], *arriving[a : b - 1]]}
+        else:
+            nodes = {"v": [*starts[a:b], ends[b - 1]], "o": [*leaving[a:b], [0, 0]], "i": [[0, 0], *arriving[a:b]]}
+        yield {"ty": "sh", "ks": fixed({"c": is_closed} | nodes)}
+
+
+def _style(paint: Paint, stroke: Stroke | None) -> Json:
+    is_flat = isinstance(paint, int)
+    if stroke:
+        line = {"w": fixed(stroke.width), "lc": CAPS[stroke.cap], "lj": JOINS[stroke.join], "ml": MITER_LIMIT}
+        return {"ty": "st" if is_flat else "gs"} | line | _paint(paint)
+    return {"ty": "fl" if is_flat else "gf", "r": NONZERO} | _paint(paint)
+
+
+def _paint(paint: Paint) -> Json:
+    if isinstance(paint, int):
+        return {"c": fixed([*_channels(paint), 1]), "o": fixed(round((paint & 255) / 2.55, 1))}
+    ramp = [number for stop in paint.stops for number in (stop.offset, *_channels(stop.color))]
+    if any(stop.color & 255 < 255 for stop in paint.stops):
+        ramp += [number for stop in paint.stops for number in (stop.offset, round((stop.color & 255) / 255, 3))]
+    if isinstance(paint, Linear):
+        place = {"t": 1, "s": fixed([paint.x1, paint.y1]), "e": fixed([paint.x2, paint.y2])}
+    else:
+        place = {"t": 2, "s": fixed([paint.cx, paint.cy]), "e": fixed([paint.cx + paint.r, paint.cy])}
+    return place | {"h": fixed(0), "a": fixed(0), "o": fixed(100), "g": {"p": len(paint.stops), "k": fixed(ramp)}}
+
+
+def _channels(color: int) -> list[float]:
+    """Rounded up, because lottie-web rounds down on the way back to 8 bits."""
+    return [math.ceil((color >> shift & 255) * 1000 / 255) / 1000 for shift in (24, 16, 8)]
+
+
+def _short(number: float) -> float:
+    rounded = round(number, 6)
+    return int(rounded) if rounded % 1 == 0 else rounded

@@ -1,0 +1,148 @@
+"""Shapes as SVG elements. Every SVG writer builds its file from these."""
+
+import string
+from binascii import hexlify
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkreel.actors.lib.drawing import svg_attributes as text
+from inkreel.actors.lib.drawing.model import Gradient, Group, Paint, Primitive, Shape, Stroke
+from inkreel.actors.lib.drawing.path_data import line_lengths, path_lines
+from inkreel.actors.lib.drawing.paths import Path
+from inkreel.actors.lib.drawing.table import ShapeTable
+from inkreel.schemas import limits
+
+_END = b'"/>'  # of any element. What comes before it leaves its last attribute open.
+_ID_CHARACTERS = string.digits + string.ascii_letters
+_PREFIX_LENGTH = 6  # among a thousand files in one page, two share a prefix once in 100,000 pages
+
+
+class Markup:
+    """The elements of one file. It keeps the file's ids, which must not be those of another file in the same page."""
+
+    def __init__(self, scale: int, digest: bytes) -> None:
+        """`digest` is of the file's content. Every gradient's id begins with a few characters made from it."""
+        number, letter = divmod(int.from_bytes(digest), len(string.ascii_letters))
+        self._prefix = string.ascii_letters[letter] + _in_id_characters(number)[1 - _PREFIX_LENGTH :]
+        self._scale, self._serials, self._times_named = scale, count(), Counter[str]()
+        self._ids: dict[tuple[Gradient, text.Turn | None], str] = {}
+        self._undefined: list[str] = []
+        self._most_bytes = limits.MAX_PATH_DATA_BYTES // 2  # for one shape
+
+    def definitions(self) -> bytes:
+        """The gradients that elements have come to use since the last call."""
+        elements, self._undefined = "".join(self._undefined), []
+        if len(self._ids) > limits.MAX_REMEMBERED:
+            self._ids.clear()
+        return f"<defs>{elements}</defs>".encode() if elements else b""
+
+    def elements(self, shapes: Sequence[Shape], may_merge: bool = False) -> bytes:
+        """If it `may_merge`, neighbouring paths that look alike and are in no group share an element."""
+        table = ShapeTable.of(shapes)
+        joins = _joins(table) if may_merge else np.zeros(len(table), bool)
+        lines = path_lines(table.paths, joins)
+        if len(lines) > limits.MAX_PATH_DATA_BYTES:
+            table, joins = self._within_limit(table, may_merge)
+            lines = path_lines(table.paths, joins)
+        between = [*self._element_starts(table, joins), _END]
+        first, groups = 0, tuple[Group, ...]()
+        for run in table.runs:
+            if run.groups != groups:
+                between[first] = _END + self._regrouping(groups, run.groups) + between[first][len(_END) :]
+            first, groups = first + run.count, run.groups
+        between[-1] += self._regrouping(groups, ())
+        between[0] = between[0][len(_END) :]
+        return (lines.replace(b"\n", b"%b") + b"%b") % tuple(between)
+
+    def _within_limit(self, table: ShapeTable, may_merge: bool) -> tuple[ShapeTable, NDArray[np.bool_]]:
+        """A shape may have half the limit, and may join only those that begin in the same stretch of that length."""
+        if (lengths := line_lengths(path_lines(table.paths))).max() > self._most_bytes:
+            pairs = zip(table, lengths.tolist(), strict=True)
+            table = ShapeTable.of([part for shape, length in pairs for part in self._parts(shape, length)])
+            lengths = line_lengths(path_lines(table.paths))
+        stretches = (np.cumsum(lengths) - lengths) // self._most_bytes
+        return table, _joins(table) & (np.diff(stretches, prepend=-1) == 0) & may_merge
+
+    def _parts(self, shape: Shape, length: int) -> list[Shape]:
+        if length <= self._most_bytes or not isinstance(shape.geometry, Path):
+            return [shape]
+        from inkreel.actors.lib.drawing.splitting import halves  # its kernels are compiled on first use
+
+        if (parts := halves(shape, self._scale)) == [shape]:
+            return parts
+        lengths = [len(path_lines(ShapeTable.of([part]).paths)) for part in parts]
+        return [smaller for part, length in zip(parts, lengths, strict=True) for smaller in self._parts(part, length)]
+
+    def _element_starts(self, table: ShapeTable, joins: NDArray[np.bool_]) -> list[bytes]:
+        """For each shape, the end of an element and the start of its own. Nothing if it joins the one before."""
+        starts = _opaque_fills(table.colors)
+        starts[joins] = b""
+        runs = table.for_each_shape(range(len(table.runs)), int)
+        is_stroked = np.array([run.stroke is not None for run in table.runs], bool)[runs]
+        is_special = is_stroked | (table.colors & 255 != 255) | text.is_short(table.colors) | (table.paths.lengths == 0)
+        between: list[bytes] = starts.tolist()
+        for index in np.flatnonzero(is_special & ~joins).tolist():
+            start = self._start(table.paint(index), table.runs[runs[index]].stroke, table.primitives.get(index))
+            between[index] = _END + start.encode()
+        return between
+
+    def _start(self, paint: Paint, stroke: Stroke | None, primitive: Primitive | None) -> str:
+        role = "stroke" if stroke else "fill"
+        if isinstance(paint, int):
+            style = text.color_attributes(role, role, paint)
+        else:
+            style = f'{role}="url(#{self._gradient_id(paint, text.turn_of(primitive))})"'
+        if stroke:
+            style += text.stroke_attributes(stroke)
+        tag, geometry = text.primitive_element(primitive) if primitive else ("path", 'd=""')
+        return f"<{tag} {style} {geometry[:-1]}"
+
+    def _gradient_id(self, gradient: Gradient, turn: text.Turn | None) -> str:
+        if (name := self._ids.get((gradient, turn))) is None:
+            self._ids[gradient, turn] = name = self._prefix + _in_id_characters(next(self._serials))
+            self._undefined.append(text.gradient_element(gradient, name, turn))
+        return name
+
+    def _regrouping(self, before: tuple[Group, ...], after: tuple[Group, ...]) -> bytes:
+        """The tags between a shape in some groups and a shape in others."""
+        shared = 0
+        while shared < min(len(before), len(after)) and before[shared] == after[shared]:
+            shared += 1
+        return ("</g>" * (len(before) - shared) + "".join(map(self._group_tag, after[shared:]))).encode()
+
+    def _group_tag(self, group: Group) -> str:
+        """Editors show a group's id as its name, so it has no prefix. Nothing refers to it."""
+        self._times_named[group.name] += 1
+        times = self._times_named[group.name]
+        label = group.name if times == 1 else f"{group.name}.{times}"
+        return f'<g id="{label}"{text.transform_attribute(group.transform) if group.transform else ""}>'
+
+
+def _joins(table: ShapeTable) -> NDArray[np.bool_]:
+    """Which shapes may go into the element of the one before."""
+    paints = table.colors.astype(np.int64)
+    numbers = {gradient: number for number, gradient in enumerate(dict.fromkeys(table.gradients.values()), 1)}
+    paints[list(table.gradients)] = [numbers[gradient] << 32 for gradient in table.gradients.values()]
+    runs = table.for_each_shape(range(len(table.runs)), int)
+    is_loose = np.array([not run.groups for run in table.runs], bool)[runs] & (table.paths.lengths > 0)
+    joins = np.zeros(len(table), bool)
+    joins[1:] = is_loose[1:] & is_loose[:-1] & (paints[1:] == paints[:-1]) & (runs[1:] == runs[:-1])
+    return joins
+
+
+def _opaque_fills(colors: NDArray[np.uint32]) -> NDArray[np.bytes_]:
+    """Nearly all of a photograph: one such element's start, repeated with each colour's six digits."""
+    sample = _END + b'<path fill="#123456" d="'
+    starts = np.full(len(colors), sample)
+    digits = np.frombuffer(hexlify(colors.astype(">u4").tobytes()), "S8")
+    starts.getfield("S6", sample.index(b"123456"))[:] = digits
+    return starts
+
+
+def _in_id_characters(number: int) -> str:
+    higher, last = divmod(number, len(_ID_CHARACTERS))
+    return (_in_id_characters(higher) if higher else "") + _ID_CHARACTERS[last]
