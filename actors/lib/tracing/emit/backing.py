@@ -10,13 +10,14 @@ from inkreel.actors.lib.jit.compiled import Array, Check, u32
 from inkreel.actors.lib.tracing.emit.painted import painted
 from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.outline.outlines import outline
+from inkreel.actors.lib.tracing.outline.tolerances import Tolerance
 from inkreel.actors.lib.tracing.segment.segmentation import segmentation_of_labels
 from inkreel.actors.lib.tracing.segment.stacking import Stack, arrange
 from inkreel.actors.lib.tracing.tones import ALPHA_WEIGHT, colors_of, tones_of
 
 _TILE_PX = 48
 _BACKING_INSET_PX, _BACKING_TILE_PX = 2, 32
-_BACKING_TOLERANCE = (1.0, 0.7, 0.7, 0.0, 0.0)
+_BACKING_TOLERANCE = Tolerance(1.0, 0.7, 0.7, 0.0, 0.0)
 
 
 def underpainting(regions: Stack, scale: int) -> ShapeTable:

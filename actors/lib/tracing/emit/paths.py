@@ -6,7 +6,8 @@ from inkreel.actors.lib.drawing import paths as verbs
 from inkreel.actors.lib.drawing.paths import Paths
 from inkreel.actors.lib.jit.compiled import Array, inlined, kernel, u64
 from inkreel.actors.lib.jit.instructions import prefetch
-from inkreel.actors.lib.tracing.outline.points import CUBIC, KIND, LINE, X1, X2, X
+from inkreel.actors.lib.tracing.outline.pieces import CUBIC, KIND, LINE, X1, X2
+from inkreel.actors.lib.tracing.outline.points import X
 
 Place = tuple[int, int]
 Used = tuple[int, int]  # verbs and points

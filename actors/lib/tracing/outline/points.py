@@ -1,87 +1,53 @@
-"""Points along an outline, and the pieces of path that are fitted to them. Both are rows of float64 tables."""
-
-import math
+"""The points along an outline that pieces are fitted to, as rows of a float64 table."""
 
 from inkreel.actors.lib.jit.compiled import Array, inlined, u64
+from inkreel.actors.lib.tracing.outline.vectors import Point
 
-Point = tuple[float, float]
+X, Y = 0, 1
+WEIGHT = 2  # one over the distance in pixels by which the path may miss the point
+ROLE, FLAGS = 3, 4
+LEAN = 5  # how many pixels further out a level line through the point would render most like the soft edge there
+POINT_COLUMNS = 6
 
-# Columns of a point. WEIGHT is one over the distance by which the path may miss it; MARK is for `edges`.
-# LEAN is how much further out a level line through it would render most like a soft edge.
-X, Y, WEIGHT, ROLE, MARK, LEAN = 0, 1, 2, 3, 4, 5
-# A HIDDEN point lies beneath a region that is painted later. A FIXED one is a corner that may not be moved.
+# Roles. A HIDDEN point lies beneath a region that is painted later. A FIXED one is a corner that may not be moved.
 EDGE, HIDDEN, CORNER, FIXED = 0.0, 1.0, 2.0, 3.0
 
-# Columns of a piece, after the X and Y of its end. LAST is the index of the point there.
-KIND, LAST, X1, Y1, X2, Y2 = 2, 3, 4, 5, 6, 7
-MOVE, QUADRATIC, CUBIC, LINE, HIDDEN_LINE = 0.0, 1.0, 2.0, 3.0, 4.0
+# Bits of the flags.
+HEADING_BITS = 3  # the heading of the side that the point came from
+DENSE = 4  # its edge has a point on every side
+UNMIXED = 8  # the pixels on its two sides show no anti-aliasing
+ON_GRID = 16  # it lies on the side of a pixel
+THIN = 32  # the region, or its neighbour, is under a pixel thick there
 
 
 @inlined
 def at(table: Array, row: int) -> Point:
+    """The place of a point, or the end of a piece."""
     return table[u64(row), X], table[u64(row), Y]
 
 
 @inlined
+def flags_of(points: Array, row: int) -> int:
+    return int(points[u64(row), FLAGS])
+
+
+@inlined
 def put_point(points: Array, row: int, place: Point, weight: float, role: float) -> None:
+    """Writes all of a point but its flags."""
     i = u64(row)
     points[i, X], points[i, Y], points[i, WEIGHT], points[i, ROLE] = place[0], place[1], weight, role
     points[i, LEAN] = 0.0
 
 
 @inlined
-def copy_point(source: Array, row: int, target: Array, target_row: int) -> None:
-    for column in range(LEAN + 1):
-        target[u64(target_row), column] = source[u64(row), column]
-
-
-@inlined
-def copy_piece(source: Array, row: int, target: Array, target_row: int) -> None:
-    for column in range(Y2 + 1):
-        target[u64(target_row), column] = source[u64(row), column]
+def copy_point(points: Array, source: int, target: int) -> None:
+    for column in range(POINT_COLUMNS):
+        points[u64(target), column] = points[u64(source), column]
 
 
 @inlined
 def around(index: int, count: int, closed: bool) -> int:
-    """An index at most `count` outside a row of points, brought back by going round or by stopping at the end."""
+    """Brings back an index that is at most `count` outside a row, by going round, or by stopping at the end."""
     if closed:
         return index + count if index < 0 else index - count if index >= count else index
     return min(max(index, 0), count - 1)
-
-
-@inlined
-def between(a: Point, b: Point) -> Point:
-    return b[0] - a[0], b[1] - a[1]
-
-
-@inlined
-def moved(place: Point, way: Point, times: float) -> Point:
-    return place[0] + way[0] * times, place[1] + way[1] * times
-
-
-@inlined
-def inner(a: Point, b: Point) -> float:
-    return a[0] * b[0] + a[1] * b[1]
-
-
-@inlined
-def cross(a: Point, b: Point) -> float:
-    """Positive when `b` turns right from `a`."""
-    return a[0] * b[1] - a[1] * b[0]
-
-
-@inlined
-def norm(way: Point) -> float:
-    return math.sqrt(inner(way, way))
-
-
-@inlined
-def unit(way: Point) -> Point:
-    scale = 1 / (norm(way) + 1e-12)
-    return way[0] * scale, way[1] * scale
-
-
-@inlined
-def meeting(a: Point, way_a: Point, b: Point, way_b: Point) -> Point:
-    """Where two lines that are not parallel cross."""
-    return moved(a, way_a, cross(between(a, b), way_b) / cross(way_a, way_b))

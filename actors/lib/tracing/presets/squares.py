@@ -3,9 +3,10 @@
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, i64, kernel
-from inkreel.actors.lib.tracing.outline.loops import HEADING, middle_of, walk, way_of
-from inkreel.actors.lib.tracing.outline.outlines import Outlines
-from inkreel.actors.lib.tracing.outline.points import KIND, LINE, X, Y, moved
+from inkreel.actors.lib.tracing.outline.loops import HEADING, direction_of, middle_of, walk
+from inkreel.actors.lib.tracing.outline.pieces import KIND, LINE, Outlines
+from inkreel.actors.lib.tracing.outline.points import X, Y
+from inkreel.actors.lib.tracing.outline.vectors import moved
 from inkreel.actors.lib.tracing.segment.stacking import Stack
 
 
@@ -32,7 +33,7 @@ def _draw(
             count, first = walk(labels, stride, x, y, seen, sides)[0], used
             for i in range(count):
                 if sides[i, HEADING] != sides[(i + 1) % count, HEADING]:
-                    pieces[used, X], pieces[used, Y] = moved(middle_of(sides, i), way_of(sides[i, HEADING]), 0.5)
+                    pieces[used, X], pieces[used, Y] = moved(middle_of(sides, i), direction_of(sides[i, HEADING]), 0.5)
                     pieces[used, KIND], used = LINE, used + 1
             pieces[used, X], pieces[used, Y], pieces[used, KIND] = pieces[first, X], pieces[first, Y], LINE
             loops[found, 0], loops[found, 1], loops[found, 2] = owners[run], first, used + 1

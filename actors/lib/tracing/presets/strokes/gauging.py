@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
-from inkreel.actors.lib.tracing.outline.points import Point, X, Y, at, between, moved, unit
+from inkreel.actors.lib.tracing.outline.points import X, Y, at
+from inkreel.actors.lib.tracing.outline.vectors import Point, between, moved, unit
 from inkreel.actors.lib.tracing.presets.strokes.skeleton import Chains
 
 RADIUS = 2  # column of a sample, after its X and Y

@@ -14,6 +14,7 @@ from inkreel.actors.lib.tracing.segment.runs import runs_of_labels
 from inkreel.actors.lib.tracing.segment.segmentation import segmentation_of_labels
 from inkreel.actors.lib.tracing.segment.stacking import arrange
 from inkreel.actors.lib.tracing.tones import premultiplied
+from inkreel.actors.lib.tracing.tuning import PHOTO
 from tests.vectors import drawn, shown, traced
 
 SIZE = 400, 300
@@ -82,8 +83,7 @@ def test_every_painted_region_is_outlined_once_by_one_way_or_the_other(labels, h
     pixels = premultiplied(colors[labels].astype(">u4")[..., None].view(np.uint8))
     regions = arrange(segmentation_of_labels(labels, colors))
     closely, sketched = (
-        outline(pixels, regions, (20.0, 0.3, 1.2, 150.0, 0.0), True, lambda: None, miss)
-        for miss in (None, (20.0, 1.3, True))
+        outline(pixels, regions, PHOTO.tolerance, True, lambda: None, miss) for miss in (None, PHOTO.sketch)
     )
     assert sketched.loops[:, 0].tolist() == closely.loops[:, 0].tolist()
     assert len(paths_on_grid(*sketched, 4)) == np.count_nonzero(regions.colors)
