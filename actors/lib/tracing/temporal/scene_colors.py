@@ -7,7 +7,7 @@ from inkreel.actors.lib.tracing.look import Look
 from inkreel.actors.lib.tracing.paint.palette import choose_colors, most_used, nearest, nearest_colors, parse_colors
 from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.subject import Subject
-from inkreel.actors.lib.tracing.tones import tones_of
+from inkreel.actors.lib.tracing.tones import premultiplied, tones_of
 from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
 
@@ -33,7 +33,7 @@ class SceneColors:
         if self._count and self._settings.preset in ("lineart", "centerline"):
             from inkreel.actors.lib.tracing.presets.ink.pens import kept_pens  # loads SciPy
 
-            frame = Subject(pixels, self._settings, Scene(look), clip=True, check=lambda: None)
+            frame = Subject(pixels, premultiplied(pixels), self._settings, Scene(look), clip=True, check=lambda: None)
             self._colors = kept_pens(frame, self._colors)
         elif self._count:
             self._review(pixels, cut)
