@@ -5,7 +5,10 @@ keeps whatever was touched since the oldest running task began. It checks and de
 writers share.
 """
 
+import io
 import os
+import stat
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -97,13 +100,21 @@ class Store:
         return digest
 
     def ingest(self, source: BinaryIO, check: Callable[[], None] = lambda: None) -> str:
-        hasher = blake3()
+        """Refuses a file that changes meanwhile: the copy would be part old and part new."""
+        hasher, before = blake3(), _status_of(source)
+        start = source.tell() if before else 0
         with scratch_file(self._workspace.temporary) as (scratch, file):
             while chunk := source.read(limits.SYNC_CHUNK_BYTES):
                 check()
                 hasher.update(chunk)
                 file.write(chunk)
                 sync(file)
+            if before and _has_changed(source, before, start, hasher.hexdigest(), check):
+                raise InkreelError(
+                    "input_changed",
+                    "The file changed while it was being read.",
+                    "Wait until it has been saved or downloaded, and try again.",
+                )
             return self._admit(scratch, hasher.hexdigest())
 
     @contextmanager
@@ -154,6 +165,30 @@ class Store:
     def remember(self, key: str, digest: str) -> None:
         with suppress(FileExistsError):
             (self._workspace.memos / key).symlink_to(Path("..", self._workspace.store.name, digest))
+
+
+def _status_of(source: BinaryIO) -> os.stat_result | None:
+    """None unless it reads straight from a file on disk."""
+    if not isinstance(getattr(source, "raw", source), io.FileIO):
+        return None
+    source.flush()
+    status = os.fstat(source.fileno())
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+def _has_changed(source: BinaryIO, before: os.stat_result, start: int, digest: str, check: Callable[[], None]) -> bool:
+    after = os.fstat(source.fileno())
+    if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+        return True
+    if time.time() - after.st_mtime > limits.FRESH_INPUT_S:
+        return False
+    # File clocks are coarse, and a long write is stamped as it begins. So a fresh file is read again.
+    hasher = blake3()
+    while chunk := os.pread(source.fileno(), limits.MIB, start):
+        check()
+        hasher.update(chunk)
+        start += len(chunk)
+    return hasher.hexdigest() != digest
 
 
 def _unreadable(digest: str, state: str) -> InkreelError:

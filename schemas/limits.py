@@ -64,6 +64,7 @@ MAX_LISTED_REFUSALS = 32
 MAX_PIXELS = 200_000_000
 MAX_TIFF_PICTURES = 10_000  # pages and their thumbnails
 MAX_FRAMES = 1_000_000
+FRESH_INPUT_S = 5  # an input that was saved more recently may still be changing, with nothing to show for it
 MAX_PLAYS = 65_535  # as many as every output format can state
 MAX_PATCHES = 8  # over one frame's backdrop
 
