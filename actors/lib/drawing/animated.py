@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from inkreel.actors.lib.drawing import svg
 from inkreel.actors.lib.drawing.clip import Clip
@@ -27,6 +28,7 @@ def animated_svg(clip: Clip, width: str | None = None) -> Iterator[bytes]:
     yield svg.CLOSING_TAG
 
 
+@lru_cache(maxsize=1024)
 def _animation(changes: tuple[Fraction, ...], duration: Fraction, plays: int) -> str:
     """Every layer runs on the same loop and rounds its times alike, so one appears just as another vanishes."""
     steps = {Fraction(0): "none"} | {t: "none" if index % 2 else "inline" for index, t in enumerate(changes)}

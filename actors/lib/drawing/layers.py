@@ -98,6 +98,8 @@ def _joined(shapes: list[Shape], boxes: Any, check: Callable[[], object]) -> lis
 
     Primitives and the shapes of a group stay as they are, and each group is kept together as far as the order allows.
     """
+    if len({shape.paint for shape in shapes}) == len(shapes) and not any(shape.groups for shape in shapes):
+        return shapes
     looks = [
         _Look(shape.paint, shape.stroke) if not shape.groups and isinstance(shape.geometry, Path) else shape.groups[:1]
         for shape in shapes

@@ -3,7 +3,7 @@
 import string
 from binascii import hexlify
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -17,6 +17,7 @@ from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.schemas import limits
 
 _END = b'"/>'  # of any element. What comes before it leaves its last attribute open.
+_PADDING = b" " * 8192
 _ID_CHARACTERS = string.digits + string.ascii_letters
 _PREFIX_LENGTH = 6  # among a thousand files in one page, two share a prefix once in 100,000 pages
 
@@ -31,6 +32,7 @@ class Markup:
         self._scale, self._serials, self._times_named = scale, count(), Counter[str]()
         self._ids: dict[tuple[Gradient, text.Turn | None], str] = {}
         self._undefined: list[str] = []
+        self._unpadded_bytes = 0  # of long elements
         self._most_bytes = limits.MAX_PATH_DATA_BYTES // 2  # for one shape
 
     def definitions(self) -> bytes:
@@ -54,9 +56,27 @@ class Markup:
             if run.groups != groups:
                 between[first] = _END + self._regrouping(groups, run.groups) + between[first][len(_END) :]
             first, groups = first + run.count, run.groups
+        for index in self._in_need_of_padding(lines, joins):
+            between[index] = _END + _PADDING + between[index][len(_END) :]
         between[-1] += self._regrouping(groups, ())
         between[0] = between[0][len(_END) :]
         return (lines.replace(b"\n", b"%b") + b"%b") % tuple(between)
+
+    def _in_need_of_padding(self, lines: bytes, joins: NDArray[np.bool_]) -> Iterator[int]:
+        """The shapes before which libxml2 must get a chance to empty its buffer, or give up when that holds 10 MB.
+
+        It empties it only where a 4 kB block of input ends between elements. Among short ones that soon happens.
+        """
+        if len(lines) <= len(_PADDING):
+            return
+        firsts = np.flatnonzero(~joins)
+        lengths = np.add.reduceat(line_lengths(lines), firsts)
+        is_long = lengths > len(_PADDING)
+        for index, length in zip(firsts[is_long].tolist(), lengths[is_long].tolist(), strict=True):
+            self._unpadded_bytes += length
+            if self._unpadded_bytes > limits.MAX_PATH_DATA_BYTES:
+                self._unpadded_bytes = length
+                yield index
 
     def _within_limit(self, table: ShapeTable, may_merge: bool) -> tuple[ShapeTable, NDArray[np.bool_]]:
         """A shape may have half the limit, and may join only those that begin in the same stretch of that length."""
