@@ -35,7 +35,7 @@ Track = tuple[Keyframe, ...]
 
 
 class Pose(Struct, frozen=True, array_like=True, gc=False):
-    """Scales, skews and turns about the anchor, in that order, and then shifts by x and y. An empty one does nothing."""
+    """Scales, skews and turns about the anchor, in that order, and then shifts by x and y."""
 
     anchor: tuple[Factor, Factor] = (0.0, 0.0)
     x: Track = ()

@@ -1,5 +1,7 @@
 """The stretch of a stroked path between two shares of its length."""
 
+from itertools import pairwise
+
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
@@ -48,5 +50,5 @@ def _blossom(controls: Points, *parameters: float | Points) -> Points:
     """De Casteljau's construction, with a parameter of its own for each round."""
     points = list(controls)
     for u in parameters:
-        points = [a + (b - a) * u for a, b in zip(points, points[1:], strict=False)]
+        points = [a + (b - a) * u for a, b in pairwise(points)]
     return np.asarray(points[0])
