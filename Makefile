@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Start-up is several times slower without bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install install-dev test lint gate fixtures goldens browsers
+.PHONY: demo install install-dev test lint gate fixtures goldens browsers conformance
 
 demo: .venv/installed
 	$(BIN)/python docs/examples/demo_inputs.py demo
@@ -28,6 +28,9 @@ goldens: .venv/installed-dev
 
 browsers: .venv/installed-dev
 	$(BIN)/pytest -q tests/actors/bridge/browsers.py
+
+conformance: .venv/installed-dev
+	CONFORMANCE=full $(BIN)/pytest -q tests/conformance
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

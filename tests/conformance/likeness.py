@@ -1,0 +1,39 @@
+"""How far a picture is from the one expected. Readers smooth edges differently, and that alone is no fault."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import maximum_filter, minimum_filter
+
+
+class Tolerance(NamedTuple):
+    levels: int  # by which a pixel may lie outside the range of the other picture's pixels around it
+    share: float  # of the pixels that may lie further out
+    mean: float  # in levels, of how far all pixels lie outside. It tells a colour that is a little off.
+
+    def allows(self, errors):
+        return (errors > self.levels).mean() <= self.share and errors.mean() <= self.mean
+
+
+def errors(shown, expected):
+    """In levels, over white and over black, so that alpha counts and the colour beneath a clear pixel does not."""
+    a, b = _over_white_and_black(shown), _over_white_and_black(expected)
+    return np.maximum(_outside(a, b), _outside(b, a)).max(axis=2).clip(0)
+
+
+def over_white(pixels):
+    return np.dstack([_over_white_and_black(pixels)[..., :3], np.full(pixels.shape[:2], 255)]).astype(np.uint8)
+
+
+def on_or_off(pixels):
+    return np.dstack([pixels[..., :3], np.where(pixels[..., 3] < 128, 0, 255)]).astype(np.uint8)
+
+
+def _over_white_and_black(pixels):
+    alpha = pixels[..., 3:].astype(np.int32)
+    over_black = (pixels[..., :3] * alpha + 127) // 255
+    return np.dstack([over_black + 255 - alpha, over_black]).astype(np.int16)
+
+
+def _outside(a, b):
+    return np.maximum(minimum_filter(b, (3, 3, 1)) - a, a - maximum_filter(b, (3, 3, 1)))

@@ -1,0 +1,217 @@
+"""Programs that others wrote, as functions from an output to its pictures.
+
+Each takes a `Viewing` and yields straight RGBA for each of its frames, or None for one that it cannot be asked for.
+"""
+
+import base64
+import json
+import math
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+from bisect import bisect_right
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+import thorvg_python as thorvg
+from rlottie_python import LottieAnimation
+
+from tests.drawings import decoded
+
+_CAPTURED = {"capture_output": True, "check": True}
+_THORVG = thorvg.Engine(threads=0)
+_FILL_THE_PAGE = "body { margin: 0 } nav { display: none } svg, #stage { position: fixed; width: 100%; height: 100% }"
+_SEEK_SVG = "t => { const svg = document.querySelector('svg'); svg.pauseAnimations(); svg.setCurrentTime(t) }"
+_AS_PNG = """const asPng = (source, width, height) => {
+    const canvas = Object.assign(document.createElement('canvas'), {width, height});
+    canvas.getContext('2d').drawImage(source, 0, 0);
+    return canvas.toDataURL().split(',')[1];
+};"""
+
+
+class Frame(NamedTuple):
+    number: int
+    start: Fraction
+    end: Fraction
+
+    @property
+    def middle(self):
+        return float(self.start + self.end) / 2
+
+
+class Viewing(NamedTuple):
+    output: Path
+    frames: list[Frame]
+    size: tuple[int, int]
+    open_page: Callable  # gives a blank Chromium page of that size
+
+
+def librsvg(viewing):
+    """It has no animation, so it shows the first frame."""
+    return (None if frame.number else through_librsvg(viewing.output.read_bytes()) for frame in viewing.frames)
+
+
+def librsvg_frames(viewing):
+    return map(through_librsvg, _listed_files(viewing))
+
+
+def through_librsvg(svg, *options):
+    return decoded(subprocess.run([program("rsvg-convert"), *options], input=svg, **_CAPTURED).stdout)
+
+
+def chromium_frames(viewing):
+    page = viewing.open_page()
+    for svg in _listed_files(viewing):
+        _show(page, svg.decode())
+        yield _screenshot(page)
+
+
+def chromium_svg(viewing):
+    _show(page := viewing.open_page(), viewing.output.read_text())
+    for frame in viewing.frames:
+        page.evaluate(_SEEK_SVG, frame.middle)
+        yield _screenshot(page)
+
+
+def chromium_draw_on(viewing):
+    """At the last moment of the replay, when every shape has had its turn and the still is not yet back."""
+    _show(page := viewing.open_page(), viewing.output.read_text())
+    page.evaluate(_SEEK_SVG, 3.9999)
+    yield _screenshot(page)
+
+
+def chromium_player(viewing):
+    page = viewing.open_page()
+    page.emulate_media(reduced_motion="reduce")  # so that it starts paused
+    page.goto(viewing.output.as_uri())
+    page.add_style_tag(content=_FILL_THE_PAGE)
+    for frame in viewing.frames:
+        page.evaluate("t => { seek.value = t; seek.dispatchEvent(new Event('input')) }", frame.middle)
+        yield _screenshot(page)
+
+
+def chromium_video(viewing):
+    script = """async ([data, times]) => {
+        const video = document.createElement('video'), pictures = [];
+        const after = act => new Promise((done, fail) => {
+            video.requestVideoFrameCallback(done);
+            video.onerror = fail;
+            act();
+        });
+        await after(() => video.src = URL.createObjectURL(new Blob([Uint8Array.fromBase64(data)])));
+        for (const t of times) {
+            if (t) await after(() => video.currentTime = t);
+            pictures.push(asPng(video, video.videoWidth, video.videoHeight));
+        }
+        return pictures;
+    }"""
+    return _decoded_in_page(viewing, script, [frame.middle * bool(frame.number) for frame in viewing.frames])
+
+
+def chromium_gif(viewing):
+    script = """async ([data, times]) => {
+        const decoder = new ImageDecoder({data: Uint8Array.fromBase64(data), type: 'image/gif'}), pictures = [];
+        await Promise.all([decoder.tracks.ready, decoder.completed]);
+        for (let frameIndex = 0, count = decoder.tracks.selectedTrack.frameCount; frameIndex < count; frameIndex++) {
+            const {image} = await decoder.decode({frameIndex});
+            const end = count > 1 ? (image.timestamp + image.duration) / 1e6 : Infinity;
+            while (times[pictures.length] < end) pictures.push(asPng(image, image.displayWidth, image.displayHeight));
+            image.close();
+        }
+        return pictures;
+    }"""
+    return _decoded_in_page(viewing, script, [frame.middle for frame in viewing.frames])
+
+
+def lottie_web(viewing):
+    if "LOTTIE_WEB" not in os.environ:
+        pytest.skip("LOTTIE_WEB does not name lottie-web's lottie.min.js")
+    _show(page := viewing.open_page(), '<div id="stage"></div>')
+    page.add_script_tag(path=os.environ["LOTTIE_WEB"])
+    load = "lottie.loadAnimation({container: stage, autoplay: false, animationData: JSON.parse(text)})"
+    page.evaluate(f"text => void (window.reel = {load})", viewing.output.read_text())
+    for frame in viewing.frames:
+        page.evaluate("t => reel.goToAndStop(1000 * t)", frame.middle)
+        yield _screenshot(page)
+
+
+def thorvg_lottie(viewing):
+    return through_thorvg(viewing.output, _whole_ticks(viewing), viewing.size)
+
+
+def through_thorvg(lottie, ticks, size):
+    canvas, animation = thorvg.SwCanvas(_THORVG), thorvg.LottieAnimation(_THORVG)
+    canvas.set_target(*size, cs=thorvg.Colorspace.ABGR8888S)
+    picture = animation.get_picture()
+    assert picture.load(str(lottie)) == thorvg.Result.SUCCESS
+    picture.set_size(*size)
+    canvas.add(picture)
+    for tick in ticks:
+        animation.set_frame(tick or 0)
+        canvas.update(), canvas.draw(True), canvas.sync()
+        yield None if tick is None else np.array(canvas.get_pillow())
+    canvas.destroy()
+
+
+def rlottie(viewing):
+    with LottieAnimation.from_file(str(viewing.output)) as animation:
+        for tick in _whole_ticks(viewing):
+            if tick is None:
+                yield None
+                continue
+            premultiplied = np.array(animation.render_pillow_frame(tick))
+            alpha = premultiplied[..., 3:]
+            yield np.dstack([(premultiplied[..., :3] * 255.0 / alpha.clip(1)).clip(0, 255), alpha]).astype(np.uint8)
+
+
+def ffmpeg(viewing):
+    decoder = ["-c:v", "libvpx-vp9"] if viewing.output.suffix == ".webm" else []  # FFmpeg's own drops alpha
+    command = [program("ffmpeg"), *decoder, "-i", viewing.output, "-an", "-vf", "showinfo", "-fps_mode", "passthrough"]
+    exact = ["-sws_flags", "accurate_rnd+full_chroma_int", "-pix_fmt", "rgba", "-f", "rawvideo", "-"]
+    done = subprocess.run([*command, *exact], **_CAPTURED)
+    listed = re.findall(rb"pts_time:(\S+).* s:(\d+)x(\d+)", done.stderr)
+    pictures = np.frombuffer(done.stdout, np.uint8).reshape(len(listed), int(listed[0][2]), int(listed[0][1]), 4)
+    starts = [float(start) - float(listed[0][0]) for start, *_ in listed]
+    return (pictures[bisect_right(starts, frame.middle) - 1] for frame in viewing.frames)
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def _listed_files(viewing):
+    """The SVG files that the manifest of a folder or a bundle gives for the frames."""
+    folder = viewing.output if viewing.output.is_dir() else zipfile.Path(viewing.output)
+    listed = json.loads((folder / "manifest.json").read_text())["frames"]
+    starts = [each["t"] - 1e-6 for each in listed]
+    return ((folder / listed[bisect_right(starts, frame.middle) - 1]["file"]).read_bytes() for frame in viewing.frames)
+
+
+def _whole_ticks(viewing):
+    """The first Lottie frame of each of ours, where one layer gives way to the next."""
+    with viewing.output.open() as file:
+        rate = float(re.search(r'"fr":([\d.]+)', file.read(200))[1])
+    ticks = [math.ceil(frame.start * rate - 1e-6) for frame in viewing.frames]
+    pairs = zip(ticks, viewing.frames, strict=True)
+    return [tick if not tick or tick < frame.end * rate - 1e-6 else None for tick, frame in pairs]
+
+
+def _show(page, markup):
+    page.set_content(f"<style>{_FILL_THE_PAGE}</style>{markup}")
+
+
+def _screenshot(page):
+    return decoded(page.screenshot(omit_background=True))
+
+
+def _decoded_in_page(viewing, script, times):
+    page = viewing.open_page()
+    data = base64.b64encode(viewing.output.read_bytes()).decode()
+    pictures = page.evaluate(f"given => {{ {_AS_PNG} return ({script})(given) }}", [data, times])
+    return (decoded(base64.b64decode(png)) for png in pictures)

@@ -1,0 +1,41 @@
+"""Which reader judges which format. A new format joins the suite with a row."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tests.conformance import readers
+from tests.conformance.likeness import Tolerance, on_or_off, over_white
+
+VECTOR = Tolerance(levels=40, share=0.0002, mean=0.6)
+VIDEO = Tolerance(levels=64, share=0.004, mean=6)  # colour is stored at half the resolution, and with loss
+PALETTE = Tolerance(levels=64, share=0.002, mean=2)
+
+
+class Row(NamedTuple):
+    format: str
+    reader: Callable
+    tolerance: Tolerance
+    as_it_can_hold: Callable = lambda pixels: pixels  # what becomes of transparency
+    draw_on: bool = False
+
+    def __str__(self):
+        return f"{self.format}-{self.reader.__name__}"
+
+
+ROWS = [
+    Row("frames", readers.chromium_frames, VECTOR),
+    Row("bundle", readers.librsvg_frames, VECTOR),
+    Row("svg", readers.chromium_svg, VECTOR),
+    Row("svg", readers.librsvg, VECTOR),
+    Row("svg", readers.chromium_draw_on, VECTOR, draw_on=True),
+    Row("html", readers.chromium_player, VECTOR),
+    Row("lottie", readers.lottie_web, VECTOR),
+    Row("lottie", readers.thorvg_lottie, VECTOR),
+    Row("lottie", readers.rlottie, VECTOR._replace(mean=2)),  # it rounds gradients down by a level or two
+    Row("mp4", readers.ffmpeg, VIDEO, over_white),
+    Row("mp4", readers.chromium_video, VIDEO, over_white),
+    Row("webm", readers.ffmpeg, VIDEO),
+    Row("webm", readers.chromium_video, VIDEO),
+    Row("gif", readers.ffmpeg, PALETTE, on_or_off),
+    Row("gif", readers.chromium_gif, PALETTE, on_or_off),
+]
