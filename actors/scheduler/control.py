@@ -66,6 +66,8 @@ class Control(Machine):
             self._admission.readmit(task)
         else:
             self._admission.check_newest(task)
+        if task.delivery == "discarded":  # that result was given up, and the next one is to be treated as a first
+            self._context.emit(events.Delivered(task.id, "none"))
         self._execution.stop(task, "restart")
 
     def _move(self, sender: str, ask: Ask, request: requests.Move) -> None:

@@ -14,6 +14,7 @@ from inkreel.schemas.tasks import Delivery, Task
 
 # To each state, from these. Only `Routed` makes a result pending.
 LEGAL: dict[Delivery, tuple[Delivery, ...]] = {
+    "none": ("discarded",),
     "pending": ("pending",),
     "applied": ("pending", "conflict", "undone"),
     "conflict": ("pending", "applied"),
@@ -36,6 +37,8 @@ def _delivered(state: State, task: Task, event: events.Delivered) -> None:
         raise illegal(event, task)
     task.delivery, task.placement = event.delivery, replace(task.placement, problem=event.problem)
     watch_node(state, task, task.delivery == "applied" or task.placement.vanished)
+    if event.delivery == "none":
+        task.placement = None
 
 
 def watch_node(state: State, task: Task, watched: bool) -> None:

@@ -214,6 +214,29 @@ def test_placed_undone_conflict_and_discarded_look_different_and_offer_what_fits
     assert len({one.partition("rgb")[2] for one in looks}) == 4
 
 
+def test_a_restart_loses_neither_a_placed_results_undo_nor_a_discarded_ones_way_back(web, tab):
+    task = web.client.trace(picture(), label="dot.png")
+    tab.expect_status("dot.png", "computed")
+    tab.act("dot.png", "Add to the open canvas")
+    tab.expect_status("dot.png", "placed")
+    web.client.pause_queue()
+    tab.act("dot.png", "Restart from the beginning")
+    tab.expect_status("dot.png", "queued")
+    tab.act("dot.png", "Cancel")
+    tab.expect_status("dot.png", "canceled")
+    tab.act("dot.png", "Undo")
+    expect(tab.cell(f"ink-{task.id}")).to_have_count(0)
+    web.client.resume_queue()
+    tab.act("dot.png", "Retry")
+    tab.expect_status("dot.png", "undone")
+    tab.act("dot.png", "Discard")
+    tab.expect_status("dot.png", "discarded")
+    tab.act("dot.png", "Restart from the beginning")
+    tab.expect_status("dot.png", "computed")
+    tab.act("dot.png", "Add to the open canvas")
+    expect(tab.cell(f"ink-{task.id}")).to_have_count(1)
+
+
 def test_markup_in_labels_and_names_stays_text(web, open_tab):
     name = f"{MARKUP}.drawio"
     scripted = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="alert(3)">'

@@ -41,6 +41,18 @@ def test_a_conflict_fails_the_command_and_apply_or_discard_settles_it(host, canv
     assert refusal(host.client.apply, first["task"]) == "wrong_state"
 
 
+def test_a_discarded_task_that_is_restarted_is_delivered_anew(host, canvas, image):
+    client = host.client
+    task = client.trace(image, target=client.target(canvas)).id
+    client.wait(task)
+    client.undo(task)
+    client.discard(task)
+    client.restart(task)
+    assert (client.wait(task).delivery, len(nodes_of(canvas, task))) == ("applied", 1)
+    client.undo(task)
+    assert nodes_of(canvas, task) == []
+
+
 def test_a_discarded_result_stays_away_when_the_draft_goes(host, canvas, image):
     client, draft = host.client, open_draft(canvas)
     gone, kept = (client.wait(client.trace(image, target=client.target(canvas)).id).id for _ in range(2))

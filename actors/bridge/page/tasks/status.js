@@ -53,6 +53,8 @@ export function statusOf(task) {
   const isTrace = task.has_drawing && sort !== "export";
   const needs = { apply: isTrace, view: isTrace, download: task.file_name };
   const actions = offered.filter((action) => !(action in needs) || needs[action]);
+  // A restart leaves the earlier result on the canvas, whatever becomes of the new run.
+  if (task.delivery === "applied" && name !== "placed") actions.push("undo");
   const problem = task.error ?? task.placement?.reason ?? (name === "interrupted" ? unknownOutcome(task) : null);
   const title = sort === "export" && task.file_name ? task.file_name : baseName(task.label) || task.kind;
   return { name, words, group, actions, problem: name === "dismissed" ? null : problem, sort, title };
