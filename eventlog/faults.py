@@ -13,7 +13,7 @@ class UnusableLogError(InkreelError):
     """The log is whole, and the cause may pass."""
 
 
-def unusable(folder: Path, error: lmdb.Error) -> UnusableLogError:
+def unusable(folder: Path, error: lmdb.Error | OSError) -> UnusableLogError:
     remedy = "Accepted tasks then go on by themselves."
     if free_bytes(folder) < limits.RESERVE_BYTES:  # LMDB reports a short write as an I/O error
         return UnusableLogError("disk_full", "The disk is full, so work is on hold.", f"Free some space. {remedy}")

@@ -2,7 +2,6 @@
 
 import math
 import os
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,7 +15,8 @@ import msgspec
 
 from inkreel.eventlog.faults import UnusableLogError, damaged, trimmed, unusable
 from inkreel.eventlog.files import sync_folder
-from inkreel.eventlog.pages import DATA, can_be_walked, open_pages
+from inkreel.eventlog.handles import Handle, in_use
+from inkreel.eventlog.pages import DATA, can_be_walked
 from inkreel.eventlog.records import DamagedRecordError, seal, unseal
 from inkreel.eventlog.tree import Tree
 from inkreel.eventlog.workspace import Workspace
@@ -42,24 +42,23 @@ class Log:
     """Get one with `Log.of`, because LMDB allows a process only one handle on a file."""
 
     _opened: ClassVar[WeakValueDictionary[tuple[Path, int], "Log"]] = WeakValueDictionary()
-    _handles: ClassVar[dict[tuple[Path, int], lmdb.Environment]] = {}
-    _opening = threading.RLock()  # the garbage collector may close one log while another is being opened
+    _handles: ClassVar[dict[tuple[Path, int], Handle]] = {}
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Log":
         key = workspace.log, workspace.log.stat().st_ino
-        with cls._opening:
+        with in_use:
             if (log := cls._opened.get(key)) is None:
                 if handle := cls._handles.get(key):  # another thread has just let go of its log
                     cls._close(key, handle)
                 log = cls._opened[key] = cls(workspace.log)
-                cls._handles[key] = log._env
-                finalize(log, cls._close, key, log._env).atexit = False
+                cls._handles[key] = log._handle
+                finalize(log, cls._close, key, log._handle).atexit = False
         return log
 
     @classmethod
-    def _close(cls, key: tuple[Path, int], handle: lmdb.Environment) -> None:
-        with cls._opening:
+    def _close(cls, key: tuple[Path, int], handle: Handle) -> None:
+        with in_use:
             handle.close()
             if cls._handles.get(key) is handle:
                 del cls._handles[key]
@@ -69,18 +68,18 @@ class Log:
         # LMDB would take an empty file for a new log.
         if self._begun.exists() and not (self._data.exists() and self._data.stat().st_size):
             raise damaged(f"The log {self._data} is missing or empty")
+        self._handle = Handle(folder)
         try:
-            self._env = open_pages(folder)
+            self._page_bytes = self._handle.env.stat()["psize"]
         except (lmdb.InvalidError, lmdb.CorruptedError):
             raise damaged(f"The log {self._data} is cut short or overwritten at its start") from None
-        except lmdb.Error as error:
+        except (lmdb.Error, OSError) as error:
             raise unusable(folder, error) from None
-        self._page_bytes = self._env.stat()["psize"]
         needed_bytes = self._extent_bytes()  # before the size, because a commit grows the file first
         self._size_bytes = self._data.stat().st_size
         # Reading past the file's end is a SIGBUS. But a sound file is short too if its last pages were never used.
         if self._size_bytes < needed_bytes and (self._size_bytes % self._page_bytes or not can_be_walked(folder)):
-            self._env.close()
+            self._handle.close()
             raise damaged(f"The log {self._data} is cut short: it has {self._size_bytes} of {needed_bytes} bytes")
         self._is_writer = False
         self._tree = Tree(os.open(self._data, os.O_RDONLY), self._page_bytes)
@@ -116,6 +115,7 @@ class Log:
         A writer that was killed just after its commit reached the disk has not yet shown that commit to readers.
         LMDB does so when the next one takes the write lock.
         """
+        self._handle.release_dead_writer()
         with self._transaction(write=True):
             self._is_writer = True
 
@@ -168,7 +168,7 @@ class Log:
             after = position
 
     def row(self, key: bytes) -> bytes | None:
-        if len(key) > self._env.max_key_size():
+        if len(key) > self._handle.env.max_key_size():
             return None
         with self._transaction() as transaction:
             record = transaction.get(key)
@@ -202,13 +202,13 @@ class Log:
 
     def close(self) -> None:
         """Only for a repair. Otherwise the handle is shared, and closes with its last user."""
-        with self._opening:
+        with in_use:
             for key in [key for key, log in self._opened.items() if log is self]:
                 del self._opened[key]
-        self._env.close()
+        self._handle.close()
 
     def release_dead_readers(self) -> None:
-        self._env.reader_check()
+        self._handle.release_dead_readers()
 
     def records(self, prefix: bytes, start: bytes) -> Iterator[tuple[bytes, bytes]]:
         """As stored, and so unchecked."""
@@ -229,7 +229,7 @@ class Log:
             start = page[-1][0] + b"\0"
 
     def _extent_bytes(self) -> int:
-        return (self._env.info()["last_pgno"] + 1) * self._page_bytes
+        return (self._handle.env.info()["last_pgno"] + 1) * self._page_bytes
 
     def _pad(self) -> None:
         """Keeps the file as long as its header says, so that opening it needs no walk."""
@@ -241,7 +241,7 @@ class Log:
     @contextmanager
     def _transaction(self, write: bool = False) -> Iterator["lmdb.Transaction[bytes]"]:
         try:
-            with self._env.begin(write=write) as transaction:
+            with self._handle.transaction(write) as transaction:
                 yield transaction
         except (lmdb.CorruptedError, lmdb.PageNotFoundError):
             raise damaged(f"The log {self._data} has a damaged page") from None
