@@ -87,6 +87,8 @@ class Round:
                 with suppress(FileNotFoundError):
                     if path.stat().st_mtime < min(fresh_since, self._state.condemned.get(path.name) or fresh_since):
                         unneeded[path.name] = [path]
+                    else:
+                        self._hold_back(path)
         return unneeded
 
     def _sentence(self, unneeded: dict[str, list[Path]], scanned_at: int) -> dict[str, list[Path]]:
@@ -103,10 +105,13 @@ class Round:
                 due[name] = paths
                 continue
             for path in filter(os.path.lexists, paths):
-                self._report.waiting_files += 1
-                self._report.waiting_bytes += _size_of(path)
-                self._report.waiting += [printable(path)][: LISTED - len(self._report.waiting)]
+                self._hold_back(path)
         return due
+
+    def _hold_back(self, path: Path) -> None:
+        self._report.waiting_files += 1
+        self._report.waiting_bytes += _size_of(path)
+        self._report.waiting += [printable(path)][: LISTED - len(self._report.waiting)]
 
     def _free(self, names: tuple[str, ...]) -> tuple[str, ...]:
         if self._rule.dry_run:

@@ -84,7 +84,8 @@ def clean(call: Call, dry_run: bool, keep: float, grace: float) -> None:
         f"{forgot} {done.forgotten_tasks} tasks, {done.forgotten_commits} commits and {done.trimmed_events} events.",
         f"{deleted} {done.deleted_files} files, {human_size(done.deleted_bytes)}.",
         *(f"  {path}" for path in done.deleted if dry_run),
-        f"{done.waiting_files} unneeded files, {human_size(done.waiting_bytes)}, are in their grace period.",
+        f"{done.waiting_files} unneeded files, {human_size(done.waiting_bytes)}, wait for a later round: "
+        "they are in their grace period, or were used in the last few minutes.",
         f"Tasks keep {human_size(done.kept_bytes)}.",
         *(f"{path} can't be read, so the media that it might name stays." for path in done.unreadable),
     ]

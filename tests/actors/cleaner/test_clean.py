@@ -35,6 +35,12 @@ def clean_all(client):
     return client.clean(keep_s=0, grace_s=0)
 
 
+def test_an_input_that_was_only_just_used_is_reported_as_held_back(client):
+    stored = client.store.path(client.ingest(os.urandom(100_000)))
+    report = clean_all(client)
+    assert stored.exists() and str(stored) in report.waiting and report.waiting_bytes >= 100_000
+
+
 def test_media_stays_for_undo_and_redo_and_goes_once_nothing_needs_it(client, canvas, media):
     (mine := media.with_name(f"{'0' * 32}.zip")).write_text("not Inkreel's")
     removal = client.edit_canvas(canvas, [op("remove_page", page="q")])
