@@ -8,12 +8,13 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
-from inkreel.broker.futures import TaskFuture, settle
+from inkreel.broker.futures import TaskFuture, fail_inherited, settle
 from inkreel.broker.link import Link, Message, new_address
+from inkreel.eventlog.forks import tell_of_forks
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.state import State
 from inkreel.eventlog.store import Store
@@ -22,7 +23,7 @@ from inkreel.schemas import envelopes, limits
 from inkreel.schemas.envelopes import SCHEDULER, Ask, Envelope, Submit
 from inkreel.schemas.errors import InkreelError, Problem
 from inkreel.schemas.fields import invalid
-from inkreel.schemas.requests import AnyRequest, Control, Follow, GetStatus, Watch
+from inkreel.schemas.requests import AnyRequest, Apply, Control, Follow, GetStatus, Watch
 from inkreel.schemas.tasks import Order
 
 _RETRY_S = 0.02
@@ -30,39 +31,72 @@ _CONNECT_S = 0.0005
 _WATCH_BATCH = 10_000
 
 
+class _Command(NamedTuple):
+    """What a caller hands to the connection's thread."""
+
+    what: Envelope | str  # or the id of a task to watch
+    future: Future[Any]
+    sent: bool = False
+
+
 class Connection:
     """Thread-safe. Futures are completed on the connection's own thread, so their callbacks must not block.
 
     While the scheduler is silent, `on_silence(has_new_work, silent_s)` is called on that thread. It may start
-    a host, or raise an InkreelError to fail everything that is waiting.
+    a host, or raise an InkreelError to fail everything that is waiting. `before_work()` is called on the
+    caller's thread before a task is submitted or set going again, and may refuse in the same way.
     """
 
     def __init__(
-        self, workspace: Workspace, session: str, on_silence: Callable[[bool, float], None] = lambda *_: None
+        self,
+        workspace: Workspace,
+        session: str,
+        on_silence: Callable[[bool, float], None] = lambda *_: None,
+        before_work: Callable[[], None] = lambda: None,
     ) -> None:
-        self._workspace, self._session, self._on_silence = workspace, session, on_silence
+        self._workspace, self._session = workspace, session
+        self._on_silence, self._before_work = on_silence, before_work
         self._store = Store(workspace)
-        self._link = Link(workspace, new_address("client"))
         self._decoder = msgspec.msgpack.Decoder(list[envelopes.ToClient])
         self._numbers = itertools.count(1)
+        self._closed = False
+        self._reset()
+        self._connect()
+        tell_of_forks(self)
+
+    def _reset(self) -> None:
         self._id_suffix, self._last_id_us = os.urandom(3).hex(), 0
         self._room = threading.Condition()
-        self._commands: deque[tuple[Envelope | str, Any]] = deque()
-        self._closed = False
+        self._commands: deque[_Command] = deque()
+        self._latest: TaskFuture | None = None
         self._on_growth: list[Callable[[], None]] = []
+        self._thread: threading.Thread | None = None
         # The rest belongs to the connection's thread.
         self._unaccepted: dict[str, tuple[Submit, TaskFuture]] = {}
         self._unanswered: dict[int, tuple[Ask, Future[bytes]]] = {}
         self._watched: dict[str, list[TaskFuture]] = {}
         self._outbox: list[Envelope] = []
+        self._submitted_messages = 0
         self._expected = (0, 0)  # the epoch and sequence of the scheduler's next envelope
         self._resend_at = self._ping_at = float("inf")
         self._heard_at = self._turned_at = time.monotonic()
+
+    def _connect(self) -> None:
+        self._link = Link(self._workspace, new_address("client"))
         self._thread = threading.Thread(target=self._run, name="inkreel-client", daemon=True)
         self._thread.start()
 
+    def forked(self) -> None:
+        """The child connects anew at its first request."""
+        futures: list[Future[Any]] = [command.future for command in self._commands]
+        futures += [future for _, future in (*self._unaccepted.values(), *self._unanswered.values())]
+        for future in itertools.chain(futures, *self._watched.values()):
+            fail_inherited(future, _FORKED)
+        self._reset()
+
     def submit(self, order: Order, *, wait_for_space: bool = False) -> TaskFuture:
         """`order` must be valid: the scheduler refuses a whole batch for one bad envelope."""
+        self._before_work()
         with self._room:
             while len(self._commands) + len(self._unaccepted) >= limits.MAX_UNACKNOWLEDGED and not self._closed:
                 self._room.wait()
@@ -70,7 +104,9 @@ class Connection:
             self._last_id_us = max(self._last_id_us + 1, time.time_ns() // 1000)
             task_id = f"{self._last_id_us:013x}{self._id_suffix}"
             future = TaskFuture(self._cancel, wait_for_space)
-            self._command(Submit(task_id=task_id, payload=order), future)
+            ahead = self._latest is not None and not self._latest.done()
+            self._latest = future
+            self._command(Submit(task_id=task_id, payload=order, ahead=ahead), future)
         return future
 
     def watch(self, task_id: str) -> TaskFuture:
@@ -80,6 +116,8 @@ class Connection:
         return future
 
     def ask(self, request: AnyRequest) -> Future[bytes]:
+        if isinstance(request, Apply) or (isinstance(request, Control) and request.action not in ("cancel", "pause")):
+            self._before_work()
         future: Future[bytes] = Future()
         self._command(Ask(sequence=next(self._numbers), payload=request), future)
         return future
@@ -94,6 +132,8 @@ class Connection:
             if self._closed:
                 return
             self._closed = True
+            if self._thread is None:
+                return
             self._link.wake()
             self._room.notify_all()
         self._thread.join()
@@ -105,9 +145,16 @@ class Connection:
         with self._room:
             if self._closed:
                 raise InkreelError.of(_CLOSED)
-            self._commands.append((what, future))
+            if self._thread is None:
+                self._connect()
             # Submissions behind an unanswered one leave together when that answer comes.
-            if not (self._unaccepted and type(what) is Submit) and len(self._commands) == 1:
+            is_submission = type(what) is Submit
+            behind = is_submission and bool(self._commands or self._unaccepted)
+            # A lone one need not wait for the other thread, if there is a shortcut.
+            alone = is_submission and not behind
+            sent = alone and self._link.send_by_shortcut(SCHEDULER, msgspec.msgpack.encode([what]))
+            self._commands.append(_Command(what, future, sent))
+            if not behind and not sent:
                 self._link.wake()
 
     def _run(self) -> None:
@@ -127,28 +174,36 @@ class Connection:
         self._send()
         wait_s = min(self._resend_at, self._ping_at) - time.monotonic()
         for message in self._link.receive(min(wait_s, _RETRY_S if self._unaccepted else limits.HEARTBEAT_S)):
+            self._take_commands()  # this may be the answer to one that its caller sent
             self._receive(message)
         self._keep_up(time.monotonic())
 
     def _take_commands(self) -> None:
         with self._room:
-            if self._commands and not self._waiting():
+            self._room.notify_all()
+            if not self._commands:
+                return
+            if not self._waiting():
                 self._heard_at = time.monotonic()
                 self._ping_at = self._heard_at + limits.HEARTBEAT_S
             to_watch = []
-            for what, future in self._commands:
+            for what, future, sent in self._commands:
                 if isinstance(what, Submit):
+                    assert isinstance(future, TaskFuture)
                     self._unaccepted[what.task_id] = what, future
-                    self._outbox.append(what)
+                    if sent:
+                        self._resend_at = min(self._resend_at, time.monotonic() + limits.RESEND_S)
+                    else:
+                        self._outbox.append(what)
                 elif isinstance(what, Ask):
                     self._unanswered[what.sequence] = what, future
                     self._outbox.append(what)
                 elif isinstance(what, str):
+                    assert isinstance(future, TaskFuture)
                     self._watched.setdefault(what, []).append(future)
                     to_watch.append(what)
             self._commands.clear()
             self._ask_to_watch(to_watch)
-            self._room.notify_all()
 
     def _waiting(self) -> bool:
         return bool(self._unaccepted or self._unanswered or self._watched or self._on_growth)
@@ -164,6 +219,10 @@ class Connection:
 
     def _send(self) -> None:
         if self._outbox:
+            self._submitted_messages += type(self._outbox[0]) is Submit
+            if self._submitted_messages >= limits.SHORTCUT_AFTER_MESSAGES:
+                self._submitted_messages = 0
+                self._link.take_shortcut()
             sent = self._link.send(SCHEDULER, self._outbox)
             self._outbox = []
             now = time.monotonic()
@@ -224,8 +283,8 @@ class Connection:
     def _handle(self, envelope: envelopes.ToClient) -> None:
         if isinstance(envelope, envelopes.Receipt):
             if waiting := self._unaccepted.pop(envelope.task_id, None):
-                waiting[1].accept(envelope.payload)
                 self._watched.setdefault(envelope.payload, []).append(waiting[1])
+                waiting[1].accept(envelope.payload)
         elif isinstance(envelope, envelopes.Terminal):
             if envelope.payload.ran:
                 for future in self._watched.pop(envelope.task_id, ()):
@@ -279,4 +338,9 @@ class Connection:
         return None
 
 
+_FORKED = Problem(
+    "client_forked",
+    "This future was made before the process forked.",
+    "Wait for it in the parent, or here with `client.watch(future.id)`.",
+)
 _CLOSED = Problem("client_closed", "The client was closed.", "Accepted tasks go on; wait for them with another client.")

@@ -45,7 +45,7 @@ class TaskFuture(Future[Any]):
         self._undecided.release()
 
     def set_exception(self, exception: BaseException | None) -> None:
-        if self._id is None:
+        if self._id is None and self._undecided.locked():
             self._undecided.release()
         super().set_exception(exception)
 
@@ -57,6 +57,12 @@ class TaskFuture(Future[Any]):
             self.set_result(msgspec.msgpack.decode(store.value_of(finish.product)))
         except (InkreelError, msgspec.DecodeError, RecursionError) as error:
             self.set_exception(error)
+
+
+def fail_inherited(future: Future[Any], problem: Problem) -> None:
+    """For the copy in a forked child, whose callbacks are the parent's to run, and whose lock may be held for ever."""
+    Future.__init__(future)
+    future.set_exception(InkreelError.of(problem))
 
 
 def settle(future: Future[Any], value: object, problem: Problem | None) -> None:

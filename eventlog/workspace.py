@@ -59,8 +59,12 @@ class Workspace:
             raise InkreelError("socket_unsafe", f"{folder} is not a folder of yours alone.", "Have it removed.")
         return folder / blake3(bytes(self.root)).hexdigest(12)
 
-    def claim(self, role: str) -> bool:
-        """Make this process the workspace's only `role`, until it exits."""
+    def shortcut_socket(self) -> Path:
+        """The scheduler's own, beside the broker's."""
+        return self.socket().with_suffix(".shortcut")
+
+    def claim(self, role: str, note: bytes = b"") -> bool:
+        """Make this process the workspace's only `role`, until it exits. Others can read its `note`."""
         descriptor = os.open(self.run / f"{role}.lock", os.O_RDWR | os.O_CREAT, 0o600)
         try:
             os.lockf(descriptor, os.F_TLOCK, 1)
@@ -68,6 +72,8 @@ class Workspace:
             os.close(descriptor)
             return False
         os.write(descriptor, b"%*d" % (_PID_BYTES, os.getpid()))
+        os.pwrite(descriptor, note, _PID_BYTES)
+        os.ftruncate(descriptor, _PID_BYTES + len(note))
         os.lockf(descriptor, os.F_LOCK, 1)  # this second lock says that the id is no longer a predecessor's
         return True
 
@@ -84,6 +90,10 @@ class Workspace:
             if _is_locked(file.fileno(), _PID_BYTES):
                 return int(os.pread(file.fileno(), _PID_BYTES, 0))
             return 0 if _is_locked(file.fileno(), 0) else None
+
+    def note_of(self, role: str) -> bytes:
+        """What the last `role` to leave a note left. As with `holder`, a process must not ask about its own claim."""
+        return (self.run / f"{role}.lock").read_bytes()[_PID_BYTES:]
 
     def has_host(self) -> bool:
         return self.holder("supervisor") is not None or self.holder("scheduler") is not None

@@ -3,13 +3,18 @@
 from msgspec import Struct
 
 from inkreel.schemas import limits
-from inkreel.schemas.fields import Seconds
+from inkreel.schemas.fields import Seconds, packed
+from inkreel.schemas.tasks import Order, Step
 
 
 class Clean(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     dry_run: bool = False
     keep_s: Seconds = limits.KEEP_S
     grace_s: Seconds = limits.GRACE_S
+
+
+# What the scheduler submits each hour. It does not count as work that makes a host busy.
+TIMED_CLEANING = Order((Step("clean", packed(Clean())),), session="cleaner", listed=False)
 
 
 class Cleaned(Struct):
@@ -21,7 +26,7 @@ class Cleaned(Struct):
     trimmed_events: int = 0
     deleted_files: int = 0
     deleted_bytes: int = 0
-    waiting_files: int = 0  # in their grace period
+    waiting_files: int = 0  # unneeded, but in their grace period or only just used
     waiting_bytes: int = 0
     kept_bytes: int = 0  # in the store
     deleted: list[str] = []  # the first hundred paths

@@ -157,6 +157,7 @@ class Outcome(Envelope, frozen=True):
 class Submit(Envelope, frozen=True, tag="start"):
     task_id: TaskId = field(name="taskId")
     payload: Order
+    ahead: bool = False  # the sender has not waited for the result of its submission before this one
 
 
 class Ask(Envelope, frozen=True):

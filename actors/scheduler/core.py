@@ -1,6 +1,6 @@
 """The pure core: the time and some inputs go in, and decisions come out."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import msgspec
 
@@ -45,7 +45,7 @@ class Core:
             self._admission,
             Control(context, self.execution, self._admission),
             Delivery(context, self.dispatch, writes),
-            Leases(context, self.dispatch, writes),
+            Leases(context, self.dispatch, self.execution, writes),
             writes,
             self._clients,
         ]
@@ -59,7 +59,7 @@ class Core:
             machine.recover()
         self._settle()
 
-    def step(self, now: float, arrived: Iterable[AnyInput]) -> Decisions:
+    def step(self, now: float, arrived: Sequence[AnyInput]) -> Decisions:
         context = self.context
         context.advance(now)
         for one in arrived:
@@ -71,6 +71,7 @@ class Core:
                 machine.tick()
             self._settle()
         if not context.stopping:
+            self.dispatch.gathering.review(all_quiet=not arrived)
             self.dispatch.fill()
             self._settle()
         elif not self.workers.outstanding() and not context.state.host.stopped:
@@ -146,6 +147,7 @@ class Core:
         else:
             self._clients.tell(sender, envelopes.Receipt, task_id=submit.task_id, payload=task.id)
             self._clients.watch(sender, task)
+            self.dispatch.gathering.submitted(submit.ahead)
 
     def _answer(self, sender: str, ask: Ask) -> None:
         if ask.task_id and self.workers.unit_of(sender, ask) is None:
@@ -164,9 +166,10 @@ class Core:
 
     def _status(self, sender: str, ask: Ask, request: GetStatus) -> SchedulerStatus:
         context = self.context
+        idle_s = context.clock - self._active_at
         if busy := any(machine.busy() for machine in self._machines):
             self._active_at = context.clock
-        elif request.stop_if_idle_s is not None and context.clock - self._active_at >= request.stop_if_idle_s:
+        elif request.stop_if_idle_s is not None and idle_s >= request.stop_if_idle_s and not self.execution.attempts:
             self._shut_down()
         workers = self.workers.status()
         return SchedulerStatus(

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from inkreel.actors.scheduler.budget import Budget
 from inkreel.actors.scheduler.context import Context
+from inkreel.actors.scheduler.gathering import Gathering
 from inkreel.actors.scheduler.queues import Line, Queues
 from inkreel.actors.scheduler.units import Ending, Unit, Worker
 from inkreel.schemas import limits
@@ -22,6 +23,7 @@ class Dispatch:
         self._quick: set[str] = set()
         self._singles_since_stream = 0  # in credit: the two take turns on the pool, so that neither starves
         self.budget = Budget()
+        self.gathering = Gathering(context)
         self.workers: dict[str, Worker] = {}
 
     def enqueue(self, unit: Unit) -> None:
@@ -72,8 +74,10 @@ class Dispatch:
 
     def fill(self) -> None:
         by_role: dict[str, list[Line]] = {}
-        for line in self._queues.lines():
-            by_role.setdefault(role_of(line[0]), []).append(line)
+        gathering = self.gathering.under_way
+        for kind, stream in self._queues.lines():
+            if not (gathering and kind in self._quick and kind not in CATALOGUE):
+                by_role.setdefault(role_of(kind), []).append((kind, stream))
         for role, lines in by_role.items():
             workers = [w for w in self.workers.values() if w.standing.role == role and not w.condemned]
             if workers:

@@ -6,6 +6,7 @@ from inkreel.actors.scheduler.dispatch import Dispatch
 from inkreel.actors.scheduler.parts import crashed
 from inkreel.actors.scheduler.units import Ending
 from inkreel.schemas import events, limits
+from inkreel.schemas.cleaning import TIMED_CLEANING
 from inkreel.schemas.envelopes import Ask, Need
 from inkreel.schemas.errors import Problem
 from inkreel.schemas.kinds import role_of
@@ -49,7 +50,7 @@ class Execution(Machine):
             attempt.cancel()
 
     def busy(self) -> bool:
-        return bool(self.attempts)
+        return any(attempt.task.order != TIMED_CLEANING for attempt in self.attempts.values())
 
     def follow(self, task: Task, superseded: Task) -> None:
         """The older task may be writing the very file that the newer will."""

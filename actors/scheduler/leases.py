@@ -5,19 +5,19 @@ The cleaner works from a scan, which may be out of date by the time that it asks
 
 from inkreel.actors.scheduler.context import Answerer, Context, Machine
 from inkreel.actors.scheduler.dispatch import Dispatch
+from inkreel.actors.scheduler.execution import Execution
 from inkreel.actors.scheduler.writes import CanvasJournal
 from inkreel.schemas import events, limits, requests
-from inkreel.schemas.cleaning import Clean
+from inkreel.schemas.cleaning import TIMED_CLEANING
 from inkreel.schemas.envelopes import Ask
-from inkreel.schemas.fields import packed
-from inkreel.schemas.tasks import Order, Step
-
-_TIMED = Order((Step("clean", packed(Clean())),), session="cleaner", listed=False)
+from inkreel.schemas.tasks import Task
 
 
 class Leases(Machine):
-    def __init__(self, context: Context, dispatch: Dispatch, writes: CanvasJournal) -> None:
+    def __init__(self, context: Context, dispatch: Dispatch, execution: Execution, writes: CanvasJournal) -> None:
         self._context, self._dispatch, self._writes = context, dispatch, writes
+        self._execution = execution
+        self._has_served = False
 
     def answerers(self) -> dict[type, Answerer]:
         return {
@@ -27,14 +27,25 @@ class Leases(Machine):
             requests.Trim: self._trim,
         }
 
+    def recover(self) -> None:
+        if self._context.state.host.epoch == 1:
+            self._context.emit(events.CleaningBegun())  # a new workspace is clean
+
+    def changed(self, task: Task) -> None:
+        if task.ended:
+            self._has_served = True
+            self.tick()
+
     def tick(self) -> None:
+        """The command that started the host goes first, since it may want something that has expired."""
         context = self._context
-        overdue = abs(context.now - context.state.host.cleaned_at) >= limits.CLEAN_EVERY_S
-        if not overdue or context.clock < limits.CLEAN_AFTER_START_S or context.stopping:
+        if abs(context.now - context.state.host.cleaned_at) < limits.CLEAN_EVERY_S or context.stopping:
+            return
+        if context.clock < limits.CLEAN_AFTER_START_S and (not self._has_served or self._execution.busy()):
             return
         if any(worker.standing.role == "cleaner" for worker in self._dispatch.workers.values()):
             context.emit(events.CleaningBegun())
-            context.emit(events.Submitted(f"clean-{context.state.host.position}", _TIMED))
+            context.emit(events.Submitted(f"clean-{context.state.host.position}", TIMED_CLEANING))
 
     def _forget(self, sender: str, ask: Ask, request: requests.Forget) -> tuple[int, int]:
         state = self._context.state

@@ -52,6 +52,7 @@ class Shell:
     def run(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self.ask_to_stop)
+        self._link.offer_shortcuts()
         gc.freeze()
         gc.set_threshold(50_000)
         while self.turn():
@@ -95,7 +96,10 @@ class Shell:
 
     def _go_on(self, core: Core) -> bool:
         watchful = core.workers.outstanding() or core.context.stopping
-        for message in self._link.receive(0 if self._pending else TICK_S if watchful else limits.HEARTBEAT_S):
+        patience_s = TICK_S if watchful else limits.HEARTBEAT_S
+        if core.dispatch.gathering.under_way:
+            patience_s = limits.GATHER_PAUSE_S
+        for message in self._link.receive(0 if self._pending else patience_s):
             self._receive(message)
         self._look_around(core)
         return self._step(core, time.time())

@@ -25,8 +25,9 @@ def throughput(bench: Bench) -> Iterator[Figure]:
             lambda: _rate(_blocking(client), _BLOCKING),
             lambda: _rate(huey, _BLOCKING),
         )
-    yield Figure("No-op tasks, pipelined submits", pipelined, "tasks/s", Beside("Huey", peer), at_least=5)
-    yield Figure("No-op tasks, each submit awaited until durable", blocking, "tasks/s", Beside("Huey", peer))
+    beside = Beside("Huey", peer)
+    yield Figure("No-op tasks, pipelined submits", pipelined, "tasks/s", beside, at_least=8)
+    yield Figure("No-op tasks, each submit awaited until durable", blocking, "tasks/s", beside, at_least=1.2)
 
 
 def latency(bench: Bench) -> Iterator[Figure]:

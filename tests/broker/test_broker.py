@@ -1,7 +1,10 @@
 """The broker and the link, at each point where ZeroMQ's defaults would lose or revive a message."""
 
+import select
+import socket
 import subprocess
 
+import msgspec
 import pytest
 import zmq
 
@@ -84,3 +87,57 @@ def test_nothing_is_kept_for_after_an_outage(broker):
     until(lambda: not link.send("nobody", [Ping()]))
     broker.start()
     assert echo(link) == []
+
+
+def test_a_socket_that_is_swept_away_comes_back(broker):
+    early = broker.link("early")
+    broker.workspace.socket().unlink()
+    broker.link("late").send("early", [Ping()])
+    assert until(lambda: list(early.receive(1)))[0].header.address == "late"
+
+
+@pytest.fixture
+def shortcut(broker):
+    """A scheduler and a client, each of which has had a message by the other's shortcut."""
+    scheduler, client = broker.link("scheduler"), broker.link("client")
+    scheduler.offer_shortcuts()
+    client.take_shortcut()
+    for sender, receiver in ((client, scheduler), (scheduler, client)):
+        assert sender.send_by_shortcut(receiver.address, b"body")
+        assert heard(receiver, 1) == [(Header(PROTOCOL, sender.address), b"body")]
+    return scheduler, client
+
+
+def heard(link, count):
+    messages = []
+    until(lambda: messages.extend(link.receive(1)) or len(messages) >= count)
+    return messages
+
+
+def test_a_shortcut_needs_no_broker(broker, shortcut):
+    scheduler, client = shortcut
+    broker.kill()
+    assert client.send("scheduler", [Ping()])
+    assert len(heard(scheduler, 1)) == 1
+
+
+@pytest.mark.parametrize("length", [10_000, limits.MAX_SHORTCUT_BYTES], ids=["too many", "too long"])
+def test_what_does_not_fit_a_shortcut_goes_through_the_broker_and_nothing_is_lost_or_doubled(shortcut, length):
+    scheduler, client = shortcut
+    for number in range(100):
+        assert scheduler.send("client", [Ack(sequence=number, payload=(0,) * length)])
+    assert not scheduler.send_by_shortcut("client", b"")
+    assert client.send("scheduler", [Ping()])  # it has yet to hear that the shortcut has ended
+    numbers = [msgspec.msgpack.decode(body)[0]["sequence"] for _, body in heard(client, 100)]
+    assert sorted(numbers) == list(range(100))
+    assert len(heard(scheduler, 1)) == 1
+
+
+@pytest.mark.parametrize("nonsense", [b"\1\0\0\0\0?", b"\0\xff\xff\xff\xff"], ids=["no header", "4 GiB"])
+def test_a_shortcut_that_carries_nonsense_is_closed(broker, shortcut, nonsense):
+    scheduler, _ = shortcut
+    with socket.socket(socket.AF_UNIX) as stranger:
+        stranger.connect(str(broker.workspace.shortcut_socket()))
+        stranger.sendall(nonsense)
+        until(lambda: list(scheduler.receive(0.01)) or select.select([stranger], [], [], 0)[0])
+        assert stranger.recv(1) == b""

@@ -111,6 +111,6 @@ def test_a_new_epoch_voids_old_work_and_dispose_drains(scheduler, tmp_path):
 
 
 def test_a_worker_leaves_a_scheduler_of_another_version(scheduler, monkeypatch):
-    monkeypatch.setattr(link, "_header_to", lambda address: Header(4, address).pack())
+    monkeypatch.setattr(link, "_header_naming", lambda address: Header(4, address).pack())
     scheduler.command(scheduler.start_of("echo", 1))
     assert scheduler.process.wait() == 1

@@ -54,6 +54,9 @@ class Network:
     def calm(self):
         self.loss = self.repeat = self.delay_s = self.down_until = 0.0
 
+    def has_shortcut(self):
+        return self._random.random() < 0.5
+
     def break_down(self, for_s):
         self.down_until = self._clock.now + for_s
         for inbox in self.inboxes.values():
@@ -87,6 +90,12 @@ class Link:
 
     def send(self, address, envelopes):
         return self._network.send(self.address, address, msgspec.msgpack.encode(envelopes))
+
+    def take_shortcut(self):
+        pass
+
+    def send_by_shortcut(self, address, body):
+        return self._network.has_shortcut() and self._network.send(self.address, address, body)
 
     def receive(self, timeout_s):
         return self._network.arrived(self.address)

@@ -6,7 +6,7 @@ from inkreel.actors.scheduler import inputs
 from inkreel.actors.scheduler.core import Core
 from inkreel.eventlog.state import State
 from inkreel.eventlog.tables import MemorySnapshot
-from inkreel.schemas import envelopes, events, limits
+from inkreel.schemas import envelopes, limits
 from inkreel.schemas.commits import CanvasWrite, Change, Committed
 from inkreel.schemas.delivery import Shown, Target
 from inkreel.schemas.fields import packed
@@ -83,13 +83,3 @@ def test_a_delivery_that_keeps_killing_the_committer_becomes_a_conflict(stage):
         start_in(stage.hello(f"committer-{number}", "committer", "deliver"))
         stage.step(inputs.Died(f"committer-{number}", 0.0))
     assert (stage.task.execution, stage.task.delivery) == ("generated", "conflict")
-
-
-def test_the_cleaner_runs_soon_after_a_start_and_then_hourly():
-    stage, began = Stage(), []
-    stage.hello("cleaner", "cleaner", "clean")
-    for second in range(0, int(limits.CLEAN_AFTER_START_S + limits.CLEAN_EVERY_S) + 10, 2):
-        stage.step(after_s=2)
-        began += [second for event in stage.events if isinstance(event, events.Submitted)]
-        stage.events.clear()
-    assert began == pytest.approx([120, 3720], abs=3)
