@@ -135,5 +135,8 @@ def explain(error: OSError | InkreelError) -> InkreelError:
         return error
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return disk_full()
+    if error.errno == errno.EFBIG:
+        message = "A file would be larger than its file system allows, or than the `ulimit -f` that Inkreel runs under."
+        return InkreelError("file_too_large", message, "Retry from a shell without that limit, once the host is idle.")
     name = f"{printable(error.filename2 or error.filename)}: " if isinstance(error.filename, str | bytes) else ""
     return InkreelError("file_error", f"{name}{error.strerror or error}.", "Check the path and its permissions.")

@@ -7,6 +7,7 @@ is how Python and HTTP spell them. The other front ends put their own spelling i
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 Spelling = Callable[[str], str | None]  # gives None for a mention that should stay as it is
 
@@ -27,6 +28,11 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     message: str
     remedy: str = ""
     field: str | None = None  # the setting or argument whose value is at fault
+
+    def __post_init__(self) -> None:
+        # A path that is not UTF-8 could otherwise be neither sent nor stored.
+        force_setattr(self, "message", self.message.encode(errors="replace").decode())
+        force_setattr(self, "remedy", self.remedy.encode(errors="replace").decode())
 
     def __str__(self) -> str:
         return f"{self.message} {self.remedy}".strip() + f" [{self.code}]"

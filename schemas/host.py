@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from inkreel.schemas.errors import Problem
+from inkreel.schemas.fields import Umask
 
 WorkerRole = Literal["decoder", "tracer", "exporter", "committer", "cleaner"]
 
@@ -32,6 +33,7 @@ class HostOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     handlers: tuple[str, ...] = ()
     import_folder: str | None = None  # where the handlers' modules were named
     bridge: BridgeOptions | None = None
+    umask: Umask | None = None  # of the command that gave these options, for the bridge's outputs and users' handlers
     # "idle" ends after ten idle minutes, and "ephemeral" once the command that started it has gone.
     lifetime: Literal["permanent", "idle", "ephemeral"] = "idle"
 

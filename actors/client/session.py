@@ -31,6 +31,8 @@ class HostStarter(Protocol):
 
     def on_silence(self, has_new_work: bool, silent_s: float) -> None: ...
 
+    def before_work(self) -> None: ...
+
     def ensure(self) -> None: ...
 
     def release(self) -> None: ...
@@ -56,7 +58,9 @@ class Session:
     def connection(self) -> Connection:
         if self._connection is None:
             with self._connecting:
-                self._connection = self._connection or Connection(self.workspace, self.name, self.starter.on_silence)
+                self._connection = self._connection or Connection(
+                    self.workspace, self.name, self.starter.on_silence, self.starter.before_work
+                )
         return self._connection
 
     def state(self) -> State:

@@ -11,7 +11,7 @@ import msgspec
 
 from inkreel.actors.client.session import Session
 from inkreel.actors.client.tasks import Tasks
-from inkreel.ops.host.launcher import Launcher
+from inkreel.ops.host.launcher import Launcher, read_options
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.host import ActorStatus, BridgeNotice, HostOptions, SchedulerStatus
 from inkreel.schemas.requests import GetStatus
@@ -31,7 +31,7 @@ class Hosting:
         With `warm` the tracers have also loaded their kernels, which takes a while the first time.
         """
         from inkreel.ops.host.roles import seats
-        from inkreel.ops.host.supervisor import read_options, reconfigure
+        from inkreel.ops.host.supervisor import reconfigure
 
         options = options or HostOptions(lifetime="permanent")
         was_running = self.workspace.has_host()

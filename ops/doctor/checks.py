@@ -1,20 +1,24 @@
 """Each check reads only, and says what to do about what it finds."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Literal, NamedTuple
 
 from inkreel.actors.lib.tracing.version import is_compiled
+from inkreel.broker.client import Connection
 from inkreel.eventlog.files import digest_file, free_bytes, scratch_file, sync
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.reels import files_of
 from inkreel.eventlog.state import State
 from inkreel.eventlog.store import Store
 from inkreel.eventlog.workspace import Workspace
+from inkreel.ops.host import origin
 from inkreel.ops.host.launcher import last_failure
 from inkreel.ops.replay.check import check
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.tasks import Task
+from inkreel.schemas.requests import GetStatus
+from inkreel.schemas.tasks import DEFAULT_SESSION, Task
 
 REPAIR = "Run `ops stop`, then `ops doctor --repair`. It keeps the old file."
 _LISTED = 20
@@ -121,11 +125,27 @@ def _disk(workspace: Workspace) -> Finding:
 
 def _host(workspace: Workspace) -> Finding:
     if workspace.has_host():
-        return Finding("host", "ok", "It is running.")
+        return _running_host(workspace)
     if workspace.host_failure.exists():
         problem = last_failure(workspace)
         return Finding("host", "warning", f"The last one gave up: {problem.message}", f"See {workspace.host_output}.")
     return Finding("host", "ok", "None is running. A command that needs one starts it.")
+
+
+def _running_host(workspace: Workspace) -> Finding:
+    remedy = "Run `ops stop`. Unfinished tasks go on in the next host."
+    with closing(Connection(workspace, DEFAULT_SESSION)) as connection:
+        try:
+            connection.ask(GetStatus()).result(limits.SILENCE_S)
+        except TimeoutError:
+            if not workspace.has_host():
+                return _host(workspace)
+            return Finding("host", "fault", f"It is running, but gave no answer in {limits.SILENCE_S:.0f} s.", remedy)
+        except InkreelError as error:
+            return Finding("host", "fault", error.problem.message, error.problem.remedy)
+    if (supervisor := workspace.holder("supervisor")) and (flaw := origin.flaw_of(workspace, supervisor)):
+        return Finding("host", "warning", f"It {flaw.description}. A command replaces it once it is idle.", remedy)
+    return Finding("host", "ok", "It is running, and answers.")
 
 
 def _listing(faults: list[str]) -> str:

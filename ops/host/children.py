@@ -22,7 +22,7 @@ _ENVIRONMENT = {
 
 
 class Child:
-    def __init__(self, workspace: Workspace, seat: Seat, log_position: int) -> None:
+    def __init__(self, workspace: Workspace, seat: Seat, log_position: int, umask: int) -> None:
         self.started_at, self.log_position = time.monotonic(), log_position
         # A session of its own keeps a terminal's Ctrl-C for the supervisor, and lets its descendants be ended with it.
         self._process = subprocess.Popen(
@@ -30,6 +30,7 @@ class Child:
             stdin=subprocess.PIPE,
             cwd=workspace.run,
             env=_ENVIRONMENT | os.environ,
+            umask=umask,
             start_new_session=True,
         )
         self.pid = self._process.pid

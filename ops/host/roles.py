@@ -15,6 +15,7 @@ import msgspec
 from inkreel.eventlog.files import replace_file
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas.errors import InkreelError, Problem
+from inkreel.schemas.fields import PRIVATE
 from inkreel.schemas.host import HostOptions
 
 # Each module has `run(workspace, **arguments)`.
@@ -55,6 +56,12 @@ def seats(options: HostOptions) -> list[Seat]:
         Seat("cleaner"),
         *([Seat("bridge", msgspec.json.encode(options.bridge).decode())] if options.bridge else []),
     ]
+
+
+def umask_of(seat: Seat, options: HostOptions) -> int:
+    """The bridge submits work, and users' handlers write what they like. Other actors get a umask with each order."""
+    acts_for_user = seat.role == "bridge" or (seat.role == "tracer" and bool(options.handlers))
+    return options.umask if acts_for_user and options.umask is not None else PRIVATE
 
 
 def _cores() -> int:

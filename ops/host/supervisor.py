@@ -18,9 +18,10 @@ from inkreel.broker.client import Connection
 from inkreel.eventlog.files import explain, free_bytes, replace_file
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.workspace import Workspace
+from inkreel.ops.host import origin
 from inkreel.ops.host.children import Child
-from inkreel.ops.host.launcher import last_failure
-from inkreel.ops.host.roles import HOPELESS, Seat, record_failure, seats
+from inkreel.ops.host.launcher import last_failure, read_options, with_own_umask
+from inkreel.ops.host.roles import HOPELESS, Seat, record_failure, seats, umask_of
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.host import HostOptions, SchedulerStatus
@@ -81,11 +82,12 @@ class Supervisor:
             self._unlisted_s.pop(self._leaving[-1], None)
         for seat in wanted:
             if seat not in self._children and time.monotonic() >= self._not_before.get(seat, 0.0):
-                self._children[seat] = Child(self._workspace, seat, self._log.position())
+                self._children[seat] = Child(self._workspace, seat, self._log.position(), umask_of(seat, self._options))
                 self._not_before[seat] = time.monotonic() + _RESTART_SPACING_S
 
     def _reap(self) -> bool:
         """False once the scheduler has stopped of its own accord."""
+        self._log.release_dead_readers()  # the scheduler does this too, unless a dead reader has it blocked
         self._leaving = [child for child in self._leaving if child.exit_code() is None]
         if _SCHEDULER in self._children and self._children[_SCHEDULER].exit_code() == 0:
             return False
@@ -165,7 +167,8 @@ class Supervisor:
         if scheduler := self._children.pop(_SCHEDULER, None):
             self._end([scheduler], 5 * limits.CANCEL_DEADLINE_S)
         self._end([*self._children.values(), *self._leaving], limits.CANCEL_DEADLINE_S + 1)
-        self._workspace.socket().unlink(missing_ok=True)
+        for socket in (self._workspace.socket(), self._workspace.shortcut_socket()):
+            socket.unlink(missing_ok=True)
 
     def _end(self, children: Iterable[Child], patience_s: float) -> None:
         kill_at = time.monotonic() + patience_s
@@ -179,11 +182,8 @@ class Supervisor:
                 os.read(self._signals, 4096)
 
 
-def read_options(workspace: Workspace) -> HostOptions:
-    return msgspec.json.decode(workspace.host_options.read_bytes(), type=HostOptions)
-
-
 def reconfigure(workspace: Workspace, options: HostOptions) -> None:
+    options = with_own_umask(options)
     if (supervisor := workspace.holder("supervisor")) and read_options(workspace) != options:
         replace_file(workspace.host_options, msgspec.json.encode(options))
         os.kill(supervisor, signal.SIGUSR1)
@@ -194,7 +194,7 @@ def _supervise(workspace: Workspace, options: HostOptions) -> None:
     logging.basicConfig(format="%(asctime)s supervisor %(process)d: %(message)s")
     try:
         supervisor = Supervisor(workspace, options)  # its signal handlers come before anyone can learn its id
-        if workspace.claim("supervisor"):
+        if workspace.claim("supervisor", origin.note()):
             supervisor.run()
     except InkreelError as error:
         record_failure(workspace, error.problem)
