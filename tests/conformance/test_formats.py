@@ -17,6 +17,7 @@ from tests.conformance.scenes import EVEN, SIZE, Scene
 from tests.conformance.subjects import SUBJECTS
 from tests.conformance.table import ROWS, VECTOR
 from tests.drawings import rendered
+from tests.vectors import drawn
 
 
 class Result:
@@ -91,3 +92,14 @@ def test_the_measure_finds_the_wrong_frame_a_lost_dot_and_a_faint_tint():
 def test_our_rasteriser_agrees_with_resvg_on_every_kind_of_shape(seed):
     drawing, size = Scene(seed).still(40).poster, (2 * SIZE[0], 2 * SIZE[1])
     assert VECTOR.allows(errors(render(drawing, size), rendered(drawing, width=size[0])))
+
+
+@pytest.mark.parametrize(("preset", "has_alpha"), [("auto", False), ("lineart", True), ("centerline", True)])
+def test_a_manifest_says_whether_the_paper_was_left_out(client, tmp_path, preset, has_alpha):
+    Image.fromarray(drawn('<path d="M20 20l160 90" stroke="#000" stroke-width="5"/>')).convert("RGB").save(
+        tmp_path / "in.png"
+    )
+    client.trace(tmp_path / "in.png", tmp_path / "out", format="frames", preset=preset).result()
+    manifest = json.loads((tmp_path / "out" / "manifest.json").read_text())
+    shown = rendered((tmp_path / "out" / manifest["frames"][0]["file"]).read_bytes())
+    assert manifest.get("has_alpha", False) == (shown[..., 3].min() == 0) == has_alpha

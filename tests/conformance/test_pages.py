@@ -1,4 +1,4 @@
-"""SVG files where they meet others in one page, and where they meet a reader's limits."""
+"""SVG results inside a page or a canvas, and where they meet a reader's limits."""
 
 import re
 
@@ -12,9 +12,11 @@ from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.drawing.paths import CLOSE, LINE, MOVE, Path
 from inkreel.actors.lib.drawing.raster import render
 from inkreel.actors.lib.drawing.svg import write_svg
+from tests.conformance.likeness import errors
 from tests.conformance.readers import through_librsvg
 from tests.conformance.scenes import EVEN, SIZE, Scene
-from tests.drawings import decoded
+from tests.conformance.table import VECTOR
+from tests.drawings import decoded, rendered
 
 WRITERS = {
     "still": lambda clip: write_svg(clip.poster),
@@ -54,3 +56,17 @@ def test_librsvg_and_libxml2_read_one_shape_full_of_holes():
     shown = through_librsvg(svg, "--zoom", "4", "--page-width", "40", "--page-height", "40")
     corner = Shape(Path.joined([Path.box(0, 0, 10 * pitch, 10 * pitch), dither]), 0x000000FF)
     assert np.abs(shown[..., 3] - render(Drawing(10, 10, pitch, (corner,)), (40, 40))[..., 3].astype(int)).max() < 32
+
+
+@pytest.mark.parametrize("writer", ["still", "animated"])
+def test_a_canvas_shows_a_result_as_its_file_does(writer, client, tmp_path):
+    clip = Scene(5).clip(45, 2, EVEN)
+    (tmp_path / "result.svg").write_bytes(WRITERS[writer](clip))
+    cells = '<root><mxCell id="0"/><mxCell id="1" parent="0"/></root>'
+    (tmp_path / "a.drawio").write_text(
+        f'<mxfile><diagram id="p"><mxGraphModel>{cells}</mxGraphModel></diagram></mxfile>'
+    )
+    place = {"x": 0, "y": 0, "width": SIZE[0], "height": SIZE[1]}
+    client.edit_canvas(tmp_path / "a.drawio", [{"op": "import_media", "path": str(tmp_path / "result.svg")} | place])
+    client.render_canvas(tmp_path / "a.drawio", tmp_path / "a.png", background="none").result()
+    assert VECTOR.allows(errors(decoded((tmp_path / "a.png").read_bytes()), rendered(clip.poster)))

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.clips import number_of, numbered
+from tests.clips import number_of, numbered, numbered_clip
 from tests.conformance.readers import Frame, Viewing, chromium_svg, ffmpeg, program
 
 SIZE, DURATION_S = (64, 32), 0.3
@@ -99,3 +99,10 @@ def test_the_last_frame_is_held_while_the_sound_goes_on(client, tmp_path):
         assert float(end) == pytest.approx(1.5, abs=0.03)
         (last,) = ffmpeg(Viewing(output, [Frame(0, Fraction(14, 10), Fraction(3, 2))], SIZE, None))
         assert last[16, 32, 0] > 240 > 20 > last[16, 32, 1]
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.mp4", "a.webm"])
+def test_a_format_without_a_count_says_that_it_ignores_one(client, tmp_path, name):
+    task = client.trace(numbered_clip(tmp_path / "in.mp4", 2)).id
+    (note,) = client.export(task, tmp_path / name, loop=2).result()["notes"]
+    assert "holds no play count" in note
