@@ -1,6 +1,7 @@
 """Processes die, and the work goes on."""
 
 import os
+import signal
 import sys
 import time
 
@@ -169,3 +170,17 @@ def test_a_log_that_cannot_grow_holds_work_with_a_clear_message_and_stays_whole(
     until(lambda: rough.client.task(running.id).execution == "generated")
     until(rough.client.workspace.reserve.exists)
     assert scheduler.is_running()
+
+
+def test_awaited_submissions_on_a_shortcut_are_each_there_once_whenever_the_scheduler_dies(rough):
+    client, futures = rough.client, []
+    for _ in range(2):
+        for _ in range(3 * limits.SHORTCUT_AFTER_MESSAGES):
+            futures.append(client.submit("double", len(futures)))
+            assert client.task(futures[-1].id)  # readers see only what has been committed
+        assert client.connection._link._shortcuts
+        scheduler = client.workspace.holder("scheduler")
+        futures.append(client.submit("double", len(futures)))
+        os.kill(scheduler, signal.SIGKILL)
+    assert [future.result() for future in futures] == [2 * number for number in range(len(futures))]
+    assert [task.id for task in client.tasks()] == [future.id for future in futures]
