@@ -68,5 +68,7 @@ def test_a_canvas_shows_a_result_as_its_file_does(writer, client, tmp_path):
     )
     place = {"x": 0, "y": 0, "width": SIZE[0], "height": SIZE[1]}
     client.edit_canvas(tmp_path / "a.drawio", [{"op": "import_media", "path": str(tmp_path / "result.svg")} | place])
-    client.render_canvas(tmp_path / "a.drawio", tmp_path / "a.png", background="none").result()
-    assert VECTOR.allows(errors(decoded((tmp_path / "a.png").read_bytes()), rendered(clip.poster)))
+    drawn = client.render_canvas(tmp_path / "a.drawio", tmp_path / "a.png", background="none", scale=2).result()
+    left, top = (round(-2 * side) for side in drawn["origin"])
+    shown = decoded((tmp_path / "a.png").read_bytes())[top:, left:][: 2 * SIZE[1], : 2 * SIZE[0]]
+    assert VECTOR.allows(errors(shown, rendered(clip.poster, width=2 * SIZE[0])))
