@@ -4,13 +4,14 @@ import base64
 import io
 from fractions import Fraction
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image, ImageOps
 
 from inkreel.actors.lib.canvas.encoding import picture_in
 from inkreel.actors.lib.canvas.render.geometry import Box
 from inkreel.actors.lib.canvas.render.pen import frame, num
 from inkreel.actors.lib.media.animation.player import open_animation
 from inkreel.actors.lib.media.geometry import Window
+from inkreel.actors.lib.media.picture import exif_orientation
 from inkreel.actors.lib.media.scrubbing import scrubbed
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.limits import MAX_CANVAS_PNG_PIXELS
@@ -49,7 +50,7 @@ def _raster(data: bytes) -> tuple[str, bytes]:
         if (player := open_animation(io.BytesIO(data), data, lambda: None)) and not player.opens_plainly:
             window = Window.of((player.info.width, player.info.height), Sampling())
             return _as_png(Image.fromarray(next(player.decode(Fraction(0), lambda: None)).pixels(window)))
-        if kind == "JPEG" and image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        if kind == "JPEG" and exif_orientation(image.info.get("exif", b"")) not in (None, 1):
             # Browsers turn such a photo upright and resvg doesn't, so it is turned here for both.
             upright = ImageOps.exif_transpose(image)
             upright.save(recoded := io.BytesIO(), "JPEG", quality=95, icc_profile=image.info.get("icc_profile"))

@@ -202,6 +202,11 @@ def test_a_photo_is_turned_upright():
     assert picture.at(10, 55) == pytest.approx(BLUE, abs=8)
 
 
+def test_a_photo_with_broken_exif_shows():
+    Image.new("RGB", (32, 16), "red").save(data := io.BytesIO(), "JPEG", exif=b"Exif\0\0nonsense", dpi=(72, 72))
+    assert draw(node("a", style=embedded("jpeg", data.getvalue()))).at(50, 30) == pytest.approx(RED, abs=8)
+
+
 def test_linked_files_are_never_read(tmp_path):
     (path := tmp_path / "red.png").write_bytes(red_picture())
     nested = (
