@@ -14,7 +14,7 @@ from PIL import Image
 
 from inkreel.ops import Client
 from tests.canvases import SAMPLE, delivered, ids_in, nodes_of, op, open_draft, picture, refusal, writes_to
-from tests.clips import number_of, numbered, numbered_clip, write_clip
+from tests.clips import number_of, numbered, numbered_clip, numbers, write_clip
 from tests.hosts import until
 
 
@@ -190,7 +190,7 @@ def test_8_cleaning_spares_every_page_running_inputs_and_unapplied_results_with_
         os.utime(path, (1, 1))
     client.clean(keep_s=0, grace_s=0)
     assert not spare.exists()
-    assert [path.read_bytes() for path in (tmp_path / "board.media").iterdir()] == [silent.read_bytes()]
+    assert [numbers(path) for path in (tmp_path / "board.media").iterdir()] == [[0, 1]]
     gate.touch()
     assert b"<svg" in client.read_output(running)
     client.export(unapplied.id, tmp_path / "out.mp4").result()
