@@ -7,31 +7,27 @@ import base64
 import io
 import json
 import os
-import shutil
 import subprocess
-import zipfile
+from fractions import Fraction
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import get_args
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from rlottie_python import LottieAnimation
 from websockets.sync.client import connect
 
-from inkreel.schemas.settings import EXTENSIONS, Format
+from inkreel.schemas.settings import FORMATS
 from tests.browser import chromium  # noqa: F401
 from tests.clips import write_clip
+from tests.conformance.conftest import open_page  # noqa: F401
+from tests.conformance.readers import Frame, Viewing
+from tests.conformance.table import ROWS
 from tests.hosts import OPS
 
 SIZE, RATE, FRAMES = (160, 96), 10, 4
 MOST_WRONG = 0.004  # of the pixels. One frame differs from the next in over ten times as many.
-
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("ffmpeg") and shutil.which("rsvg-convert")), reason="ffmpeg or rsvg-convert is not installed"
-)
 
 
 def scene(number):
@@ -49,56 +45,6 @@ def assert_shows(image, number):
     assert image.size == SIZE
     wrong = np.abs(np.asarray(image.convert("RGB"), int) - np.asarray(scene(number))).max(axis=2) > 96
     assert wrong.mean() < MOST_WRONG
-
-
-def by_librsvg(svg):
-    return Image.open(io.BytesIO(subprocess.run(["rsvg-convert"], input=svg, capture_output=True, check=True).stdout))
-
-
-def read_folder(path, count, browser):
-    frames = json.loads((path / "manifest.json").read_text())["frames"]
-    return [by_librsvg((path / frame["file"]).read_bytes()) for frame in frames]
-
-
-def read_bundle(path, count, browser):
-    return read_folder(zipfile.Path(path), count, browser)
-
-
-def read_svg(path, count, browser):
-    with browser.new_context(viewport={"width": SIZE[0], "height": SIZE[1]}) as context:
-        page = context.new_page()
-        page.goto(path.as_uri())
-        svg = page.evaluate("document.querySelector('svg').outerHTML")
-        page.goto("about:blank")  # an HTML player would go on setting the time
-        page.set_content(f"<style>svg {{ position: fixed; inset: 0; width: 100%; height: 100% }}</style>{svg}")
-        seek = "t => { const svg = document.querySelector('svg'); svg.pauseAnimations(); svg.setCurrentTime(t) }"
-        times = [(number + 0.5) / RATE for number in range(count)]
-        return [page.evaluate(seek, t) or Image.open(io.BytesIO(page.screenshot())) for t in times]
-
-
-def read_lottie(path, count, browser):
-    with LottieAnimation.from_file(str(path)) as animation:
-        rate = animation.lottie_animation_get_framerate()
-        return [animation.render_pillow_frame(frame_num=int((number + 0.5) / RATE * rate)) for number in range(count)]
-
-
-def read_video(path, count, browser):
-    command = ["ffmpeg", "-v", "error", "-i", path, "-vsync", "passthrough", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
-    pixels = np.frombuffer(subprocess.run(command, capture_output=True, check=True).stdout, np.uint8)
-    return [Image.fromarray(frame) for frame in pixels.reshape(-1, SIZE[1], SIZE[0], 3)]
-
-
-# A new format fails its test until it has a reader here.
-READERS = {
-    "svg": read_svg,
-    "html": read_svg,
-    "frames": read_folder,
-    "bundle": read_bundle,
-    "lottie": read_lottie,
-    "mp4": read_video,
-    "webm": read_video,
-    "gif": read_video,
-}
 
 
 class Installation:
@@ -126,15 +72,17 @@ def installed(tmp_path_factory):
         installation.ops("stop")
 
 
-@pytest.mark.parametrize("form", get_args(Format))
+@pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize(("source", "count"), [("picture.png", 1), ("clip.mp4", FRAMES)])
-def test_a_picture_and_a_clip_look_right_in_every_format(installed, chromium, source, count, form):  # noqa: F811
-    output = installed.folder / f"{Path(source).stem}-{form}{EXTENSIONS[form]}"
+def test_a_picture_and_a_clip_look_right_in_every_format(installed, open_page, source, count, form):  # noqa: F811
+    """Each format is read by the first of its readers in the conformance suite."""
+    output = installed.folder / f"{Path(source).stem}-{form}{FORMATS[form].extension}"
     installed.ops("trace", source, "-o", output, "--format", form)
-    shown = READERS[form](output, count, chromium)
-    assert len(shown) == count
-    for number, image in enumerate(shown):
-        assert_shows(image, number)
+    reader = next(row.reader for row in ROWS if row.format == form)
+    frames = [Frame(number, Fraction(number, RATE), Fraction(number + 1, RATE)) for number in range(count)]
+    pictures = reader(Viewing(output, frames, SIZE, lambda: open_page(SIZE)))
+    for frame, pixels in zip(frames, pictures, strict=True):
+        assert_shows(Image.fromarray(pixels), frame.number)
 
 
 def rendered(installed, canvas):
