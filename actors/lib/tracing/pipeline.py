@@ -7,6 +7,7 @@ from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.tracing.adjusting import background_removed, narrow_removed
 from inkreel.actors.lib.tracing.emit.shapes import shapes_of
+from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import recolored
 from inkreel.actors.lib.tracing.segment.merging import segment
@@ -34,7 +35,8 @@ def draw_regions(subject: Subject) -> Drawing:
     regions = recolored(regions, settings, subject.scene)
     regions, pixels = narrow_removed(regions, subject)
     stack = arrange(regions)
-    shapes = shapes_of(pixels, stack, style, settings.layering == "stacked", check)
+    outlines = outline(pixels, stack, style, check)
+    shapes = shapes_of(outlines, stack, style, check)
     return Drawing(*subject.size, style.scale, shapes)
 
 

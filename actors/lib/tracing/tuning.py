@@ -38,6 +38,8 @@ class Style(NamedTuple):
     settled_area_px: float = math.inf
     # In a crowded picture, regions below these areas get much and slightly coarser colours, which saves bytes.
     rounded_areas_px: tuple[float, float] = (6, 50)
+    # Whether shapes run on beneath those above them, rather than being cut out.
+    stacked: bool = True
     # Grid units to a pixel.
     scale: int = 4
 
@@ -76,7 +78,7 @@ PHOTO = Style(
     tolerance=Tolerance(
         miss_levels_px=22.0, least_miss_px=0.3, most_miss_px=1.2, dense_contrast_levels=150.0, luma_stress=0.0
     ),
-    sketch=SketchTolerance(miss_levels_px=22.0, most_miss_px=1.3, straighten=True),
+    sketch=SketchTolerance(miss_levels_px=19.0, most_miss_px=1.3, polished=True),
     rounded_areas_px=(20, 200),
 )
 FOOTAGE = PHOTO._replace(
@@ -84,7 +86,7 @@ FOOTAGE = PHOTO._replace(
     price=140.0,
     rounds=(0.12, 0.35, 1.0, 1.0),
     tolerance=PHOTO.tolerance._replace(miss_levels_px=14.0),
-    sketch=SketchTolerance(miss_levels_px=14.0, most_miss_px=1.3, straighten=False),
+    sketch=SketchTolerance(miss_levels_px=14.0, most_miss_px=1.3, polished=False),
     settled_area_px=120.0,
     rounded_areas_px=(12, 100),
 )
@@ -92,8 +94,9 @@ FOOTAGE = PHOTO._replace(
 # A logo has few colours and no specks, so that preset multiplies the price, the masking and the swatches' reach.
 _LOGO_PRICE, _LOGO_MASKING, _LOGO_REACH = 2.0, 1.4, 1.5
 
-# A smaller photograph is quick to fit closely, and likely to be enlarged.
-_LEAST_SKETCHED_AREA_PX = 100_000
+# A smaller photograph is likely to be enlarged. A still is then sketched with this share of the miss, and footage is
+# fitted closely, which is quick at that size.
+_SMALL_PHOTO_AREA_PX, _SMALL_PHOTO_SLACK = 100_000, 0.7
 
 # Larger artwork is seen smaller, so the miss grows with this power of its area, between these two areas.
 _MISS_GROWTH, _USUAL_AREA_PX, _LARGEST_AREA_RATIO = 0.07, 65_536, 400.0
@@ -115,19 +118,16 @@ def style_of(settings: Tracing, look: Look, area_px: int, clip: bool) -> Style:
     tolerance = profile.tolerance.loosened(slack)._replace(miss_levels_px=profile.tolerance.miss_levels_px * slack)
     if not profile.photographic:
         tolerance = tolerance.loosened(min(max(area_px / _USUAL_AREA_PX, 1.0), _LARGEST_AREA_RATIO) ** _MISS_GROWTH)
-    sketch = profile.sketch if area_px >= _LEAST_SKETCHED_AREA_PX else None
-    if sketch:
-        sketch = sketch._replace(miss_levels_px=sketch.miss_levels_px * slack, most_miss_px=sketch.most_miss_px * slack)
+    # A clip keeps one grid even if its look changes.
+    scale = _scale_of(settings, area_px, _FINE_PHOTO_AREA_PX if clip or profile.photographic else _FINE_ARTWORK_AREA_PX)
     return profile._replace(
         gradients=profile.gradients and settings.layering == "stacked" and not (settings.colors or settings.palette),
         cell_levels=profile.cell_levels * min(slack, 1.0),
         price=profile.price * slack**3,
         tolerance=tolerance,
-        sketch=sketch,
-        # A clip keeps one grid even if its look changes.
-        scale=_scale_of(
-            settings, area_px, _FINE_PHOTO_AREA_PX if clip or profile.photographic else _FINE_ARTWORK_AREA_PX
-        ),
+        sketch=_sketch_of(profile.sketch, slack, area_px, scale),
+        stacked=settings.layering == "stacked",
+        scale=scale,
     )
 
 
@@ -142,6 +142,14 @@ def _profile_of(settings: Tracing, look: Look, clip: bool) -> Style:
         masking=profile.masking * _LOGO_MASKING,
         swatch_reach_levels=profile.swatch_reach_levels * _LOGO_REACH,
     )
+
+
+def _sketch_of(sketch: SketchTolerance | None, slack: float, area_px: int, scale: int) -> SketchTolerance | None:
+    is_small = area_px < _SMALL_PHOTO_AREA_PX
+    if sketch is None or (is_small and not sketch.polished):
+        return None
+    miss_levels_px = sketch.miss_levels_px * slack * (_SMALL_PHOTO_SLACK if is_small else 1)
+    return SketchTolerance(miss_levels_px, sketch.most_miss_px * slack, sketch.polished, scale)
 
 
 def _scale_of(settings: Tracing, area_px: int, fine_below_px: int) -> int:

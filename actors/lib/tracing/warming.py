@@ -38,7 +38,7 @@ def _artwork() -> Array:
 
 
 def _photograph() -> Array:
-    """It is large and crowded enough to be sketched, but mostly plain, which keeps it quick."""
-    pixels = np.full((320, 320, 4), 255, np.uint8)
-    pixels[:32, :32, :3] = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
+    """It is crowded enough to be sketched."""
+    pixels = np.random.default_rng(0).integers(0, 256, (32, 32, 4), np.uint8)
+    pixels[..., 3] = 255
     return pixels

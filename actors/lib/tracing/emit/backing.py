@@ -1,4 +1,8 @@
-"""Paint beneath a crowded picture, so that a pinhole between its shapes does not show the page."""
+"""Paint beneath a crowded picture, so that a pinhole between its loosely fitted shapes does not show the page.
+
+The backing is a grid of tiles, cut to just inside the opaque area. Each tile has the colour of a region above it, so a
+pinhole can't be seen. Artwork is fitted closely and is likely to be edited, so its backing is a single tile.
+"""
 
 from functools import lru_cache
 
@@ -8,68 +12,85 @@ from inkreel.actors.lib.drawing.paths import Paths
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, Check, u32
 from inkreel.actors.lib.tracing.emit.painted import painted
-from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
+from inkreel.actors.lib.tracing.emit.paths import owners_of, paths_on_grid
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.outline.tolerances import Tolerance
 from inkreel.actors.lib.tracing.segment.segmentation import segmentation_of_labels
 from inkreel.actors.lib.tracing.segment.stacking import Stack, arrange
-from inkreel.actors.lib.tracing.tones import ALPHA_WEIGHT, colors_of, tones_of
+from inkreel.actors.lib.tracing.tones import ALPHA, tones_of
+from inkreel.actors.lib.tracing.tuning import ARTWORK, Style
 
 _TILE_PX = 48
-_BACKING_INSET_PX, _BACKING_TILE_PX = 2, 32
-_BACKING_TOLERANCE = Tolerance(1.0, 0.7, 0.7, 0.0, 0.0)
+_OVERLAP_PX = 2  # a whole tile reaches under the next, so that no seam opens between them
+_INSET_PX = 2  # more than the tiles' outline and the shapes' own may stray together, so the backing never shows
+_SAMPLE_PX, _CUT_SAMPLE_PX = 16, 4  # how far apart a tile's samples are; little may be left of one that is cut
+_CUT_STYLE = ARTWORK._replace(
+    tolerance=Tolerance(
+        miss_levels_px=1.0, least_miss_px=0.7, most_miss_px=0.7, dense_contrast_levels=0.0, luma_stress=0.0
+    )
+)
 
 
-def underpainting(regions: Stack, scale: int) -> ShapeTable:
-    """Tiles in colours of the regions above them, so that a pinhole among a photograph's regions can't be seen."""
-    paths, samples = _tiling(regions.labels.shape[1] - 2, regions.labels.shape[0] - 2, scale)
-    labels = regions.labels.take(samples)
-    middle = np.argsort(regions.paints[:, :3].sum(axis=1)[labels], axis=1, kind="stable")[:, samples.shape[1] // 2]
-    return ShapeTable(paths, regions.colors[labels[np.arange(len(labels)), middle] - 1], {})
+def backing_of(stack: Stack, style: Style, check: Check) -> ShapeTable:
+    """The tiles for a stack that has an opaque region."""
+    height, width = (side - 2 for side in stack.labels.shape)
+    tile_px = _TILE_PX if style.photographic else max(width, height)
+    if not stack.first_opaque:  # with nothing to cut away, the tiles need no tracing
+        colors = _tile_colors(stack, tile_px, _SAMPLE_PX)
+        return ShapeTable(_whole_tiles(width, height, tile_px, style.scale), colors, {})
+    return _cut_tiles(stack, tile_px, _tile_colors(stack, tile_px, _CUT_SAMPLE_PX), style.scale, check)
 
 
-@lru_cache(maxsize=1)
-def _tiling(width: int, height: int, scale: int) -> tuple[Paths, Array]:
-    """The tiles' paths, and nine places in the label map for each. Each reaches a little under the next."""
+def _tile_numbers(rows: Array, columns: Array, tile_px: int) -> Array:
+    """The tile of each place on a grid of pixels that reaches into the last tile. Tiles count in reading order."""
+    numbers: Array = rows[:, None] // tile_px * (columns[-1] // tile_px + 1) + columns // tile_px
+    return numbers
+
+
+def _tile_colors(stack: Stack, tile_px: int, sample_px: int) -> Array:
+    """For each tile, the colour of median brightness among samples of its opaque regions. A mean would be a new one."""
     rows, columns = (
-        np.minimum(np.arange(-(-side // _TILE_PX) * 3) * (_TILE_PX // 3) + _TILE_PX // 6, side - 1) + 1
+        np.arange(0, side, sample_px) + np.minimum(sample_px // 2, np.arange(side - 1, -1, -sample_px))
+        for side in (stack.labels.shape[0] - 2, stack.labels.shape[1] - 2)
+    )
+    tiles, labels = _tile_numbers(rows, columns, tile_px), stack.labels[rows[:, None] + 1, columns + 1]
+    colors = np.full(tiles[-1, -1] + 1, stack.colors[stack.first_opaque])
+    tiles, labels = tiles[labels > stack.first_opaque], labels[labels > stack.first_opaque]
+    labels = labels[np.lexsort((stack.paints[labels, :ALPHA].sum(axis=1), tiles))]
+    counts = np.bincount(tiles, minlength=len(colors))
+    middles = np.cumsum(counts) - counts + counts // 2
+    colors[counts > 0] = stack.colors[labels[middles[counts > 0]] - 1]
+    return colors
+
+
+@lru_cache(maxsize=1)  # every frame of a clip has the same ones
+def _whole_tiles(width: int, height: int, tile_px: int, scale: int) -> Paths:
+    downs, acrosses = (
+        [(start * scale, min(start + tile_px + _OVERLAP_PX, side) * scale) for start in range(0, side, tile_px)]
         for side in (height, width)
     )
-    samples = (rows[:, None] * (width + 2) + columns).reshape(len(rows) // 3, 3, -1, 3).swapaxes(1, 2).reshape(-1, 9)
-    spans = [
-        [(start * scale, min(start + _TILE_PX + 2, side) * scale) for start in range(0, side, _TILE_PX)]
-        for side in (height, width)
-    ]
-    return Paths.boxes([(left, top, right, bottom) for top, bottom in spans[0] for left, right in spans[1]]), samples
+    return Paths.boxes([(left, top, right, bottom) for top, bottom in downs for left, right in acrosses])
 
 
-def inset_backing(regions: Stack, scale: int, tiled: bool, check: Check) -> ShapeTable:
-    """Paint just inside the opaque area. Among many loosely fitted regions, a pinhole must not show the page.
+def _cut_tiles(stack: Stack, tile_px: int, colors: Array, scale: int, check: Check) -> ShapeTable:
+    """Traces the tiles as a picture of their own, which is white where they are and clear elsewhere."""
+    inside = _eroded(stack.labels > stack.first_opaque)
+    pixels = inside * u32(0xFFFFFFFF)
+    pixels.flags.writeable = False
+    rows, columns = (np.arange(side, dtype=np.int32) for side in inside.shape)
+    regions = segmentation_of_labels((_tile_numbers(rows, columns, tile_px) + 1) * inside, np.append(0, colors))
+    tiles = arrange(regions._replace(tones=tones_of(np.where(regions.colors, 0xFFFFFFFF, 0))))
+    pieces, loops = outline(pixels, tiles, _CUT_STYLE, check)
+    return painted(paths_on_grid(pieces, loops, scale), tiles, owners_of(loops), scale)
 
-    If it is `tiled`, a pinhole shows about the colour around it.
+
+def _eroded(mask: Array) -> Array:
+    """Shrinks a mask that has a margin, but not from the rim, and returns it without the margin. Uses up `mask`.
+
+    Shifting whole arrays is many times as fast as SciPy's erosion, and a clip does this for every patch.
     """
-    solid = regions.labels > regions.first_opaque
-    for _ in range(_BACKING_INSET_PX):
-        solid[0], solid[-1], solid[:, 0], solid[:, -1] = True, True, True, True
-        rows = solid[:-2] & solid[1:-1] & solid[2:]
-        solid[1:-1, 1:-1] = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
-    inner = solid[1:-1, 1:-1].view(np.uint8)
-    mask = inner * u32(0xFFFFFFFF)
-    mask.flags.writeable = False
-    labels, colors = _tiles(regions, inner) if tiled else (inner, regions.colors[regions.first_opaque, None])
-    parts = segmentation_of_labels(labels, np.append(0, colors))
-    backing = arrange(parts._replace(tones=tones_of(np.where(parts.colors, 0xFFFFFFFF, 0))))
-    pieces, loops = outline(mask, backing, _BACKING_TOLERANCE, True, check)
-    owners = loops[np.flatnonzero(np.diff(loops[:, 0], prepend=-1)), 0]
-    return painted(paths_on_grid(pieces, loops, scale), backing, owners, scale)
-
-
-def _tiles(regions: Stack, inner: Array) -> tuple[Array, Array]:
-    """Labels from 1 for the squares of `inner`, and each one's mean colour."""
-    rows, columns = (np.arange(side, dtype=np.int32) // _BACKING_TILE_PX for side in inner.shape)
-    labels = (rows[:, None] * (columns[-1] + 1) + columns + 1) * inner
-    tiles, tones = labels[::2, ::2].ravel(), regions.paints[regions.labels[1:-1:2, 1:-1:2].ravel(), :3]
-    counts = np.bincount(tiles, minlength=labels.max() + 1)
-    means = np.stack([np.bincount(tiles, tone, len(counts)) for tone in tones.T], axis=1) / counts.clip(1)[:, None]
-    colors = colors_of(np.column_stack([means, np.full(len(means), 255 * ALPHA_WEIGHT)]))
-    return np.where(counts[labels] > 0, labels, 0), colors[1:]
+    for _ in range(_INSET_PX):
+        mask[0] = mask[-1] = mask[:, 0] = mask[:, -1] = True
+        rows = mask[:-2] & mask[1:-1] & mask[2:]
+        mask[1:-1, 1:-1] = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
+    return mask[1:-1, 1:-1]

@@ -6,7 +6,7 @@ from inkreel.actors.lib.drawing import paths as verbs
 from inkreel.actors.lib.drawing.paths import Paths
 from inkreel.actors.lib.jit.compiled import Array, inlined, kernel, u64
 from inkreel.actors.lib.jit.instructions import prefetch
-from inkreel.actors.lib.tracing.outline.pieces import CUBIC, KIND, LINE, X1, X2
+from inkreel.actors.lib.tracing.outline.pieces import CUBIC, END_PIECE, FIRST_PIECE, KIND, LINE, REGION, X1, X2
 from inkreel.actors.lib.tracing.outline.points import X
 
 Place = tuple[int, int]
@@ -15,11 +15,17 @@ Used = tuple[int, int]  # verbs and points
 
 def paths_on_grid(pieces: Array, loops: Array, scale: int, closed: bool = True) -> Paths:
     """One path for each run of `loops` with the same owner; empty if it draws nothing. See `Outlines`."""
-    count = int((loops[:, 2] - loops[:, 1]).sum())
+    count = int((loops[:, END_PIECE] - loops[:, FIRST_PIECE]).sum())
     kinds, points = np.empty(count + len(loops), np.uint8), np.empty((3 * count, 2), np.int32)
     lengths = np.empty(len(loops), np.int64)
     verb_count, point_count, path_count = _round(pieces, loops, float(scale), closed, kinds, points, lengths)
     return Paths(kinds[:verb_count], points[:point_count], lengths[:path_count])
+
+
+def owners_of(loops: Array) -> Array:
+    """The region of each path that `paths_on_grid` makes."""
+    owners: Array = loops[np.flatnonzero(np.diff(loops[:, REGION], prepend=-1)), REGION]
+    return owners
 
 
 @kernel
@@ -29,9 +35,9 @@ def _round(
     used, opening, count = (0, 0), 0, 0
     for i in range(len(loops)):
         for line in range(4):  # paint order is not the order in which loops were drawn
-            prefetch(pieces, (loops[min(i + 4, len(loops) - 1), 1] + 2 * line) * pieces.shape[1])
-        used = _add_subpath(pieces[loops[i, 1] : loops[i, 2]], scale, closed, kinds, points, used)
-        if i + 1 == len(loops) or loops[i + 1, 0] != loops[i, 0]:
+            prefetch(pieces, (loops[min(i + 4, len(loops) - 1), FIRST_PIECE] + 2 * line) * pieces.shape[1])
+        used = _add_subpath(pieces[loops[i, FIRST_PIECE] : loops[i, END_PIECE]], scale, closed, kinds, points, used)
+        if i + 1 == len(loops) or loops[i + 1, REGION] != loops[i, REGION]:
             lengths[count], opening, count = used[0] - opening, used[0], count + 1
     return used[0], used[1], count
 

@@ -6,7 +6,7 @@ from inkreel.actors.lib.jit.compiled import Array, inlined, u64
 
 # Columns of a piece, after the X and Y of its end, which stand where a point's do.
 KIND = 2
-END_POINT = 3  # while it is being fitted, the index of the point at its end
+END_POINT = 3  # while it is being fitted, the index of the point or gate at its end
 X1, Y1, X2, Y2 = 4, 5, 6, 7  # the control points; a quadratic has its one in both places
 PIECE_COLUMNS = 8
 

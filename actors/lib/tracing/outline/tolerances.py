@@ -25,4 +25,5 @@ class SketchTolerance(NamedTuple):
 
     miss_levels_px: float
     most_miss_px: float
-    straighten: bool  # whether to spend time on saving the bytes of hidden stretches
+    polished: bool  # whether to spend time on making hidden stretches straight, and visible ones smooth
+    scale: int = 1  # the drawing's grid units to a pixel, which smooth curves are rounded to

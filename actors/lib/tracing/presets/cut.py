@@ -7,6 +7,7 @@ from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.jit.compiled import u32
 from inkreel.actors.lib.tracing.adjusting import background_removed
 from inkreel.actors.lib.tracing.emit.shapes import shapes_of
+from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import choose_colors, limited, recolored
 from inkreel.actors.lib.tracing.presets.colors import leading_colors
@@ -32,7 +33,8 @@ def draw(subject: Subject) -> Drawing:
     parts = _in_sheets(parts, subject)
     parts, pixels = opened(parts, pixels, least_width, check)
     parts = without_slivers(parts, 0.9 * least_width, check)
-    return Drawing(*subject.size, style.scale, shapes_of(pixels, arrange(parts), style, False, check))
+    stack = arrange(parts)
+    return Drawing(*subject.size, style.scale, shapes_of(outline(pixels, stack, style, check), stack, style, check))
 
 
 def _in_sheets(parts: Segmentation, subject: Subject) -> Segmentation:

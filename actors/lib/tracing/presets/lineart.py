@@ -4,6 +4,7 @@ import numpy as np
 
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.tracing.emit.shapes import shapes_of
+from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.paint.ramps import no_ramps
 from inkreel.actors.lib.tracing.presets.ink.pens import pens_of
 from inkreel.actors.lib.tracing.presets.ink.separation import ink_of
@@ -33,5 +34,6 @@ def draw(subject: Subject) -> Drawing:
     style = subject.style()
     if ink.grainy:
         style = style._replace(tolerance=style.tolerance.loosened(_GRAINY_SLACK))
-    stacked = subject.settings.layering == "stacked"
-    return Drawing(*subject.size, style.scale, shapes_of(pixels, arrange(parts), style, stacked, subject.check))
+    stack = arrange(parts)
+    outlines = outline(pixels, stack, style, subject.check)
+    return Drawing(*subject.size, style.scale, shapes_of(outlines, stack, style, subject.check))

@@ -8,6 +8,7 @@ from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.tracing.emit.shapes import shapes_of
+from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import recolored
 from inkreel.actors.lib.tracing.scene import Scene
@@ -34,7 +35,8 @@ def trace_patch(
     own = packed * covered
     seen.flags.writeable = own.flags.writeable = False
     parts = _within(recolored(paint(seen, segment(seen, style, check), style, check), settings, scene), covered)
-    table = ShapeTable.of(shapes_of(own, arrange(parts), style, True, check, patch=True))
+    stack = arrange(parts)
+    table = ShapeTable.of(shapes_of(outline(own, stack, style, check), stack, style, check, patch=True))
     x, y = (side * style.scale for side in origin)
     gradients = {index: _moved(gradient, x, y) for index, gradient in table.gradients.items()}
     return Drawing(*frame, style.scale, ShapeTable(table.paths.moved(x, y), table.colors, gradients))

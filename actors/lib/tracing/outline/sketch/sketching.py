@@ -18,6 +18,8 @@ from inkreel.actors.lib.tracing.outline.sketch.gates import (
     gate_spacing,
     place_gates,
 )
+from inkreel.actors.lib.tracing.outline.sketch.rounding import round_polygon
+from inkreel.actors.lib.tracing.outline.sketch.spline import NODE
 from inkreel.actors.lib.tracing.outline.sketch.threading import thread_polygon
 from inkreel.actors.lib.tracing.outline.tolerances import SketchTolerance
 from inkreel.actors.lib.tracing.outline.underlap import straighten_hidden
@@ -49,6 +51,7 @@ class _Scratch(NamedTuple):
     sites: Array
     order: Array
     gates: Array
+    nodes: Array
 
 
 class _Batch(NamedTuple):
@@ -72,6 +75,7 @@ def sketch(
         sites=np.empty(most_sites, SITE),
         order=np.empty(most_sites, np.uint32),
         gates=np.empty(most_sites, GATE),
+        nodes=np.empty(most_sites, NODE),
     )
     pieces = np.empty((run_count + 16 * most_sites, PIECE_COLUMNS), np.float32)  # nearly always enough
     progress, left_any = Progress(run=0, loop_count=0, piece_count=0), False
@@ -113,10 +117,11 @@ def _sketch_batches(
                 left_any = True
                 continue
             search.seen[loop.start] = True
-            end = thread_polygon(gates, size, tolerance.straighten, pieces, used)
-            if tolerance.straighten:
+            end = thread_polygon(gates, size, tolerance.polished, pieces, used)
+            if tolerance.polished:
                 layer = Layer(loop.label, loop.label + 1, 0)
                 end = used + straighten_hidden(picture.labels, layer, pieces[used:], end - used)
+                round_polygon(gates, size, tolerance.scale, scratch.nodes, pieces[used:end])
             loops[found, REGION], loops[found, FIRST_PIECE], loops[found, END_PIECE] = loop.label - 1, used, end
             found, used = found + 1, end
     return Progress(run, found, used), left_any

@@ -8,7 +8,7 @@ import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, f32, helper, inlined, u64
 from inkreel.actors.lib.jit.instructions import clamp
-from inkreel.actors.lib.tracing.outline.pieces import HIDDEN_LINE, KIND, LINE, MOVE
+from inkreel.actors.lib.tracing.outline.pieces import END_POINT, HIDDEN_LINE, KIND, LINE, MOVE
 from inkreel.actors.lib.tracing.outline.points import X, Y
 from inkreel.actors.lib.tracing.outline.vectors import Point, between, cross, inner, moved, to_right
 
@@ -33,6 +33,7 @@ def thread_polygon(gates: Array, size: Point, marks_hidden: bool, pieces: Array,
     while True:
         pen = within(pen, size)
         pieces[u64(used), X], pieces[u64(used), Y], pieces[u64(used), KIND] = pen[0], pen[1], kind
+        pieces[u64(used), END_POINT] = i - 1
         if i > count:
             return used + 1
         before, (pen, i) = i - 1, _longest_line(gates, pen, i, count)

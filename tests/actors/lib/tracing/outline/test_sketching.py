@@ -1,4 +1,4 @@
-"""Photographs, whose outlines are polygons threaded through gates."""
+"""Photographs, whose outlines are threaded through gates, and for a still made smooth."""
 
 import numpy as np
 from hypothesis import given, settings
@@ -6,15 +6,16 @@ from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter, minimum_filter
 
 from inkreel.actors.lib.drawing.curves import bounds_of
-from inkreel.actors.lib.drawing.paths import CUBIC, QUADRATIC
+from inkreel.actors.lib.drawing.path_data import path_lines
+from inkreel.actors.lib.drawing.paths import CUBIC, POINT_COUNTS, QUADRATIC
 from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.outline.outlines import outline
-from inkreel.actors.lib.tracing.segment.graph import borders_of
-from inkreel.actors.lib.tracing.segment.runs import runs_of_labels
+from inkreel.actors.lib.tracing.paint.painting import paint
+from inkreel.actors.lib.tracing.segment.merging import segment
 from inkreel.actors.lib.tracing.segment.segmentation import segmentation_of_labels
 from inkreel.actors.lib.tracing.segment.stacking import arrange
 from inkreel.actors.lib.tracing.tones import premultiplied
-from inkreel.actors.lib.tracing.tuning import PHOTO
+from inkreel.actors.lib.tracing.tuning import FOOTAGE, PHOTO
 from tests.vectors import drawn, shown, traced
 
 SIZE = 400, 300
@@ -36,6 +37,52 @@ def test_a_photograph_is_close_everywhere_and_covers_its_page_exactly():
     assert shown(drawing, 3)[..., 3].min() == 255
     bounds = bounds_of(drawing.shapes) / drawing.scale
     assert (*bounds[:, :2].min(axis=0), *bounds[:, 2:].max(axis=0)) == (0, 0, *SIZE)
+
+
+def quadratics_of(path):
+    """The start, control point and end of each, and whether it follows another."""
+    points, ends = path.coordinates, np.cumsum(POINT_COUNTS[list(path.verbs)])
+    return [
+        (points[end - 3 : end], path.verbs[i - 1] == QUADRATIC)
+        for i, end in enumerate(ends)
+        if path.verbs[i] == QUADRATIC
+    ]
+
+
+def test_a_faint_spot_in_a_still_is_round_and_keeps_its_size():
+    pixels = clouds()
+    pixels[100:200, 150:250] = drawn('<circle cx="50.3" cy="50" r="7" fill="#a99"/>', (100, 100), "#777")
+    drawing = traced(pixels, preset="photo")
+    (spot,) = [
+        shape
+        for shape, box in zip(drawing.shapes, bounds_of(drawing.shapes) / drawing.scale, strict=True)
+        if np.abs(box - (193, 143, 207, 157)).max() < 3
+    ]
+    curves = [points for points, _ in quadratics_of(spot.geometry)]
+    assert len(curves) == len(spot.geometry.verbs) - 2
+    for (_, control, joint), (_, next_control, _) in zip(curves, [*curves[1:], curves[0]], strict=True):
+        assert np.array_equal(joint - control, next_control - joint)
+    places = np.concatenate([[start, (start + 2 * control + end) / 4] for start, control, end in curves])
+    radii = np.hypot(*(places / drawing.scale - (200.3, 150)).T)
+    assert np.abs(radii - 7).max() < 0.4 and abs(radii.mean() - 7) < 0.15
+
+
+def test_a_long_straight_edge_in_a_still_stays_straight():
+    pixels = clouds()
+    pixels[100:200, 150:250] = drawn('<path d="M20 25l60-5 5 60-60 5z" fill="#aaa"/>', (100, 100), "#777")
+    errors = np.abs(shown(traced(pixels, preset="photo")).astype(int) - pixels)[105:195, 155:245]
+    assert np.count_nonzero(errors[..., 0] > 25) <= 4  # of a contrast of 51, so no more than the corners' own pixels
+
+
+def test_footage_stays_polygons_and_a_still_s_curves_cost_few_bytes_more():
+    pixels = premultiplied(clouds())
+    stack = arrange(paint(pixels, segment(pixels, FOOTAGE, lambda: None), FOOTAGE, lambda: None))
+    polygons, curves = (
+        paths_on_grid(*outline(pixels, stack, FOOTAGE._replace(sketch=sketch), lambda: None), 4)
+        for sketch in (FOOTAGE.sketch, FOOTAGE.sketch._replace(polished=True, scale=4))
+    )
+    assert np.mean(polygons.verbs == QUADRATIC) < 0.01 < 0.25 < np.mean(curves.verbs == QUADRATIC)
+    assert len(path_lines(curves)) < 1.05 * len(path_lines(polygons))
 
 
 def test_a_bold_contour_in_a_photograph_is_still_a_curve():
@@ -83,18 +130,8 @@ def test_every_painted_region_is_outlined_once_by_one_way_or_the_other(labels, h
     pixels = premultiplied(colors[labels].astype(">u4")[..., None].view(np.uint8))
     regions = arrange(segmentation_of_labels(labels, colors))
     closely, sketched = (
-        outline(pixels, regions, PHOTO.tolerance, True, lambda: None, miss) for miss in (None, PHOTO.sketch)
+        outline(pixels, regions, PHOTO._replace(sketch=sketch), lambda: None)
+        for sketch in (None, PHOTO.sketch._replace(scale=4))
     )
     assert sketched.loops[:, 0].tolist() == closely.loops[:, 0].tolist()
     assert len(paths_on_grid(*sketched, 4)) == np.count_nonzero(regions.colors)
-
-
-@settings(derandomize=True, max_examples=60, deadline=None)
-@given(LABELS)
-def test_borders_are_listed_once_with_their_whole_length(labels):
-    pairs = [
-        np.stack([a.ravel(), b.ravel()], 1) for a, b in ((labels[1:], labels[:-1]), (labels[:, 1:], labels[:, :-1]))
-    ]
-    pairs, lengths = np.unique(np.sort(np.vstack(pairs)), axis=0, return_counts=True)
-    found = borders_of(runs_of_labels(labels), np.zeros((40, 6), np.float32))[1:].tolist()
-    assert sorted(found) == [[a, b, length] for (a, b), length in zip(pairs.tolist(), lengths, strict=True) if a != b]
