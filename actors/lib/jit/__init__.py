@@ -2,5 +2,6 @@
 
 A kernel is a loop that is too slow in Python. `compiled` has the decorators that make one, and `instructions` the few
 operations that Numba lacks. Cached code is filed under a digest of its source, from `digests`, in the folder that
-`cache` names. Those two import neither Numba nor NumPy, so the command line can use them.
+`cache` names. `remembered` keeps a digest from one command to the next. Those three import neither Numba nor NumPy, so
+the command line can use them.
 """

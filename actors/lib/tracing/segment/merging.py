@@ -7,12 +7,12 @@ whole picture each time would be slower, and would let a change in one place of 
 from typing import NamedTuple
 
 from inkreel.actors.lib.jit.compiled import Array, Check
-from inkreel.actors.lib.tracing.segment.alike import merge_alike, merge_along_rows
 from inkreel.actors.lib.tracing.segment.components import runs_of_links
-from inkreel.actors.lib.tracing.segment.fringes import absorb_fringes
 from inkreel.actors.lib.tracing.segment.graph import Graph, borders_of, contracted, measure_regions
 from inkreel.actors.lib.tracing.segment.joining import SHAPE_COST_PX, compacted
 from inkreel.actors.lib.tracing.segment.links import link_pixels
+from inkreel.actors.lib.tracing.segment.rounds.alike import merge_alike, merge_along_rows
+from inkreel.actors.lib.tracing.segment.rounds.fringes import absorb_fringes
 from inkreel.actors.lib.tracing.segment.runs import Runs, renamed
 from inkreel.actors.lib.tracing.tuning import FRINGE_ROUND, Style
 

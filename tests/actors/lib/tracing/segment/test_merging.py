@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from inkreel.actors.lib.tracing.segment.alike import merge_alike
 from inkreel.actors.lib.tracing.segment.components import runs_of_links
-from inkreel.actors.lib.tracing.segment.fringes import absorb_fringes
 from inkreel.actors.lib.tracing.segment.graph import AREA, MASS, REGION_COLUMNS, Graph, borders_of
 from inkreel.actors.lib.tracing.segment.joining import SHAPE_COST_PX, compacted
 from inkreel.actors.lib.tracing.segment.links import link_pixels
+from inkreel.actors.lib.tracing.segment.rounds.alike import merge_alike
+from inkreel.actors.lib.tracing.segment.rounds.fringes import absorb_fringes
 from inkreel.actors.lib.tracing.segment.runs import areas_of, label_map, runs_of_labels
 from inkreel.actors.lib.tracing.tones import premultiplied, tones_of
 
