@@ -28,4 +28,4 @@ def files_of(store: Store, task: Task) -> Iterator[str]:
             yield product.reel
             reel = store.load(product.reel, Reel)
             yield reel.trace.source
-            yield from (layer for cel in reel.cels for layer in cel.layers)
+            yield from (layer for page in (reel, *reel.later_pages) for cel in page.cels for layer in cel.layers)

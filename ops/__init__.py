@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from inkreel.ops.in_process import vectorize as vectorize
     from inkreel.schemas.errors import InkreelError as InkreelError
 
+    __version__: str
+
 _HOMES = {
     "Client": "ops.client",
     "InkreelError": "schemas.errors",
@@ -21,6 +23,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("inkreel")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"inkreel.{_HOMES[name]}"), name)

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from inkreel.schemas import limits
 from inkreel.schemas.fields import Count, Digest, Text
-from inkreel.schemas.jobs import Destination
+from inkreel.schemas.jobs import ColorShare, Destination
 from inkreel.schemas.settings import Exact, Settings
 
 
@@ -37,6 +37,7 @@ class Fidelity(Figures, frozen=True, kw_only=True):
     height: int
     frames: int
     moments: Annotated[tuple[Moment, ...], Meta(min_length=1, max_length=limits.MAX_MOMENTS)]
+    palette: tuple[ColorShare, ...] = ()
 
 
 class Entry(Struct, frozen=True):

@@ -72,6 +72,27 @@ def _length(value: object) -> str:
     return text if text[-1:].isalpha() else f"{text}px"
 
 
+def _feature(value: object) -> float | str:
+    """Pixels are stored as a number."""
+    length = _length(value)
+    return float(length.removesuffix("px")) if length.endswith("px") else length
+
+
+def _color_changes(value: str | Iterable[str] | Mapping[str, str | None]) -> list[str]:
+    """From "red=#08f, white=none", a list of such pairs, or a mapping. A colour may be given only one new one."""
+    from inkreel.schemas.palettes import color_of
+
+    if isinstance(value, Mapping):
+        value = [f"{old}={new}" for old, new in value.items()]
+    text = re.sub(r"\s*=\s*", "=", value if isinstance(value, str) else ",".join(value))
+    changes: dict[str, str] = {}
+    for old, new in (pair.split("=") for pair in re.findall(r"(?:\([^()]*\)|[^\s,;])+", text)):
+        new = "none" if new.lower() in ("none", "transparent") else color_of(new)
+        if changes.setdefault(color_of(old), new) != new:
+            raise ValueError
+    return [f"{old}={new}" for old, new in changes.items()]
+
+
 def _pixel_size(value: object) -> object:
     """From 1920, "1920x1080" or a standard's name, such as "1080p"."""
     if not isinstance(value, str):
@@ -113,6 +134,21 @@ COLORS = Form(
     _palette, f"up to {limits.MAX_COLORS} CSS colours, such as '#fff,navy'", "COLORS", list[str], "#fff, navy"
 )
 LENGTH = Form(_length, "a length in px, mm, cm, in or pt, such as 80mm or 8.5cm", "LENGTH", example="80mm")
+FEATURE = Form(
+    _feature,
+    f"up to {limits.MAX_FEATURE_PX:,} pixels, or a length such as 1mm or 0.04in",
+    "LENGTH",
+    float | str,
+    "3, 1mm",
+)
+COLOR_CHANGES = Form(
+    _color_changes,
+    "FROM=TO in CSS colours, with one TO for each FROM, such as '#d02020=navy' or white=none",
+    "FROM=TO",
+    list[str],
+    "red=navy, white=none",
+    repeatable=True,
+)
 PIXEL_SIZE = Form(
     _pixel_size,
     "the longer side, a box or a standard, such as 1280, 1920x1080, 1080p or 4k",

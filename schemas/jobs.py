@@ -3,13 +3,15 @@
 from msgspec import Struct
 
 from inkreel.schemas.fields import PRIVATE, Count, Digest, FilePath, TaskId, Umask
-from inkreel.schemas.settings import OutputSettings, Sampling, Settings, Tracing
+from inkreel.schemas.settings import Color, OutputSettings, Sampling, Settings, Tracing
 
 
 class Trace(Settings, frozen=True):
     source: Digest
     sampling: Sampling = Sampling()
     tracing: Tracing = Tracing()
+    all_pages: bool = False  # of a TIFF, for one PDF
+    sized: OutputSettings | None = None  # its `width` and `trim` tell how many pixels a length in `tracing` is
 
 
 class Traced(Struct, frozen=True):
@@ -39,12 +41,18 @@ class WriteOutput(Settings, frozen=True):
     destination: Destination | None = None
 
 
+class ColorShare(Struct, frozen=True):
+    color: Color
+    share: float  # of all that is painted
+
+
 class OutputSummary(Struct, frozen=True, omit_defaults=True):
     size_bytes: Count
     file: Digest | None = None  # in the store
     notes: tuple[str, ...] = ()  # for the user
     gzip_bytes: Count | None = None  # of an animation that a web server would compress
     path: str | None = None  # of a file that was written outside the workspace
+    palette: tuple[ColorShare, ...] = ()
 
 
 class Fit(Settings, frozen=True):

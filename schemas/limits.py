@@ -92,6 +92,8 @@ MAX_REPORT_ENTRIES = 100  # the worst of a larger batch
 
 # Outputs
 MAX_RENDER_SIDE_PX = 8192
+MAX_PNG_SIDE_PX = 16_384
+MAX_FEATURE_PX = 10_000
 MAX_GROUP_DEPTH = 16
 MAX_PATH_DATA_BYTES = 8_000_000  # in one SVG element; libxml2 refuses an attribute of over 10,000,000
 MAX_BUNDLE_DRAWINGS = 250_000

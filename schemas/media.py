@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inkreel.schemas.settings import Exact, Offset, Positive
+from inkreel.schemas.settings import Exact, Offset, Positive, Sampling
 
 
 class MediaInfo(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -20,3 +20,8 @@ class MediaInfo(Struct, frozen=True, kw_only=True, omit_defaults=True):
     has_alpha: bool = False
     plays: Offset = 0  # times that a clip asks to be played, 0 for ever
     pages: Positive = 1  # of a TIFF
+    dpi: float | None = None  # if a still states it
+
+    def dpi_at(self, sampling: Sampling, width: int) -> float | None:
+        """The resolution of frames that are taken from it at this width."""
+        return self.dpi and self.dpi * width / (sampling.crop[2] if sampling.crop else self.width)

@@ -37,6 +37,11 @@ class Reel(Struct, frozen=True, kw_only=True):
     height: Positive
     source_t: Exact  # where the first cel lies in the source, and so where the sound begins
     cels: tuple[Cel, ...]
+    later_pages: tuple["Reel", ...] = ()  # of a TIFF that was traced for one PDF
+
+    @property
+    def dpi(self) -> float | None:
+        return self.media.dpi_at(self.trace.sampling, self.width)
 
 
 class Checkpoint(Struct, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ Each setting is declared here alone: its type gives the limits, and its `Setting
 Python client, HTTP, MCP and the page all take it from there. The same goes for a row of `FORMATS`.
 """
 
+import math
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
@@ -18,10 +19,15 @@ class FileFormat(NamedTuple):
     title: str
     purpose: str
     is_video: bool = False
+    is_still: bool = False  # it holds one picture, even of a clip
 
 
 FORMATS = {
     "svg": FileFormat(".svg", "SVG", "for any editor or page"),
+    "pdf": FileFormat(".pdf", "PDF", "for print", is_still=True),
+    "eps": FileFormat(".eps", "EPS", "for older print and sign programs", is_still=True),
+    "dxf": FileFormat(".dxf", "DXF", "for cutters and CAD", is_still=True),
+    "png": FileFormat(".png", "PNG", "pixels, at any size", is_still=True),
     "html": FileFormat(".html", "HTML", "a player in one file"),
     "lottie": FileFormat(".json", "Lottie", "for apps"),
     "mp4": FileFormat(".mp4", "MP4", "video", is_video=True),
@@ -36,18 +42,28 @@ else:
     Format = Literal[*FORMATS]
 EXTENSIONS = {name: format.extension for name, format in FORMATS.items()}
 VIDEO_FORMATS = tuple(name for name, format in FORMATS.items() if format.is_video)
+STILL_FORMATS = tuple(name for name, format in FORMATS.items() if format.is_still)
+MEASURED_FORMATS = ("svg", "pdf", "eps", "dxf")  # they have a size in millimetres
 MANIFEST = "manifest.json"  # in a folder of frames, and in a bundle
 
 Preset = Literal["auto", "logo", "illustration", "photo", "lineart", "pixel", "centerline", "cut"]
 Standard = Literal["360p", "480p", "720p", "1080p", "1440p", "2160p", "4k", "8k"]
+_LINES = {"4k": 2160, "8k": 4320}
 PIXELS_IN = {"px": 1, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "pt": 96 / 72}
 
 Color = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}\Z")]
 Length = Annotated[str, Meta(pattern=r"^(?=.*[1-9])\d{1,6}(\.\d{1,6})?(px|mm|cm|in|pt)\Z")]
+ColorChange = Annotated[str, Meta(pattern=r"^#[0-9a-f]{6}=(#[0-9a-f]{6}|none)\Z")]
 Positive = Annotated[int, Meta(ge=1, le=2**31)]
 Offset = Annotated[int, Meta(ge=0, le=2**31)]
 # Text such as "1.5" or "30000/1001", because a float can't name a frame's time exactly.
 Exact = Annotated[str, Meta(pattern=r"^\d{1,18}(\.\d{1,18}|/[1-9]\d{0,17})?\Z")]
+
+
+def length_px(length: str, dpi: float | None = None) -> float:
+    """In CSS pixels, or in those of a picture with this many to the inch."""
+    number, unit = float(length[:-2]), length[-2:]
+    return number if unit == "px" else number * PIXELS_IN[unit] * (dpi / PIXELS_IN["in"] if dpi else 1)
 
 
 class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -153,9 +169,14 @@ class Tracing(Settings, frozen=True):
         Setting("Shapes", "With cutout, no shapes overlap.", "Look", titles={"cutout": "Cut out"}),
     ] = "stacked"
     min_feature: Annotated[
-        Annotated[float, Meta(gt=0, le=10_000)] | None,
-        Setting("Smallest (px)", "Leave out anything narrower than this many pixels.", "Look", metavar="PX"),
+        Annotated[float, Meta(gt=0, le=limits.MAX_FEATURE_PX)] | Length | None,
+        Setting("Smallest", "Leave out anything narrower than this, in pixels or as in 1mm.", "Look", forms.FEATURE),
     ] = None
+
+    @property
+    def min_feature_px(self) -> float | None:
+        """Whoever knows the picture's real size has replaced a length by now. Any other is at 96 pixels an inch."""
+        return length_px(self.min_feature) if isinstance(self.min_feature, str) else self.min_feature
 
 
 class OutputSettings(Settings, frozen=True):
@@ -179,7 +200,35 @@ class OutputSettings(Settings, frozen=True):
             "Output",
             forms.LENGTH,
             unset="as traced",
-            formats=("svg", "frames"),
+            formats=(*MEASURED_FORMATS, "frames"),
+        ),
+    ] = None
+    trim: Annotated[
+        bool,
+        Setting("Trim", "Make the page the artwork's own bounds.", "Output"),
+    ] = False
+    outline: Annotated[
+        Length | None,
+        Setting(
+            "Cut line",
+            "Add a sticker's cut line this far around the artwork, such as 3mm.",
+            "Output",
+            forms.LENGTH._replace(example="3mm"),
+            formats=MEASURED_FORMATS,
+        ),
+    ] = None
+    recolor: Annotated[
+        tuple[ColorChange, ...],
+        Meta(max_length=limits.MAX_COLORS),
+        Setting("Recolour", "Replace or merge colours. TO may be none.", "Output", forms.COLOR_CHANGES),
+    ] = ()
+    frame: Annotated[
+        Positive | None,
+        Setting(
+            "Only frame",
+            "Write only this frame or page of the result, counted from 1.",
+            "Output",
+            formats=("svg", *STILL_FORMATS),
         ),
     ] = None
     draw_on: Annotated[
@@ -189,12 +238,12 @@ class OutputSettings(Settings, frozen=True):
     size: Annotated[
         int | tuple[int, int] | Standard | None,  # msgspec crashes on a bounded int in a union with a tuple
         Setting(
-            "Video size",
-            "A video's longer side, or WxH, 1080p or 4k to fit in.",
+            "Size in pixels",
+            "The longer side of a video or PNG, or WxH, 1080p or 4k to fit in.",
             "Output",
             forms.PIXEL_SIZE,
             unset="as traced",
-            formats=VIDEO_FORMATS,
+            formats=("png", *VIDEO_FORMATS),
         ),
     ] = None
     max_bytes: Annotated[
@@ -214,9 +263,24 @@ class OutputSettings(Settings, frozen=True):
 
     def __post_init__(self) -> None:
         sides = (self.size,) if isinstance(self.size, int) else self.size if isinstance(self.size, tuple) else ()
-        if not all(2 <= side <= limits.MAX_RENDER_SIDE_PX for side in sides):
-            raise ValueError(f"`size` must be from 2 to {limits.MAX_RENDER_SIDE_PX} pixels")
+        most = limits.MAX_PNG_SIDE_PX if self.format == "png" else limits.MAX_RENDER_SIDE_PX
+        if not all(2 <= side <= most for side in sides):
+            raise ValueError(f"`size` must be from 2 to {most} pixels")
 
     @property
     def width_px(self) -> float | None:
-        return float(self.width[:-2]) * PIXELS_IN[self.width[-2:]] if self.width else None
+        return length_px(self.width) if self.width else None
+
+    def has_real_size(self, tracing: Tracing) -> bool:
+        """Whether a scan's resolution sets the size. An SVG is for screens, unless it is for a machine."""
+        return self.format in STILL_FORMATS or bool(self.outline) or tracing.preset in ("cut", "centerline")
+
+    def longer_side(self, traced: tuple[int, int]) -> int:
+        """In pixels, of a video or a PNG."""
+        if isinstance(box := self.size, str):
+            lines = _LINES.get(box) or int(box.removesuffix("p"))
+            wide = math.ceil(lines * 16 / 9)
+            box = (wide, lines) if traced[0] >= traced[1] else (lines, wide)
+        if isinstance(box, tuple):
+            return max(2, min(max(traced) * most // side for most, side in zip(box, traced, strict=True)))
+        return box or (max(traced) if self.format == "png" else min(max(traced), limits.MAX_RENDER_SIDE_PX))

@@ -7,9 +7,10 @@ from functools import partial
 from msgspec.structs import replace
 
 from inkreel.actors.decoder.ladder import best_lift, first_fit, lowered
-from inkreel.actors.decoder.trace import reel_for
+from inkreel.actors.decoder.trace import document_for
 from inkreel.actors.lib.media.geometry import Window
 from inkreel.actors.lib.media.source import Source
+from inkreel.actors.outputs.finishing import finished_reel
 from inkreel.actors.outputs.formats import write_format
 from inkreel.actors.outputs.reel import BUNDLE, OpenReel, reel_of
 from inkreel.actors.worker.handlers import built_in
@@ -36,9 +37,9 @@ def fit(work: Work, job: Fit) -> Fitted:
 
     def weigh(rung: int, lift: float = 0) -> int:
         trace, writing = lowered(asked, first, media, rung, lift)
-        reel = saved if saved and not rung else reel_for(work, trace, None, f"Trying {_settings(trace, writing)}.")
+        reel = saved if saved and not rung else document_for(work, trace, None, f"Trying {_settings(trace, writing)}.")
         with scratch_file(work.workspace.temporary) as (_, file):
-            write_format(OpenReel(work, reel, writing.loop), writing, file)
+            write_format(OpenReel(work, finished_reel(work, reel, writing), writing.loop), writing, file)
             tried[rung, lift] = reel, writing, file.seek(0, io.SEEK_END)
         return tried[rung, lift][2]
 
@@ -58,10 +59,10 @@ def _prepare(work: Work, trace: Trace, writing: OutputSettings, media: MediaInfo
     """Gives any size as one number. Asks once for the memory of any try, since asking starts the step again."""
     pixels = media.width * media.height
     if writing.format in VIDEO_FORMATS:
-        from inkreel.actors.outputs.video import longer_side, rendered_size
+        from inkreel.actors.outputs.video import rendered_size
 
         traced = Window.of((media.width, media.height), trace.sampling).size
-        writing = replace(writing, size=writing.size and longer_side(traced, writing))
+        writing = replace(writing, size=writing.size and writing.longer_side(traced))
         pixels = max(pixels, math.prod(rendered_size(traced, writing)))
     work.require(4 * pixels, stream=media.kind == "clip")
     return writing

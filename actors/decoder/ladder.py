@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.media import MediaInfo
-from inkreel.schemas.settings import OutputSettings
+from inkreel.schemas.settings import MEASURED_FORMATS, OutputSettings
 
 LAST_RUNG = 28
 DETAIL_RUNGS = 8  # down to none; size and rate begin to fall before that, since coarse shapes look worse
@@ -30,7 +30,8 @@ def lowered(
         sampling = replace(sampling, max_size=_shrunk(side, beyond))
         if isinstance(writing.size, int):
             writing = replace(writing, size=_shrunk(writing.size, beyond))
-        if writing.format == "svg" and not writing.width:  # it takes the same room on a page
+        is_sized = writing.width or writing.trim or (media.dpi and writing.has_real_size(trace.tracing))
+        if writing.format in MEASURED_FORMATS and not is_sized:  # it takes the same room on a page
             writing = replace(writing, width=f"{max(1, round(width * side / max(width, height)))}px")
     if media.rate and not (sampling.count or sampling.at or sampling.scenes):
         rate = Fraction(sampling.fps or media.rate)
@@ -38,7 +39,7 @@ def lowered(
         if (divisor := min(1 + rung // RUNGS_A_RATE, int(rate / LOWEST_RATE))) > 1:
             sampling = replace(sampling, fps=str((rate / divisor).limit_denominator(10_000)))
     detail = round(trace.tracing.detail * max(0, 1 - (rung - lift) / DETAIL_RUNGS), 3)
-    return Trace(trace.source, sampling, replace(trace.tracing, detail=detail)), writing
+    return replace(trace, sampling=sampling, tracing=replace(trace.tracing, detail=detail)), writing
 
 
 def _shrunk(side: int, rungs: float) -> int:

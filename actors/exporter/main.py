@@ -19,6 +19,9 @@ def run(workspace: Workspace) -> None:
 
 
 def _load_svg_writer() -> list[Handler]:
-    """Its kernel then loads while the first picture is traced, and not afterwards."""
-    write_svg(Drawing(1, 1, 1, ()))
+    """Its kernels, and the palette's, then load while the first picture is traced, and not afterwards."""
+    from inkreel.actors.lib.finishing.shares import palette_of
+
+    write_svg(empty := Drawing(1, 1, 1, ()))
+    palette_of([empty])
     return []

@@ -8,6 +8,7 @@ from typing import IO, BinaryIO, Literal
 
 from inkreel.actors.lib.drawing.animated import animated_svg
 from inkreel.actors.outputs.reel import OpenReel
+from inkreel.actors.outputs.stills import needs_a_page, write_still
 from inkreel.schemas import limits
 from inkreel.schemas.settings import Format, OutputSettings
 
@@ -16,7 +17,8 @@ Notes = list[str]
 
 def write_format(source: OpenReel, writing: OutputSettings, file: BinaryIO) -> Notes:
     """`file` is empty. For video it must have a path as its `name`."""
-    notes = _WRITERS[writing.format](source, writing, file)
+    writer = write_still if needs_a_page(source.reel, writing) else _WRITERS[writing.format]
+    notes = writer(source, writing, file)
     if source.has_sound and writing.format in ("svg", "lottie", "gif"):
         notes.append("The sound was dropped: only html, mp4, webm and bundle outputs keep it.")
     if source.is_clip and writing.loop is not None and writing.format in ("lottie", "mp4", "webm"):

@@ -1,6 +1,5 @@
 """MP4, WebM and GIF: the pool renders each drawing at the size asked for, and this thread encodes."""
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import chain, groupby
@@ -16,26 +15,14 @@ from inkreel.actors.lib.media.gif import write_gif
 from inkreel.actors.outputs.reel import OpenReel
 from inkreel.actors.pool.pictures import FrameToRender, from_pool
 from inkreel.actors.worker.work import Part
-from inkreel.schemas import limits
 from inkreel.schemas.settings import OutputSettings
 
 WHITE, CLEAR = 0xFFFFFFFF, 0
-LINES = {"4k": 2160, "8k": 4320}
 STILL_S = Fraction(1)
 
 
-def longer_side(traced: Size, writing: OutputSettings) -> int:
-    if isinstance(box := writing.size, str):
-        lines = LINES.get(box) or int(box.removesuffix("p"))
-        wide = math.ceil(lines * 16 / 9)
-        box = (wide, lines) if traced[0] >= traced[1] else (lines, wide)
-    if isinstance(box, tuple):
-        return max(2, min(max(traced) * most // side for most, side in zip(box, traced, strict=True)))
-    return box or min(max(traced), limits.MAX_RENDER_SIDE_PX)
-
-
 def rendered_size(traced: Size, writing: OutputSettings) -> Size:
-    width, height = scaled(traced, longer_side(traced, writing))
+    width, height = scaled(traced, writing.longer_side(traced))
     return (width + width % 2, height + height % 2) if writing.format == "mp4" else (width, height)
 
 

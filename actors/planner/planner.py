@@ -128,6 +128,8 @@ class Planner:
         scheduling = _labelled(request, source.label)
         # A preview, which is unlisted, shows just one page.
         one_page = options.sampling.source_page or (None if scheduling.get("listed", True) else 1)
+        if _is_one_document(request, options):
+            one_page = 1
         plans: list[Plan] = []
         try:
             for page in [one_page] if one_page else range(1, source.page_count() + 1):
@@ -159,7 +161,10 @@ class Planner:
         writes = slot is not None or request.settings.get("format") is not None
 
         def steps() -> Steps:
-            trace = Trace(source.digest, options.sampling, options.tracing)
+            all_pages = _is_one_document(request, options) and source.page_count() > 1
+            sized = OutputSettings(width=options.writing.width, trim=options.writing.trim)
+            has_length = isinstance(options.tracing.min_feature, str)
+            trace = Trace(source.digest, options.sampling, options.tracing, all_pages, sized if has_length else None)
             yield ("fit", Fit(options.writing, trace)) if options.writing.max_bytes else ("trace", trace)
             if writes:
                 destination = replace(slot.destination, recipe=ordered_recipe(source.digest, options)) if slot else None
@@ -283,6 +288,11 @@ class Planner:
         for plan in plans:
             if plan.slot:
                 self._slots.release(plan.slot)
+
+
+def _is_one_document(request: asked.TraceRequest, options: Options) -> bool:
+    """Whether all pages of the input go into one file."""
+    return options.writing.format == "pdf" and not options.sampling.source_page and not request.into
 
 
 def _labelled(request: Request, label: str) -> Scheduling:

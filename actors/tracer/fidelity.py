@@ -6,6 +6,7 @@ from statistics import fmean
 
 from msgspec.structs import asdict
 
+from inkreel.actors.outputs.finishing import palette_of_reel
 from inkreel.actors.outputs.placing import place_file
 from inkreel.actors.outputs.reel import BUNDLE
 from inkreel.actors.worker.handlers import built_in
@@ -37,6 +38,7 @@ def measure_reel(work: Work, job: Measure) -> Fidelity:
         height=reel.height,
         frames=len(reel.cels),
         moments=tuple(moments),
+        palette=palette_of_reel(work, reel),
     )
 
 

@@ -13,6 +13,8 @@ from inkreel.ops.cli.settings import order_options
 from inkreel.schemas.errors import InkreelError, respell
 from inkreel.schemas.tasks import Task, why_no_result
 
+_LISTED_COLORS = 16
+
 
 @command()
 @click.option("--all", "unlisted", is_flag=True, help="Include chores such as previews.")
@@ -85,6 +87,8 @@ def report_task(call: Call, task: Task) -> None:
         with suppress(InkreelError):  # a large result may have been cleaned away
             view["result"] = call.client.result(task)
     lines = [summary(task), *(f"  {out['path']}  {human_size(out['size_bytes'])}" for out in view["outputs"])]
+    if task.order.steps[-1].kind in ("write", "show") and isinstance(result := view.get("result"), dict):
+        lines += [f"  {each['color']}  {each['share']:6.1%}" for each in result.get("palette", ())[:_LISTED_COLORS]]
     if task.ended and task.execution != "generated":
         lines.append(f"  {why_no_result(task).spelled(as_option)}")
     elif task.note:

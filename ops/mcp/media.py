@@ -64,7 +64,8 @@ def trace(call: Call, args: Trace) -> Reply:
 
     The result is written to `output`, placed `into` a canvas, or only kept, for look, export and place_result.
     A finished task has `fidelity`: psnr (dB; 30 is close, 40 near exact), ssim (1 is exact), and the nodes and
-    size_bytes of one frame's SVG. To tune, trace again with other detail, colors or preset, and compare.
+    size_bytes of one frame's SVG, and the palette, whose colours `recolor` can replace.
+    To tune, trace again with other detail, colors or preset, and compare.
     """
     source = None if args.input is None else Input(args.input)
     output = None if args.output is None else Output(args.output, args.overwrite)

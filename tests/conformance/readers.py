@@ -4,6 +4,7 @@ Each takes a `Viewing` and yields straight RGBA for each of its frames, or None 
 """
 
 import base64
+import io
 import json
 import math
 import os
@@ -13,18 +14,22 @@ import subprocess
 import zipfile
 from bisect import bisect_right
 from collections.abc import Callable
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pypdfium2
 import pytest
 import thorvg_python as thorvg
+from PIL import Image
 from rlottie_python import LottieAnimation
 
 from tests.drawings import decoded
 
 _CAPTURED = {"capture_output": True, "check": True}
+_OVERSAMPLING = 6
 _THORVG = thorvg.Engine(threads=0)
 _FILL_THE_PAGE = "body { margin: 0 } nav { display: none } svg, #stage { position: fixed; width: 100%; height: 100% }"
 _SEEK_SVG = "t => { const svg = document.querySelector('svg'); svg.pauseAnimations(); svg.setCurrentTime(t) }"
@@ -179,6 +184,44 @@ def ffmpeg(viewing):
     pictures = np.frombuffer(done.stdout, np.uint8).reshape(len(listed), int(listed[0][2]), int(listed[0][1]), 4)
     starts = [float(start) - float(listed[0][0]) for start, *_ in listed]
     return (pictures[bisect_right(starts, frame.middle) - 1] for frame in viewing.frames)
+
+
+def pdfium(viewing):
+    """Like the other readers of formats for stills, it has only the first frame."""
+    return _first_only(viewing, through_pdfium(viewing.output, viewing.size[0]))
+
+
+def through_pdfium(pdf, width, number=0):
+    with closing(pypdfium2.PdfDocument(pdf)) as document:
+        page = document[number]
+        bitmap = page.render((width - 0.01) / page.get_width(), fill_color=(0, 0, 0, 0))
+        return np.array(bitmap.to_pil().convert("RGBA"))
+
+
+def ghostscript(viewing):
+    return _first_only(viewing, through_ghostscript(viewing.output, viewing.size))
+
+
+def through_ghostscript(file, size):
+    """Over white. Its own anti-aliasing fattens shapes, so it draws them larger, and without."""
+    width, height = (side * _OVERSAMPLING for side in size)
+    command = [program("gs"), "-q", "-dSAFER", "-dEPSFitPage", "-dPDFFitPage", f"-g{width}x{height}"]
+    ppm = subprocess.run([*command, "-sDEVICE=ppmraw", "-o", "-", file], **_CAPTURED).stdout
+    return np.array(Image.open(io.BytesIO(ppm)).reduce(_OVERSAMPLING).convert("RGBA"))
+
+
+def separations(pdf):
+    """The names of the plates that Ghostscript makes of it."""
+    subprocess.run([program("gs"), "-q", "-sDEVICE=tiffsep", "-r20", "-o", pdf.with_suffix(".tif"), pdf], **_CAPTURED)
+    return [re.search(r"\((.*)\)", plate.name)[1] for plate in pdf.parent.glob(f"{pdf.stem}(*")]
+
+
+def pillow(viewing):
+    return _first_only(viewing, decoded(viewing.output.read_bytes()))
+
+
+def _first_only(viewing, picture):
+    return (None if frame.number else picture for frame in viewing.frames)
 
 
 def program(name):

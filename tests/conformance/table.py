@@ -8,6 +8,7 @@ from tests.conformance.likeness import Tolerance, on_or_off, over_white
 
 VECTOR = Tolerance(levels=40, share=0.0002, mean=0.6)
 VIDEO = Tolerance(levels=64, share=0.004, mean=6)  # colour is stored at half the resolution, and with loss
+FLATTENED = Tolerance(levels=64, share=0.01, mean=2)  # a gradient under a translucent one is blended as one colour
 PALETTE = Tolerance(levels=64, share=0.002, mean=2)
 
 
@@ -28,6 +29,9 @@ ROWS = [
     Row("svg", readers.chromium_svg, VECTOR),
     Row("svg", readers.librsvg, VECTOR),
     Row("svg", readers.chromium_draw_on, VECTOR, draw_on=True),
+    Row("pdf", readers.pdfium, VECTOR),
+    Row("eps", readers.ghostscript, FLATTENED, over_white),
+    Row("png", readers.pillow, VECTOR),
     Row("html", readers.chromium_player, VECTOR),
     Row("lottie", readers.lottie_web, VECTOR),
     Row("lottie", readers.thorvg_lottie, VECTOR),

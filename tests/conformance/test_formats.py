@@ -75,7 +75,8 @@ def test_it_shows_what_the_plain_frames_show(result, row, request):
 
 
 def test_every_format_has_a_row():
-    assert {row.format for row in ROWS} == set(EXTENSIONS)
+    """DXF holds lines and no picture, so `test_workshop` reads it."""
+    assert {row.format for row in ROWS} | {"dxf"} == set(EXTENSIONS)
 
 
 def test_the_measure_finds_the_wrong_frame_a_lost_dot_and_a_faint_tint():

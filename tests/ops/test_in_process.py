@@ -1,7 +1,11 @@
+import pickle
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
 
+from inkreel import ops
 from inkreel.ops import InkreelError, vectorize
 from tests.pictures import artwork
 
@@ -37,3 +41,20 @@ def test_deep_grey_of_either_byte_order_is_scaled():
     big_endian = (grey.astype(np.uint16) * 257).astype(">u2")
     arrays = [big_endian, big_endian.astype("<u2"), grey.astype(np.int32), np.float32(grey), np.float32(grey / 255)]
     assert {vectorize(form) for form in [big_endian, *map(Image.fromarray, arrays)]} == {vectorize(grey)}
+
+
+def test_a_file_or_its_bytes_gives_a_string_that_shows_itself_and_saves_in_any_still_format(tmp_path):
+    picture = Image.new("RGB", (60, 30), "white")
+    picture.paste("red", (10, 5, 40, 20))
+    picture.save(tmp_path / "in.png", dpi=(300, 300))
+    svg = vectorize(tmp_path / "in.png", recolor={"red": "navy"})
+    assert svg == svg._repr_svg_() == vectorize((tmp_path / "in.png").read_bytes(), recolor="red=navy")
+    assert svg.palette == pytest.approx({"#ffffff": 0.75, "#000080": 0.25}, abs=0.002)
+    pickle.loads(pickle.dumps(svg)).save(tmp_path / "out.png", trim=True, size=120)
+    with Image.open(tmp_path / "out.png") as png:
+        assert (png.size, png.getpixel((1, 1))) == ((120, 60), (0, 0, 128, 255))
+    assert svg.save(tmp_path / "out.pdf") == []
+    assert b"[0 0 14.4 7.2]" in (tmp_path / "out.pdf").read_bytes()
+    with pytest.raises(InkreelError, match=r"absent\.png"):
+        vectorize(tmp_path / "absent.png")
+    assert re.fullmatch(r"\d+\.\d+\.\d+.*", ops.__version__)

@@ -32,6 +32,7 @@ class Markup:
         self._scale, self._serials, self._times_named = scale, count(), Counter[str]()
         self._ids: dict[tuple[Gradient, text.Turn | None], str] = {}
         self._undefined: list[str] = []
+        self._layer_numbers = count(1)
         self._unpadded_bytes = 0  # of long elements
         self._most_bytes = limits.MAX_PATH_DATA_BYTES // 2  # for one shape
 
@@ -139,7 +140,8 @@ class Markup:
         self._times_named[group.name] += 1
         times = self._times_named[group.name]
         label = group.name if times == 1 else f"{group.name}.{times}"
-        return f'<g id="{label}"{text.transform_attribute(group.transform) if group.transform else ""}>'
+        layer = text.layer_attributes(next(self._layer_numbers), group.name) if group.by_color else ""
+        return f'<g id="{label}"{layer}{text.transform_attribute(group.transform) if group.transform else ""}>'
 
 
 def _joins(table: ShapeTable) -> NDArray[np.bool_]:

@@ -35,6 +35,12 @@ def transform_attribute(transform: Transform) -> str:
     return f' transform="matrix({_numbers(*transform)})"'
 
 
+def layer_attributes(number: int, name: str) -> str:
+    """Inkscape's layers. vpype and the AxiDraw take the first digits of the label for the pen's number."""
+    namespace = 'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
+    return f' {namespace} inkscape:groupmode="layer" inkscape:label="{number} {name}"'
+
+
 def stroke_attributes(stroke: Stroke) -> str:
     """Butt caps and miter joins are SVG's defaults."""
     cap = f' stroke-linecap="{stroke.cap}"' if stroke.cap != "butt" else ""

@@ -43,6 +43,7 @@ BROKEN_EXIF = (SyntaxError, ValueError, struct.error)  # which browsers ignore t
 STRIP_PIXELS = 1 << 18  # converted at a time, so that a large picture is never copied whole
 # One resolution over the other. Nearer to 1 they differ by rounding, and beyond any fax's they are not to be believed.
 LEAST_STRETCH, MOST_STRETCH = 1.01, 5
+LEAST_DPI, MOST_DPI = 10, 20_000  # beyond these, the field holds an aspect ratio or rubbish
 
 
 def open_picture(file: BinaryIO, head: bytes, check: Check, page: int) -> "Picture | None":
@@ -99,6 +100,7 @@ class Picture:
             has_alpha=image.has_transparency_data,
             plays=min(avif_plays(file), limits.MAX_PLAYS) if count > 1 else 0,
             pages=pages,
+            dpi=_dpi(image),
         )
 
     def frames_before(self, t: Fraction, inclusive: bool) -> int:
@@ -156,6 +158,17 @@ def _square_size(image: Image.Image) -> Size:
     if Orientation.of_exif(tags.get(ExifTags.Base.Orientation)).swap:
         across, down = down, across
     return round(image.width * max(1, down / across)), round(image.height * max(1, across / down))
+
+
+def _dpi(image: Image.Image) -> float | None:
+    """Of the finer side, to which `_square_size` stretches the other. PNG and BMP store it rounded, by the metre."""
+    is_in_header = image.format not in ("JPEG", "MPO") or image.info.get("jfif_unit") in (1, 2)
+    with suppress(*BROKEN_EXIF):
+        # Pillow makes up 72 for a JPEG whose EXIF gives none.
+        if is_in_header or ExifTags.Base.XResolution in image.getexif():
+            dpi = round(max(map(float, image.info.get("dpi", (0,)))), 1)
+            return dpi if LEAST_DPI <= dpi <= MOST_DPI else None
+    return None
 
 
 def _orientation(image: Image.Image) -> Orientation:

@@ -18,7 +18,7 @@ def background_removed(regions: Segmentation, subject: Subject) -> Segmentation:
 
 def narrow_removed(regions: Segmentation, subject: Subject) -> tuple[Segmentation, Array]:
     """Applies `min_feature`. Also returns the pixels to outline, which are repainted where a region has changed."""
-    least_width_px = subject.settings.min_feature
+    least_width_px = subject.settings.min_feature_px
     if not least_width_px:
         return regions, subject.premultiplied
     from inkreel.actors.lib.tracing.segment.necks import opened

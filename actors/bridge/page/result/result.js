@@ -4,11 +4,22 @@ import { get, post, request } from "../host/api.js";
 import { detailOf } from "../tasks/status.js";
 import { Compare, imageOf } from "../ui/compare.js";
 import { button, h, icon, shortcuts } from "../ui/dom.js";
-import { explain, menu } from "../ui/notices.js";
+import { explain, menu, toast } from "../ui/notices.js";
 import { count, size } from "../ui/words.js";
 import { downloadFrame, downloadMenu } from "./downloads.js";
 import { Frames } from "./frames.js";
 import { Player } from "./player.js";
+
+const SWATCHES = 12;
+
+/** A click copies its code, for "Recolour" among the export's options. */
+function swatch({ color, share }) {
+  const title = `${color}, ${(100 * share).toFixed(1)}%`;
+  const onclick = () => navigator.clipboard.writeText(color).then(() => toast(`Copied ${color}.`));
+  const made = h("button", { type: "button", class: "swatch", title, "aria-label": title, onclick });
+  made.style.background = color;
+  return made;
+}
 
 export class Result {
   taskId = null;
@@ -104,7 +115,7 @@ export class Result {
     const each = isClip ? " a frame" : "";
     facts.push(count(measured.nodes, "node") + each, size(measured.size_bytes) + each);
     facts.push(`PSNR ${measured.psnr.toFixed(1)} dB`, `SSIM ${measured.ssim.toFixed(3)}`);
-    this.#figures.textContent = facts.join(" · ");
+    this.#figures.replaceChildren(facts.join(" · "), ...measured.palette.slice(0, SWATCHES).map(swatch));
   }
 
   async #drawOn() {

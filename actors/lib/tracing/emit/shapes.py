@@ -5,7 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from inkreel.actors.lib.drawing.model import Group, Paint, Shape, in_group
+from inkreel.actors.lib.drawing.color_layers import by_paint, layer_of
+from inkreel.actors.lib.drawing.model import Shape, in_group
 from inkreel.actors.lib.drawing.paths import Paths
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Check
@@ -41,8 +42,4 @@ def shapes_of(outlines: Outlines, stack: Stack, style: Style, check: Check, patc
 
 def grouped(shapes: Sequence[Shape]) -> tuple[Shape, ...]:
     """Puts the shapes in a group for each colour."""
-    by_paint: dict[Paint, list[Shape]] = {}
-    for shape in shapes:
-        by_paint.setdefault(shape.paint, []).append(shape)
-    groups = (Group(f"color-{paint:08x}".removesuffix("ff"), by_color=True) for paint in by_paint)
-    return tuple(chain.from_iterable(map(in_group, groups, by_paint.values())))
+    return tuple(chain.from_iterable(in_group(layer_of(paint), alike) for paint, alike in by_paint(shapes).items()))

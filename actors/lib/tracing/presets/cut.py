@@ -27,7 +27,7 @@ def draw(subject: Subject) -> Drawing:
     subject = subject._replace(settings=replace(subject.settings, preset="logo", layering="cutout"))
     settings, style, check = subject.settings, subject.style(), subject.check
     usual_width = max(max(subject.size) / _FEATURES_ACROSS, _LEAST_FEATURE_PX) * (1 + subject.scene.look.photographic)
-    least_width = settings.min_feature or usual_width * subject.slack
+    least_width = settings.min_feature_px or usual_width * subject.slack
     pixels = subject.premultiplied
     parts = background_removed(paint(pixels, segment(pixels, style, check), style, check), subject)
     parts = _in_sheets(parts, subject)

@@ -29,8 +29,8 @@ def draw(subject: Subject) -> Drawing:
     if settings.remove_background != "none":
         parts = _without_background(parts, enclosed=settings.remove_background == "all")
     parts = recolored(parts, settings, subject.scene)
-    if settings.min_feature:
-        parts = without_slivers(parts, settings.min_feature, check)
+    if settings.min_feature_px:
+        parts = without_slivers(parts, settings.min_feature_px, check)
     regions = arrange(parts)
     check()
     pieces, loops = square_outlines(regions)

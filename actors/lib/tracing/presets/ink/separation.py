@@ -48,7 +48,7 @@ def ink_of(subject: Subject, pinholes: float = 0.75) -> Ink:
     cover = cover_of(plane, cell, paper, gain)
     subject.check()
     speck = (max(longer / _SPECKS_ACROSS, 1.6) if grainy else 1.0) * subject.slack
-    least_area = (subject.settings.min_feature or speck) ** 2
+    least_area = (subject.settings.min_feature_px or speck) ** 2
     runs = _without_specks(cover, strengths, cell, least_area, (pinholes if grainy else 0.75) * least_area, grainy)
     return Ink(cover, runs, page, grainy)
 

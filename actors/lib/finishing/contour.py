@@ -1,0 +1,70 @@
+"""A sticker's cut line: one smooth outline at a distance around all the artwork."""
+
+import math
+
+import numpy as np
+import shapely
+from msgspec.structs import replace
+
+from inkreel.actors.lib.drawing.model import Drawing
+from inkreel.actors.lib.drawing.paths import ARC, CLOCKWISE, CLOSE, LINE, MOVE, Path
+from inkreel.actors.lib.drawing.raster import render
+from inkreel.actors.lib.drawing.table import ShapeTable
+from inkreel.actors.lib.finishing.arcs import arcs_along
+from inkreel.actors.lib.finishing.framing import Box, moved
+from inkreel.actors.lib.finishing.shares import is_ground
+from inkreel.actors.lib.jit.compiled import Array
+
+_CELLS_ACROSS = 1024  # of the silhouette. On an 80 mm sticker, each is 0.08 mm.
+_FAINTEST_ALPHA = 48  # a hairline counts, and the last of a soft shadow doesn't
+_STAIR_CELLS = 0.8  # simplifying by this much takes the cells' stairs off the silhouette
+_MISS_CELLS = 0.15
+_CLOSEST_CELLS = 0.75  # points that are closer would make kinks once they are rounded to the grid
+_STEPS_A_QUARTER = 24
+_BRIDGING_TRIES = 7
+
+
+def contour_of(drawing: Drawing, bounds: Box, ground: int | None, distance: float) -> Path:
+    """`distance` is in grid units. No inner turn is tighter than that, so a blade can follow it."""
+    cell = max(bounds.size) / _CELLS_ACROSS
+    artwork = shapely.simplify(_silhouette(drawing, bounds, ground, cell), _STAIR_CELLS)
+    outline = shapely.orient_polygons(shapely.remove_repeated_points(_around(artwork, distance / cell), _CLOSEST_CELLS))
+    points = shapely.get_coordinates(outline.exterior) * cell + bounds[:2]
+    vertices, _ = arcs_along(points, np.array([0, len(points)]), _MISS_CELLS * cell)
+    return _path_of(vertices)
+
+
+def _silhouette(drawing: Drawing, bounds: Box, ground: int | None, cell: float) -> shapely.Geometry:
+    """It is found in pixels, so a photograph's thousands of shapes take no longer to go around than a logo."""
+    table = moved(ShapeTable.of(drawing.shapes), -bounds.left, -bounds.top)
+    colors = np.where(is_ground(table, ground), 0, table.colors)
+    table = ShapeTable(table.paths, colors, table.gradients, table.runs, table.primitives)
+    width, height = bounds.size
+    size = max(1, round(width / cell)), max(1, round(height / cell))
+    alpha = render(replace(drawing, width=width, height=height, scale=1, shapes=table, crisp=False), size)[..., 3]
+    if not (inked := alpha >= min(_FAINTEST_ALPHA, max(1, alpha.max()))).any():
+        return shapely.box(0, 0, *size)
+    rows, ends = np.nonzero(np.diff(inked, axis=1, prepend=False, append=False))
+    return shapely.union_all(shapely.box(ends[::2], rows[::2], ends[1::2], rows[::2] + 1))
+
+
+def _around(artwork: shapely.Geometry, distance: float) -> shapely.Polygon:
+    """Grows too far and shrinks back, which rounds the inner turns. It goes further until the parts hold together."""
+    for rounding in distance * 2.0 ** np.arange(_BRIDGING_TRIES):
+        grown = shapely.get_parts(artwork.buffer(distance + rounding, quad_segs=_STEPS_A_QUARTER))
+        outline = shapely.Polygon(grown[0].exterior).buffer(-rounding, quad_segs=_STEPS_A_QUARTER)
+        core = outline.buffer(-distance / 2, quad_segs=_STEPS_A_QUARTER)  # a bridge that vanishes here would tear
+        if len(grown) == 1 and isinstance(core, shapely.Polygon):
+            return core.buffer(distance / 2, quad_segs=_STEPS_A_QUARTER)
+    return artwork.convex_hull.buffer(distance, quad_segs=_STEPS_A_QUARTER)
+
+
+def _path_of(vertices: Array) -> Path:
+    verbs, points = [MOVE], [vertices[0, :2]]
+    for (*start, bulge), end in zip(vertices[:-1].tolist(), vertices[1:, :2], strict=True):
+        if bulge:
+            radius = math.dist(start, end) * (1 + bulge**2) / (4 * abs(bulge))
+            points.append((min(radius, 2**30), CLOCKWISE * (bulge > 0)))
+        verbs.append(ARC if bulge else LINE)
+        points.append(end)
+    return Path.of([*verbs, CLOSE], np.rint(points))

@@ -1,0 +1,116 @@
+"""The lines along which a cutter or a pen moves, by colour."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from inkreel.actors.lib.drawing import affine
+from inkreel.actors.lib.drawing.curves import bounds_of, curves_of
+from inkreel.actors.lib.drawing.flatten import flattened
+from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.drawing.polygons import polygons_of
+from inkreel.actors.lib.drawing.table import ShapeTable
+from inkreel.actors.lib.finishing.colors import color_at
+from inkreel.actors.lib.finishing.page import ARTWORK, CUT_LINE
+from inkreel.actors.lib.finishing.shares import ground_of
+from inkreel.actors.lib.jit.compiled import Array, Check
+from inkreel.actors.lib.stills.visible import HIDDEN, visible_parts
+
+FLATNESS_PX = 0.01
+_SAME_EDGE_PX = 0.04  # more than flattening moves two copies of one edge apart
+_SHORTEST_PX = 0.6  # a shorter gap is only the tip of a sharp corner, and a shorter cut is only a crumb
+_FAINTEST_ALPHA = 128
+
+
+class ToolPath(NamedTuple):
+    color: int
+    points: Array  # rows of x and y, in grid units. A closed path ends with its first point.
+    is_closed: bool
+    is_cut_line: bool = False
+
+
+class ToolPaths(NamedTuple):
+    cuts: list[ToolPath]  # around areas
+    strokes: list[ToolPath]
+    faint_count: int  # of the shapes that were left out
+
+
+def tool_paths_of(drawing: Drawing, check: Check) -> ToolPaths:
+    """A pen's stroke is followed along its middle. Any other shape is cut along the edges of it that show."""
+    table, ground = ShapeTable.of(drawing.shapes), ground_of(drawing)
+    strokes: list[Shape] = []
+    if any(run.groups and run.groups[0].by_color for run in table.runs):
+        strokes = [shape for shape in table if _is_pen_stroke(shape)]
+        table = ShapeTable.of(_smallest_on_top([shape for shape in table if not _is_pen_stroke(shape)], ground))
+    colors = table.colors.astype(np.int64)
+    for index, gradient in table.gradients.items():
+        colors[index] = color_at(gradient, 0.5)
+    is_faint = colors & 255 < _FAINTEST_ALPHA
+    cuts = _cuts(replace(drawing, shapes=table), np.where(is_faint, HIDDEN, colors | 255), ground, check)
+    return ToolPaths(list(cuts), list(_middle_lines(strokes, drawing.scale)), int(is_faint.sum()))
+
+
+def _is_pen_stroke(shape: Shape) -> bool:
+    return bool(shape.stroke and shape.groups and shape.groups[0] != ARTWORK and shape.groups[0].by_color)
+
+
+def _smallest_on_top(shapes: list[Shape], ground: int | None) -> list[Shape]:
+    """Cut-out shapes may lie in any order. In this one an island keeps its whole outline, and what is around yields."""
+    if not all(shape.groups and shape.groups[0] != ARTWORK for shape in shapes):
+        return shapes
+    left, top, right, bottom = bounds_of(shapes).T
+    order = np.lexsort([-(right - left) * (bottom - top), [shape.paint != ground for shape in shapes]])
+    return [shapes[index] for index in order.tolist()]
+
+
+def _middle_lines(strokes: list[Shape], scale: int) -> Iterator[ToolPath]:
+    lines = flattened(curves_of(strokes), np.full(len(strokes), FLATNESS_PX * scale))
+    for index, shape in enumerate(strokes):
+        for line in range(lines.first[index], lines.first[index + 1]):
+            points = affine.applied(affine.placement(shape.groups), lines.points[slice(*lines.starts[line : line + 2])])
+            is_closed = bool(lines.closed[line])
+            points = np.vstack([points, points[:1]]) if is_closed else points
+            yield ToolPath(color_at(shape.paint, 0.5) | 255, points, is_closed, CUT_LINE in shape.groups)
+
+
+def _cuts(drawing: Drawing, layers: Array, ground: int | None, check: Check) -> Iterator[ToolPath]:
+    polygons, shortest = polygons_of(drawing.shapes, FLATNESS_PX * drawing.scale), _SHORTEST_PX * drawing.scale
+    if not len(polygons.points):
+        return
+    parts = visible_parts(polygons, layers, ground or HIDDEN, _SAME_EDGE_PX * drawing.scale, check)
+    # From the top down, so that a hole is cut while the piece around it is still held.
+    for first, end in zip(parts.first[-2::-1].tolist(), parts.first[:0:-1].tolist(), strict=True):
+        check()
+        if end - first > 2:
+            yield from _stretches(parts.starts[first:end], parts.layers[first:end], shortest)
+
+
+def _stretches(starts: Array, layers: Array, shortest: float) -> Iterator[ToolPath]:
+    """The stretches of one polygon that are in one layer."""
+    changes = np.flatnonzero(layers != np.append(layers[-1], layers[:-1]))
+    begin = changes[0] if len(changes) else _sharpest_corner(starts)
+    points = np.concatenate([starts[begin:], starts[: begin + 1]])
+    bounds, kept = np.append(changes - begin, len(starts)), layers[changes]
+    if len(changes):
+        travelled = np.append(0, np.cumsum(np.hypot(*np.diff(points, axis=0).T)))
+        is_long = np.diff(travelled[bounds]) >= shortest
+        bounds, kept = bounds[:-1][is_long], kept[is_long]  # a short stretch goes with the one before
+        layers = kept
+        is_new = kept != np.append(kept[-1:], kept[:-1])
+        bounds, kept = bounds[is_new], kept[is_new]
+    if not len(kept):
+        if len(layers) and layers[0] != HIDDEN:
+            yield ToolPath(int(layers[0]), points, True)
+        return
+    twice = np.concatenate([points[:-1], points])
+    for layer, start, end in zip(kept.tolist(), bounds, [*bounds[1:], bounds[0] + len(starts)], strict=True):
+        if layer != HIDDEN:
+            yield ToolPath(layer, twice[start : end + 1], False)
+
+
+def _sharpest_corner(points: Array) -> int:
+    """A closed path begins there, so that no line or arc is cut in two."""
+    steps = np.diff(points[:, 0] + 1j * points[:, 1], append=complex(*points[0]), prepend=complex(*points[-1]))
+    return int(np.abs(np.angle(steps[1:] * steps[:-1].conj())).argmax())
