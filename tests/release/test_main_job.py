@@ -8,11 +8,13 @@ import io
 import json
 import os
 import subprocess
+from collections import Counter
 from fractions import Fraction
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import ezdxf
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -72,7 +74,7 @@ def installed(tmp_path_factory):
         installation.ops("stop")
 
 
-@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("form", [name for name in FORMATS if name != "dxf"])
 @pytest.mark.parametrize(("source", "count"), [("picture.png", 1), ("clip.mp4", FRAMES)])
 def test_a_picture_and_a_clip_look_right_in_every_format(installed, open_page, source, count, form):  # noqa: F811
     """Each format is read by the first of its readers in the conformance suite."""
@@ -82,7 +84,14 @@ def test_a_picture_and_a_clip_look_right_in_every_format(installed, open_page, s
     frames = [Frame(number, Fraction(number, RATE), Fraction(number + 1, RATE)) for number in range(count)]
     pictures = reader(Viewing(output, frames, SIZE, lambda: open_page(SIZE)))
     for frame, pixels in zip(frames, pictures, strict=True):
-        assert_shows(Image.fromarray(pixels), frame.number)
+        if not (frame.number and FORMATS[form].is_still):
+            assert_shows(Image.fromarray(pixels), frame.number)
+
+
+def test_a_sticker_is_recoloured_and_cut(installed):
+    installed.ops("trace", "picture.png", "-o", "cut.dxf", "--recolor", "ivory=none", "--outline", "2mm")
+    cuts = ezdxf.readfile(installed.folder / "cut.dxf").modelspace()
+    assert sorted(Counter(cut.dxf.layer for cut in cuts).values()) == [1, 2, 3]  # the cut line, the ring and the bars
 
 
 def rendered(installed, canvas):

@@ -64,7 +64,7 @@ def _path_of(vertices: Array) -> Path:
     for (*start, bulge), end in zip(vertices[:-1].tolist(), vertices[1:, :2], strict=True):
         if bulge:
             radius = math.dist(start, end) * (1 + bulge**2) / (4 * abs(bulge))
-            points.append((min(radius, 2**30), CLOCKWISE * (bulge > 0)))
+            points.append(np.array([min(radius, 2**30), CLOCKWISE * (bulge > 0)]))
         verbs.append(ARC if bulge else LINE)
         points.append(end)
     return Path.of([*verbs, CLOSE], np.rint(points))

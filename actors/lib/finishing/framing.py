@@ -86,7 +86,7 @@ def _refitted(shape: Shape, page: Box, box: Box) -> Shape:
         return shape
     points = geometry.coordinates.copy()
     is_low, is_high = points <= 0, points >= page.size
-    on_rim = (is_low | is_high).any(axis=1)
+    on_rim = np.asarray((is_low | is_high).any(axis=1))
     verbs = np.frombuffer(geometry.verbs, np.uint8)
     on_rim[np.cumsum(POINT_COUNTS[verbs])[verbs == ARC] - 2] = False  # an arc's radius and flags are no place
     points[on_rim] = np.where(is_low, box[:2], np.where(is_high, box[2:], points.clip(box[:2], box[2:])))[on_rim]

@@ -26,7 +26,7 @@ class Page(NamedTuple):
     unit_px: float  # the real length of a grid unit, in CSS pixels: 96 to the inch
 
     def size_in(self, unit: str) -> Array:
-        return np.array(self.size) * self.unit_in(unit)
+        return np.asarray(np.multiply(self.size, self.unit_in(unit)))
 
     def unit_in(self, unit: str) -> float:
         return self.unit_px / PIXELS_IN[unit]
