@@ -31,7 +31,8 @@ def lineart(bench: Bench) -> Iterator[Figure]:
 
 def _beside_potrace(bench: Bench, name: str, drawing: str, gray: Image.Image, how: str) -> Iterator[Figure]:
     gray.save(source := bench.path(".pgm"))
-    bitmap, pixels, results = bench.path(".pbm") if how else source, np.asarray(gray.convert("RGBA")), {}
+    bitmap, pixels = bench.path(".pbm") if how else source, np.asarray(gray.convert("RGBA"))
+    results: dict[str, str] = {}
 
     def ours() -> float:
         began = time.process_time()
