@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from inkreel.actors.lib.jit.compiled import Array, Check
+from inkreel.actors.lib.tracing.dither.removing import DitherRemover
 from inkreel.actors.lib.tracing.look import look_of
 from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.tones import premultiplied
@@ -33,6 +34,8 @@ class Subject(NamedTuple):
 
 def subject_of(pixels: Array, settings: Tracing, packed_scene: bytes, check: Check) -> Subject:
     """A frame of a clip comes with its scene. A still has none, and is a scene of its own."""
+    dither = DitherRemover(settings)
+    pixels = pixels if packed_scene else dither.step(pixels)  # a clip's frames have been through the steadier's
     packed = premultiplied(pixels)
-    scene = Scene.unpack(packed_scene) if packed_scene else Scene(look_of(packed))
+    scene = Scene.unpack(packed_scene) if packed_scene else Scene(dither.judged(look_of(packed)))
     return Subject(pixels, packed, settings, scene, bool(packed_scene), check)

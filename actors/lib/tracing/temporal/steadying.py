@@ -6,6 +6,7 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.media.geometry import Blocks, all_blocks, size_of
+from inkreel.actors.lib.tracing.dither.removing import DitherRemover
 from inkreel.actors.lib.tracing.look import Look, look_of
 from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.temporal.blocks import renew, rows_of
@@ -38,6 +39,7 @@ class Steadier:
         self._distrusted: Blocks | bool = False
         self._checked = 0, 0.0  # the bounds that the held blocks are known to be within
         self._colors = SceneColors(settings)
+        self._dither = DitherRemover(settings)
         self._exact = settings.preset == "pixel"
         self._held: Array = np.empty((0, 0, 4), np.uint8)
         self._palette = Scene(Look(photographic=False, noisy=False))
@@ -48,7 +50,7 @@ class Steadier:
         Only opaque video comes with `touched`. Outside those blocks, the pixels are those of the step before.
         """
         if touched is None:
-            pixels = without_hidden_colors(pixels)
+            pixels = self._dither.step(without_hidden_colors(pixels))
         first = pixels.shape != self._held.shape
         if first:
             self._held, self.renewed = pixels.copy(), all_blocks(size_of(pixels))
@@ -59,6 +61,7 @@ class Steadier:
         if self.changed:
             visible = premultiplied(self._held) if touched is None else packed_view(self._held)
             look = look_of(visible, None if first else self._palette.look)
+            look = self._dither.judged(look)
             self._palette = Scene(look, self._colors.step(self._held, look, cut=bool(self.renewed.all())))
         return self._held, msgspec.msgpack.encode(self._palette)
 

@@ -1,0 +1,107 @@
+"""Tells dither from drawing.
+
+Dither is made of single pixels in a few colours, and is arranged so that its mean is even and neighbours differ more
+than chance would have them. Text and texture are uneven, hatching runs in lines, and enlarged pixel art has no single
+pixels. Most pictures are turned away by a count of their colours or of their single pixels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkreel.actors.lib.jit.compiled import Array
+from inkreel.actors.lib.jit.pixels import packed_view
+
+_BLOCK_PX, _BLOCKS_ACROSS = 8, 24
+_SAMPLES_ACROSS, _MOST_COLORS = 48, 600  # a GIF's frame may keep pixels from earlier frames, which had other palettes
+_FEWEST_SPECKS = 2  # in a block: pixels that are unlike all four of their neighbours
+_MOST_BLOCK_COLORS = 14
+_LEAST_STEP_LEVELS = 6  # finer dither is no more than the noise that the tracer allows for anyway
+_MOST_UNEVENNESS = 1 / 24  # the variance of the quarters' means over that of the pixels. White noise has 1 / 21.
+_LEAST_RESTLESSNESS = 0.95  # half the squared step between neighbours, over the variance. White noise has 1.
+_LEAST_REPEATED_RESTLESSNESS = 0.7  # a dot on a block's rim has fewer neighbours. A ruled grid has 0.6.
+_LINE_RATIO = 0.25  # hatching changes this much less along one diagonal than along the other
+_FEWEST_BLOCKS, _LEAST_SHARE = 6, 0.04  # of the blocks that are not plain
+_MOST_CHEQUERED_SHARE, _MOST_PIXEL_ART_COLORS = 0.8, 32  # pixel artists shade with little but the chequer
+# Dots as strong as ink on paper may be stippling or a dotted fill, unless they make up much of the picture.
+_INK_LEVELS, _LEAST_INK_SHARE = 128, 0.3
+_ORDERED_SHARE = 0.2  # of its blocks repeat
+_STEP_PERCENTILE = 99.5  # a palette that was chosen for the picture has wide gaps in a few places
+
+
+class Dither(NamedTuple):
+    steps: Array  # how many levels of red, green and blue lie between its colours
+    is_ordered: bool
+
+
+def dither_in(pixels: Array) -> Dither | None:
+    packed = packed_view(pixels)
+    scattered = packed[:: len(packed) // _SAMPLES_ACROSS + 1, :: packed.shape[1] // _SAMPLES_ACROSS + 1]
+    if min(packed.shape) < 2 * _BLOCK_PX or _color_counts(scattered[None])[0] > _MOST_COLORS:
+        return None
+    blocks, on_right, below = _sample(packed)
+    across, down = blocks[:, :, 1:] != blocks[:, :, :-1], blocks[:, 1:] != blocks[:, :-1]
+    is_varied, repeats = across.any(axis=(1, 2)), ((blocks == on_right) & (blocks == below)).all(axis=(1, 2))
+    specks = across[:, 1:-1, 1:] & across[:, 1:-1, :-1] & down[:, 1:, 1:-1] & down[:, :-1, 1:-1]
+    suspects = np.flatnonzero((specks.sum(axis=(1, 2)) >= _FEWEST_SPECKS) | (repeats & is_varied))
+    if len(suspects) < (fewest := max(_FEWEST_BLOCKS, _LEAST_SHARE * is_varied.sum())):
+        return None
+    suspects = suspects[_color_counts(blocks[suspects]) <= _MOST_BLOCK_COLORS]
+    if len(suspects) < fewest:
+        return None
+    found = suspects[_is_dither(blocks[suspects], repeats[suspects])]
+    if len(found) < fewest or (steps := _steps_in(blocks[found], blocks)) is None:
+        return None
+    return Dither(steps, bool(repeats[found].mean() >= _ORDERED_SHARE))
+
+
+def _steps_in(dithered: Array, blocks: Array) -> Array | None:
+    """None if these blocks, among all the `blocks`, look more like an artist's own dots."""
+    is_chequer = (dithered[:, 1:, 1:] == dithered[:, :-1, :-1]).all(axis=(1, 2))
+    jumps = np.abs(np.diff(_channels(dithered), axis=3))
+    usual_jumps = jumps.sum(axis=(2, 3)) / np.count_nonzero(jumps, axis=(2, 3)).clip(1)
+    steps = np.percentile(usual_jumps, _STEP_PERCENTILE, axis=0, method="lower").round()
+    is_sparse_ink = steps.min() > _INK_LEVELS and len(dithered) < _LEAST_INK_SHARE * len(blocks)
+    is_pixel_art = is_chequer.mean() > _MOST_CHEQUERED_SHARE and len(np.unique(blocks)) <= _MOST_PIXEL_ART_COLORS
+    return None if is_sparse_ink or is_pixel_art else np.asarray(steps)
+
+
+def _sample(packed: Array) -> list[Array]:
+    """Blocks × rows × columns, evenly spread. Then the blocks on their right, and those below them."""
+    rows, columns = (side // _BLOCK_PX for side in packed.shape)
+    tiled = packed[: rows * _BLOCK_PX, : columns * _BLOCK_PX].reshape(rows, _BLOCK_PX, columns, _BLOCK_PX)
+    down, across = (count // _BLOCKS_ACROSS + 1 for count in (rows, columns))
+    shifted = tiled[:-1, :, :-1], tiled[:-1, :, 1:], tiled[1:, :, :-1]
+    return [each[::down, :, ::across].swapaxes(1, 2).reshape(-1, _BLOCK_PX, _BLOCK_PX) for each in shifted]
+
+
+def _color_counts(blocks: Array) -> Array:
+    in_order = np.sort(blocks.reshape(len(blocks), -1), axis=1)
+    return np.asarray(1 + (in_order[:, 1:] != in_order[:, :-1]).sum(axis=1))
+
+
+def _channels(blocks: Array) -> Array:
+    """Blocks × red, green and blue × rows × columns."""
+    return np.asarray(blocks[:, None] >> np.array([0, 8, 16], np.uint32)[:, None, None] & 255, np.float64)
+
+
+def _is_dither(blocks: Array, repeats: Array) -> Array:
+    """A block that `repeats` is even on a larger scale, though it may hold just one dot."""
+    values = _channels(blocks)
+
+    def power(differences: Array) -> Array:
+        return np.asarray(np.square(differences).mean(axis=(1, 2, 3)))
+
+    deviations = values - values.mean(axis=(2, 3), keepdims=True)
+    variance, half = power(deviations), _BLOCK_PX // 2
+    unevenness = power(deviations.reshape(-1, 3, 2, half, 2, half).mean(axis=(3, 5)))
+    down, across = power(np.diff(values, axis=2)) / 2, power(np.diff(values, axis=3)) / 2
+    restlessness = np.where(repeats, np.minimum(down, across), (down + across) / 2)  # diffusion makes short stripes
+    falling = power(values[..., 1:, 1:] - values[..., :-1, :-1])
+    rising = power(values[..., 1:, :-1] - values[..., :-1, 1:])
+    return np.asarray(
+        (np.ptp(values, axis=(2, 3)).max(axis=1) >= _LEAST_STEP_LEVELS)
+        & (repeats | (unevenness <= _MOST_UNEVENNESS * variance))
+        & (restlessness >= np.where(repeats, _LEAST_REPEATED_RESTLESSNESS, _LEAST_RESTLESSNESS) * variance)
+        & (np.minimum(falling, rising) >= _LINE_RATIO * np.maximum(falling, rising))
+    )
