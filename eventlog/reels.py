@@ -29,3 +29,4 @@ def files_of(store: Store, task: Task) -> Iterator[str]:
             reel = store.load(product.reel, Reel)
             yield reel.trace.source
             yield from (layer for page in (reel, *reel.later_pages) for cel in page.cels for layer in cel.layers)
+            yield from (shot.composition for shot in reel.shots)

@@ -46,6 +46,14 @@ class ColorShare(Struct, frozen=True):
     share: float  # of all that is painted
 
 
+class Census(Struct, frozen=True):
+    """What an animation is made of."""
+
+    objects: Count
+    keyframes: Count
+    flipbook_frames: Count  # those in which no motion was found
+
+
 class OutputSummary(Struct, frozen=True, omit_defaults=True):
     size_bytes: Count
     file: Digest | None = None  # in the store
@@ -53,10 +61,12 @@ class OutputSummary(Struct, frozen=True, omit_defaults=True):
     gzip_bytes: Count | None = None  # of an animation that a web server would compress
     path: str | None = None  # of a file that was written outside the workspace
     palette: tuple[ColorShare, ...] = ()
+    source_bytes: Count | None = None  # of the whole file that a clip was traced from
+    motion: Census | None = None
 
 
 class Fit(Settings, frozen=True):
-    """Finds a reel whose file is within `writing.max_bytes`. Without a `trace` it begins from the task's reel."""
+    """Finds a reel whose file is within `writing.most_bytes`. Without a `trace` it begins from the task's reel."""
 
     writing: OutputSettings
     trace: Trace | None = None

@@ -84,6 +84,14 @@ MAX_PIXEL_ART_RUNS = 2_500_000  # changes of colour along the rows
 MAX_PALETTE_BYTES = 256 * KIB
 
 
+# Motion
+MOTION_WINDOW_FRAMES = 300
+MOTION_WINDOW_BYTES = 512 * MIB  # of decoded frames, which one tracer holds
+MAX_LOOP_REPEATS = 1000  # in one composition
+MAX_OUTPUT_RATE = 240
+MAX_STICKER_BYTES = 64_000
+
+
 # Reports
 MAX_MOMENTS = 64  # of one clip
 MAX_PANEL_PX = 2048

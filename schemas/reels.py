@@ -8,7 +8,7 @@ from msgspec import Struct
 from inkreel.schemas.fields import Digest
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.media import MediaInfo
-from inkreel.schemas.settings import Exact, Positive
+from inkreel.schemas.settings import Exact, Offset, Positive
 
 
 class Cel(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
@@ -26,10 +26,18 @@ class Cel(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
         return self.drawing, *self.patches
 
 
+class Shot(Struct, frozen=True, gc=False):
+    """A stored composition, which animations show in the place of the cels from `first` until just before `end`."""
+
+    first: Offset
+    end: Positive
+    composition: str
+
+
 class Reel(Struct, frozen=True, kw_only=True):
     """A still is a reel of one cel."""
 
-    version: Literal[1, 2] = 2  # 1 had no patches
+    version: Literal[1, 2, 3] = 3  # 1 had no patches, and 2 no shots
     trace: Trace
     algorithm: str
     media: MediaInfo
@@ -38,6 +46,7 @@ class Reel(Struct, frozen=True, kw_only=True):
     source_t: Exact  # where the first cel lies in the source, and so where the sound begins
     cels: tuple[Cel, ...]
     later_pages: tuple["Reel", ...] = ()  # of a TIFF that was traced for one PDF
+    shots: tuple[Shot, ...] = ()  # stored only for a bundle's reel. With a source, they are found when they are needed.
 
     @property
     def dpi(self) -> float | None:

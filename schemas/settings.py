@@ -20,6 +20,7 @@ class FileFormat(NamedTuple):
     purpose: str
     is_video: bool = False
     is_still: bool = False  # it holds one picture, even of a clip
+    most_bytes: int | None = None  # that the format itself allows
 
 
 FORMATS = {
@@ -30,6 +31,8 @@ FORMATS = {
     "png": FileFormat(".png", "PNG", "pixels, at any size", is_still=True),
     "html": FileFormat(".html", "HTML", "a player in one file"),
     "lottie": FileFormat(".json", "Lottie", "for apps"),
+    "dotlottie": FileFormat(".lottie", "dotLottie", "Lottie, compressed"),
+    "tgs": FileFormat(".tgs", "Telegram sticker", "512 px, up to 3 s", most_bytes=limits.MAX_STICKER_BYTES),
     "mp4": FileFormat(".mp4", "MP4", "video", is_video=True),
     "webm": FileFormat(".webm", "WebM", "video with transparency", is_video=True),
     "gif": FileFormat(".gif", "GIF", "plays anywhere", is_video=True),
@@ -44,6 +47,8 @@ EXTENSIONS = {name: format.extension for name, format in FORMATS.items()}
 VIDEO_FORMATS = tuple(name for name, format in FORMATS.items() if format.is_video)
 STILL_FORMATS = tuple(name for name, format in FORMATS.items() if format.is_still)
 MEASURED_FORMATS = ("svg", "pdf", "eps", "dxf")  # they have a size in millimetres
+LOTTIE_FORMATS = ("lottie", "dotlottie", "tgs")
+ANIMATED_FORMATS = ("svg", "html", *LOTTIE_FORMATS, *VIDEO_FORMATS, "bundle")
 MANIFEST = "manifest.json"  # in a folder of frames, and in a bundle
 
 Preset = Literal["auto", "logo", "illustration", "photo", "lineart", "pixel", "centerline", "cut"]
@@ -250,7 +255,7 @@ class OutputSettings(Settings, frozen=True):
         Positive | None,
         Setting(
             "Fit in",
-            "Lower detail, size and rate until the file fits, as in 1MB.",
+            "Lower precision, detail, size and rate until the file fits, as in 1MB.",
             "Output",
             forms.BYTE_COUNT,
             formats=tuple(name for name, extension in EXTENSIONS.items() if extension),
@@ -260,12 +265,60 @@ class OutputSettings(Settings, frozen=True):
         Annotated[int, Meta(ge=0, le=65_535)] | None,
         Setting("Plays", "Play this many times, or with 0 for ever.", "Output", unset="as the source does"),
     ] = None
+    output_fps: Annotated[
+        Exact | None,
+        Setting(
+            "Play at (frames/s)",
+            "Give the output this rate. Objects move smoothly between the traced frames.",
+            "Output",
+            forms.RATE,
+            unset="as traced",
+            formats=("svg", "html", "lottie", "dotlottie", *VIDEO_FORMATS, "frames"),
+        ),
+    ] = None
+    motion_tolerance: Annotated[
+        Annotated[float, Meta(ge=0.25, le=16)] | None,
+        Setting(
+            "Motion tolerance",
+            "Above 1, keyframes and outlines are fewer and less exact.",
+            "Output",
+            metavar="T",
+            unset="1",
+            formats=(*ANIMATED_FORMATS, "frames"),
+        ),
+    ] = None
+    flipbook: Annotated[
+        bool,
+        Setting(
+            "Flipbook",
+            "Keep a clip's frames as they were traced, and look for no objects.",
+            "Output",
+            formats=(*ANIMATED_FORMATS, "frames"),
+        ),
+    ] = False
 
     def __post_init__(self) -> None:
         sides = (self.size,) if isinstance(self.size, int) else self.size if isinstance(self.size, tuple) else ()
         most = limits.MAX_PNG_SIDE_PX if self.format == "png" else limits.MAX_RENDER_SIDE_PX
         if not all(2 <= side <= most for side in sides):
             raise ValueError(f"`size` must be from 2 to {most} pixels")
+        if self.output_fps is not None and not 0 < Fraction(self.output_fps) <= limits.MAX_OUTPUT_RATE:
+            raise ValueError(f"`output_fps` must be above 0, and at most {limits.MAX_OUTPUT_RATE}")
+
+    @property
+    def most_bytes(self) -> int | None:
+        """The user's limit or the format's, whichever is lower."""
+        return min(filter(None, (self.max_bytes, FORMATS[self.format].most_bytes)), default=None)
+
+    @property
+    def shows_motion(self) -> bool:
+        """Whether the file is written from a clip's objects, and not from its traced frames.
+
+        A colour that is removed leaves holes in what it covered, which differ from frame to frame.
+        """
+        if self.flipbook or self.frame or any(change.endswith("=none") for change in self.recolor):
+            return False
+        return self.format in ANIMATED_FORMATS or self.output_fps is not None
 
     @property
     def width_px(self) -> float | None:

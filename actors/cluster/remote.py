@@ -25,8 +25,8 @@ Bytes = NDArray[np.uint8]  # Dask sends an array without copying it, and copies 
 
 # Besides the tracer, a frame's result depends on the renderer, the stored form and the settings' defaults.
 _SOURCES = (
-    source_digest("inkreel.actors.lib.drawing.raster"),
-    source_digest("inkreel.actors.lib.drawing.stored"),
+    source_digest("inkreel.actors.lib.composition.playing"),
+    source_digest("inkreel.actors.lib.composition.stored"),
     inspect.getsource(portable),
     inspect.getsource(settings),
 )

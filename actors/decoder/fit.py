@@ -1,4 +1,4 @@
-"""`--max-bytes`: tracing again with less detail, size and rate, until the output is small enough."""
+"""`--max-bytes`: trying less precision, detail, size and rate, until the output is small enough."""
 
 import io
 import math
@@ -6,13 +6,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from inkreel.actors.decoder.ladder import best_lift, first_fit, lowered
+from inkreel.actors.decoder.ladder import best_lift, first_fit, loosened, lowered
 from inkreel.actors.decoder.trace import document_for
 from inkreel.actors.lib.media.geometry import Window
 from inkreel.actors.lib.media.source import Source
-from inkreel.actors.outputs.finishing import finished_reel
+from inkreel.actors.outputs.finishing import opened_for
 from inkreel.actors.outputs.formats import write_format
-from inkreel.actors.outputs.reel import BUNDLE, OpenReel, reel_of
+from inkreel.actors.outputs.reel import BUNDLE, reel_of
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import scratch_file
@@ -33,21 +33,25 @@ def fit(work: Work, job: Fit) -> Fitted:
     with Source(work.store.verified(asked.source), work.check, page=asked.sampling.source_page) as source:
         media = source.info
     first = _prepare(work, asked, job.writing, media)
+    most_bytes = job.writing.most_bytes or 0
+    whole = saved or document_for(work, asked, None, f"Trying {_settings(asked, first)}.")
+    has_objects = bool(opened_for(work, whole, first).reel.shots)
     tried: dict[tuple[int, float], tuple[Reel, OutputSettings, int]] = {}
 
     def weigh(rung: int, lift: float = 0) -> int:
-        trace, writing = lowered(asked, first, media, rung, lift)
-        reel = saved if saved and not rung else document_for(work, trace, None, f"Trying {_settings(trace, writing)}.")
+        trace, writing = (loosened if has_objects else lowered)(asked, first, media, rung, lift)
+        reel = whole if trace == asked else document_for(work, trace, None, f"Trying {_settings(trace, writing)}.")
         with scratch_file(work.workspace.temporary) as (_, file):
-            write_format(OpenReel(work, finished_reel(work, reel, writing), writing.loop), writing, file)
+            write_format(opened_for(work, reel, writing), writing, file)
             tried[rung, lift] = reel, writing, file.seek(0, io.SEEK_END)
         return tried[rung, lift][2]
 
-    rung = first_fit(weigh, most_bytes := job.writing.max_bytes or 0)
+    rung = first_fit(weigh, most_bytes)
     if rung is None:
         reel, writing, size_bytes = min(tried.values(), key=lambda each: each[2])
         message = f"The output can't fit in {most_bytes:,} bytes: the smallest was {size_bytes:,} bytes, with "
-        remedy = "Raise `max_bytes`, or take a shorter part with `start` and `end`."
+        shorter = "take a shorter part with `start` and `end`."
+        remedy = f"Raise `max_bytes`, or {shorter}" if most_bytes == job.writing.max_bytes else f"Crop it, or {shorter}"
         raise InkreelError("too_large", f"{message}{_settings(reel.trace, writing)}.", remedy)
     reel, writing, _ = tried[rung, best_lift(partial(weigh, rung), rung, tried[rung, 0][2], most_bytes)]
     work.reel = work.store.save(reel)
@@ -74,5 +78,6 @@ def _settings(trace: Trace, writing: OutputSettings) -> str:
         "max_size": trace.sampling.max_size,
         "fps": trace.sampling.fps,
         "size": writing.size,
+        "motion_tolerance": writing.motion_tolerance and f"{writing.motion_tolerance:g}",
     }
     return " ".join(f"`{name}={value}`" for name, value in chosen.items() if value)

@@ -15,6 +15,7 @@ DETAIL_RUNGS = 8  # down to none; size and rate begin to fall before that, since
 FULL_SIZE_RUNGS = 3
 SHRINK, SMALLEST_SIDE_PX = 0.88, 32
 RUNGS_A_RATE, LOWEST_RATE = 3, 2
+TOLERANCE_RUNGS, LOOSENING, MOST_TOLERANCE = 3, 2, 16
 USUAL_SAVING = 0.72  # of the bytes remain after a rung
 CLOSE_ENOUGH, AIM, MOST_LIFTS = 0.9, 0.96, 3
 
@@ -40,6 +41,18 @@ def lowered(
             sampling = replace(sampling, fps=str((rate / divisor).limit_denominator(10_000)))
     detail = round(trace.tracing.detail * max(0, 1 - (rung - lift) / DETAIL_RUNGS), 3)
     return replace(trace, sampling=sampling, tracing=replace(trace.tracing, detail=detail)), writing
+
+
+def loosened(
+    trace: Trace, writing: OutputSettings, media: MediaInfo, rung: int, lift: float = 0
+) -> tuple[Trace, OutputSettings]:
+    """The rungs for a clip of objects. Frames cost those little, so keyframes and outlines give way first."""
+    usual = writing.motion_tolerance or 1
+    tolerance = round(min(MOST_TOLERANCE, usual * LOOSENING ** min(rung - lift, TOLERANCE_RUNGS)), 2)
+    writing = replace(writing, motion_tolerance=tolerance) if tolerance != usual else writing
+    beyond = max(0, rung - TOLERANCE_RUNGS)
+    steps = (LAST_RUNG * beyond) // (LAST_RUNG - TOLERANCE_RUNGS)  # so that the last rung is as low as ever
+    return lowered(trace, writing, media, steps, min(lift, steps))
 
 
 def _shrunk(side: int, rungs: float) -> int:

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from inkreel.actors.lib.drawing.animated import animated_svg
 from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.actors.outputs.finishing import opened_for
 from inkreel.actors.outputs.formats import write_format
 from inkreel.actors.outputs.placing import place_file
-from inkreel.actors.outputs.reel import OpenReel, reel_of
+from inkreel.actors.outputs.reel import reel_of
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import scratch_file
@@ -24,9 +24,11 @@ from inkreel.schemas.settings import OutputSettings
 @built_in("show")
 def show(work: Work, job: Show) -> Any:
     """Passes the step before's result on, so that a task returns the same with a canvas as without."""
-    source = OpenReel(work, reel_of(work))
+    from inkreel.actors.lib.composition.svg.document import animated_svg  # loads Numba
+
+    source = opened_for(work, reel_of(work), OutputSettings())
     svg, notice, bundle = bytearray(), "", None
-    for chunk in animated_svg(source.clip):
+    for chunk in animated_svg(source.animation):
         svg += chunk
         if len(svg) > limits.MAX_ANIMATION_BYTES and not source.clip.is_still:
             svg, notice = bytearray(write_svg(source.clip.poster)), POSTER_NOTICE

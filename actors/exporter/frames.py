@@ -11,16 +11,22 @@ from inkreel.schemas.settings import MANIFEST
 
 
 def write_frames(work: Work, job: WriteOutput, source: OpenReel) -> OutputSummary:
+    from inkreel.actors.lib.composition.svg.document import still_svg  # loads Numba
+
     if job.destination is None:
         raise InkreelError("invalid", "Frames go into a folder.", "Name one, or choose the bundle format.")
     reel, clip, listed, shown = source.reel, source.clip, [], None
+    animation = source.animation
+    moments = animation.moments(source.rate)
     with place_folder(work, job.destination) as folder:
-        for number, (key, start, _) in enumerate(clip.frames, 1):
-            if key != shown:
+        for number, (start, _, key, shot, tick) in enumerate(moments, 1):
+            if shot:
+                shown, svg = None, still_svg(animation.composition(shot), tick, job.writing.width)
+            elif key != shown:
                 shown, svg = key, write_svg(clip.load(key), job.writing.width)
             name = f"frame-{number:06}.svg"
             listed.append(Listed(name, seconds(start), str(start), digest=folder.add(name, svg)))
-            work.progress(number, len(clip.frames))
+            work.progress(number, len(moments))
         manifest = Manifest(
             version=1,
             width=reel.width,

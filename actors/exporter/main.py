@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from inkreel.actors.exporter.canvases import pack, show, unpack
 from inkreel.actors.exporter.sound import sound
 from inkreel.actors.exporter.unbundle import unbundle
@@ -22,6 +24,7 @@ def _load_svg_writer() -> list[Handler]:
     """Its kernels, and the palette's, then load while the first picture is traced, and not afterwards."""
     from inkreel.actors.lib.finishing.shares import palette_of
 
+    import_module("inkreel.actors.lib.composition.svg.document")
     write_svg(empty := Drawing(1, 1, 1, ()))
     palette_of([empty])
     return []

@@ -2,6 +2,9 @@
 
 from fractions import Fraction
 
+from msgspec.structs import replace
+
+from inkreel.actors.lib.composition import stored as compositions
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.outputs.reel import BUNDLE
 from inkreel.actors.worker.handlers import built_in
@@ -14,7 +17,7 @@ from inkreel.schemas.reels import Cel, Reel
 
 @built_in("unbundle")
 def unbundle(work: Work, job: Probe) -> Traced:
-    from inkreel.actors.lib.drawing.bundle import Bundle
+    from inkreel.actors.lib.composition.bundle import Bundle
 
     with work.store.verified(job.source).open("rb") as file:
         bundle, source = Bundle(file), job.source
@@ -26,6 +29,10 @@ def unbundle(work: Work, job: Probe) -> Traced:
             digests[name] = work.store.draft(pack(bundle.read(name)))
             drafts.add(work.store.path(digests[name]))
         drafts.finish()
+        shots = tuple(
+            replace(shot, composition=work.store.put(compositions.pack(bundle.animation.composition(shot))))
+            for shot in manifest.shots
+        )
         if manifest.audio:
             with work.store.writing() as sound:
                 bundle.copy_audio(sound.file)
@@ -48,7 +55,14 @@ def unbundle(work: Work, job: Probe) -> Traced:
     )
     start = str(Fraction(manifest.start).limit_denominator(10**6))
     reel = Reel(
-        trace=Trace(source), algorithm=BUNDLE, media=media, width=width, height=height, source_t=start, cels=cels
+        trace=Trace(source),
+        algorithm=BUNDLE,
+        media=media,
+        width=width,
+        height=height,
+        source_t=start,
+        cels=cels,
+        shots=shots,
     )
     work.reel = work.store.save(reel)
     work.progress(count, count)

@@ -9,11 +9,11 @@ from typing import BinaryIO
 from msgspec.structs import replace
 
 from inkreel.actors.exporter.frames import write_frames
-from inkreel.actors.outputs.finishing import finished_reel, left_out, palette_of_reel
+from inkreel.actors.outputs.finishing import left_out, opened_for, palette_of_reel
 from inkreel.actors.outputs.formats import write_format
 from inkreel.actors.outputs.placing import place_file
 from inkreel.actors.outputs.recipes import whole_recipe
-from inkreel.actors.outputs.reel import OpenReel, reel_of
+from inkreel.actors.outputs.reel import BUNDLE, reel_of
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import digest_file, scratch_file
@@ -28,8 +28,12 @@ _TEXT_FORMATS = ("svg", "html", "lottie")
 
 @built_in("write")
 def write(work: Work, job: WriteOutput) -> OutputSummary:
-    reel = reel_of(work)
-    source = OpenReel(work, finished_reel(work, reel, job.writing), job.writing.loop)
+    reel, writing = reel_of(work), job.writing
+    notes = left_out(reel, writing)
+    if most_bytes := writing.most_bytes:
+        fitted = checked(work.previous, Fitted)
+        writing, notes = fitted.writing, [*notes, fitted.note] if fitted.note else notes
+    source = opened_for(work, reel, writing)
     if (destination := job.destination) and destination.recipe:
         recipe = whole_recipe(destination.recipe, source.reel.algorithm)
         job = replace(job, destination=replace(destination, recipe=recipe))
@@ -37,19 +41,19 @@ def write(work: Work, job: WriteOutput) -> OutputSummary:
         return write_frames(work, job, source)
     if job.destination:
         _spare_the_input(work, Path(os.fsdecode(job.destination.path)), source.reel.trace.source)
-    writing, notes = job.writing, left_out(reel, job.writing)
-    if writing.max_bytes:
-        fitted = checked(work.previous, Fitted)
-        writing, notes = fitted.writing, [*notes, fitted.note] if fitted.note else notes
     with scratch_file(work.workspace.temporary) as (_, file):
         notes += write_format(source, writing, file)
-        if writing.max_bytes and (size_bytes := file.seek(0, io.SEEK_END)) > writing.max_bytes:
-            message = f"The output has {size_bytes:,} bytes, and can't fit in {writing.max_bytes:,} without its source."
+        if most_bytes and (size_bytes := file.seek(0, io.SEEK_END)) > most_bytes:
+            message = f"The output has {size_bytes:,} bytes, and can't fit in {most_bytes:,} without its source."
             raise InkreelError("too_large", message, "Trace the source with `max_bytes`.")
         gzip_bytes = _gzipped_size(work, file) if source.is_clip and writing.format in _TEXT_FORMATS else None
         palette = palette_of_reel(work, source.reel)
+        census = source.animation.census() if source.reel.shots else None
         placed = place_file(work, file, job.destination)
-    return replace(placed, notes=tuple(notes), gzip_bytes=gzip_bytes, palette=palette)
+    is_traced_clip = source.is_clip and len(source.reel.cels) > 1 and reel.media.format != BUNDLE
+    source_bytes = work.store.path(reel.trace.source).stat().st_size if is_traced_clip else None
+    sizes = {"gzip_bytes": gzip_bytes, "source_bytes": source_bytes}
+    return replace(placed, notes=tuple(notes), palette=palette, motion=census, **sizes)
 
 
 def _spare_the_input(work: Work, path: Path, source: str) -> None:

@@ -5,13 +5,17 @@ from functools import partial, reduce
 
 from msgspec.structs import replace
 
+from inkreel.actors.lib.composition import stored as compositions
+from inkreel.actors.lib.composition.editing import cropped, repainted
+from inkreel.actors.lib.composition.model import Composition
 from inkreel.actors.lib.drawing.clip import read_frame
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.stored import pack
+from inkreel.actors.outputs.reel import OpenReel
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import ColorShare
-from inkreel.schemas.reels import Cel, Reel
+from inkreel.schemas.reels import Cel, Reel, Shot
 from inkreel.schemas.settings import STILL_FORMATS, OutputSettings
 
 _PALETTE_FRAMES = 4
@@ -20,6 +24,13 @@ _PALETTE_FRAMES = 4
 def is_one_picture(reel: Reel, writing: OutputSettings) -> bool:
     """Whether it is written as a still, whose page is trimmed exactly and may get a cut line."""
     return writing.format in STILL_FORMATS or (writing.format == "svg" and len(reel.cels) == 1)
+
+
+def opened_for(work: Work, reel: Reel, writing: OutputSettings) -> OpenReel:
+    """With its motion, if the output shows that. It may start the unit again, so call it before any other work."""
+    if not writing.shows_motion:
+        reel = replace(reel, shots=())
+    return OpenReel(work, finished_reel(work, reel, writing), writing.loop, writing.output_fps)
 
 
 def finished_reel(work: Work, reel: Reel, writing: OutputSettings) -> Reel:
@@ -72,9 +83,10 @@ def _recolored(work: Work, reel: Reel, writing: OutputSettings) -> Reel:
     edit = partial(recoloring.drawing, check=work.check)
     # A hole must go through a patch and its backdrop alike.
     pages = [_edited(work, page, edit, whole_frames=recoloring.removes) for page in (reel, *reel.later_pages)]
+    shots = _edited_shots(work, reel, partial(repainted, paint=recoloring.paint))
     recoloring.require_all_found(first)
     media = replace(reel.media, has_alpha=reel.media.has_alpha or recoloring.removes)
-    return replace(pages[0], media=media, later_pages=tuple(pages[1:]))
+    return replace(pages[0], media=media, shots=shots, later_pages=tuple(pages[1:]))
 
 
 def _trimmed(work: Work, reel: Reel) -> Reel:
@@ -89,7 +101,18 @@ def _trimmed(work: Work, reel: Reel) -> Reel:
         raise nothing_to_frame()
     box = reduce(Box.joined, boxes).on_pixels(first.scale)
     trimmed = _edited(work, reel, partial(reframed, box=box, ground=ground), whole_frames=False)
-    return replace(trimmed, width=box.size[0] // first.scale, height=box.size[1] // first.scale)
+    left, top, right, bottom = (side // first.scale for side in box)
+    shots = _edited_shots(work, reel, partial(cropped, corner=(left, top), size=(right - left, bottom - top)))
+    return replace(trimmed, width=right - left, height=bottom - top, shots=shots)
+
+
+def _edited_shots(work: Work, reel: Reel, edit: Callable[[Composition], Composition]) -> tuple[Shot, ...]:
+    shots = []
+    for shot in reel.shots:
+        work.check()
+        edited = edit(compositions.unpack(work.store.read(shot.composition)))
+        shots.append(replace(shot, composition=work.store.draft(compositions.pack(edited))))
+    return tuple(shots)
 
 
 def _edited(work: Work, reel: Reel, edit: Callable[[Drawing], Drawing], *, whole_frames: bool) -> Reel:

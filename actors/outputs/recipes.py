@@ -8,7 +8,7 @@ from inkreel.schemas.fields import packed
 from inkreel.schemas.options import Options
 
 MAKERS = ("inkreel.actors.decoder", "inkreel.actors.exporter.write")  # with all that they import
-_TEMPLATES = Path(__file__).parent.parent / "lib" / "drawing"  # which writers fill in
+_TEMPLATES = Path(__file__).parent.parent / "lib" / "composition" / "svg"  # which writers fill in
 
 
 def ordered_recipe(source: str, options: Options) -> str:

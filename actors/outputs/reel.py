@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from inkreel.actors.lib.composition import stored as compositions
+from inkreel.actors.lib.composition.animation import Animation
 from inkreel.actors.lib.drawing.clip import Clip, Showing
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.stored import unpack
@@ -27,10 +29,11 @@ def reel_of(work: Work) -> Reel:
 
 
 class OpenReel:
-    def __init__(self, work: Work, reel: Reel, loop: int | None = None) -> None:
-        """`loop` replaces the source's play count."""
+    def __init__(self, work: Work, reel: Reel, loop: int | None = None, fps: str | None = None) -> None:
+        """`loop` replaces the source's play count, and `fps` its rate."""
         self.work, self.reel = work, reel
         self.plays = reel.media.plays if loop is None else loop
+        self.rate = Fraction(fps) if fps else None
         self.start = Fraction(reel.source_t)
         self.is_clip = reel.media.kind == "clip"
         tracing = reel.trace.tracing
@@ -47,6 +50,10 @@ class OpenReel:
             self.work.check,
             self.plays,
         )
+
+    @cached_property
+    def animation(self) -> Animation:
+        return Animation(self.clip, self.reel.shots, lambda digest: compositions.unpack(self.work.store.read(digest)))
 
     @contextmanager
     def sound(self) -> Iterator["Sound | None"]:

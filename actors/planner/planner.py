@@ -165,7 +165,7 @@ class Planner:
             sized = OutputSettings(width=options.writing.width, trim=options.writing.trim)
             has_length = isinstance(options.tracing.min_feature, str)
             trace = Trace(source.digest, options.sampling, options.tracing, all_pages, sized if has_length else None)
-            yield ("fit", Fit(options.writing, trace)) if options.writing.max_bytes else ("trace", trace)
+            yield ("fit", Fit(options.writing, trace)) if options.writing.most_bytes else ("trace", trace)
             if writes:
                 destination = replace(slot.destination, recipe=ordered_recipe(source.digest, options)) if slot else None
                 yield "write", WriteOutput(options.writing, destination)
@@ -173,7 +173,11 @@ class Planner:
         return Plan(steps, scheduling, source, slot, options)
 
     def _export(self, request: asked.ExportRequest) -> Plan:
-        writing = settings_of(OutputSettings, self._with_format(request.settings, request.output))
+        # An export samples nothing, so its `fps` can only be the output's.
+        settings = {**request.settings}
+        if (fps := settings.pop("fps", None)) is not None:
+            settings["output_fps"] = fps
+        writing = settings_of(OutputSettings, self._with_format(settings, request.output))
         extension, bundle = EXTENSIONS[writing.format], None
         if isinstance(request.result, Input):
             bundle = self._source(request.result)
@@ -188,7 +192,7 @@ class Planner:
         def steps() -> Steps:
             if bundle:
                 yield "unbundle", Probe(bundle.digest)
-            if writing.max_bytes:
+            if writing.most_bytes:
                 yield "fit", Fit(writing)
             yield "write", WriteOutput(writing, _destination(slot))
 

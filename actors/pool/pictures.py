@@ -14,11 +14,12 @@ from inkreel.schemas.settings import Positive
 class FrameToRender(Struct, frozen=True):
     """The result holds RGBA rows."""
 
-    drawing: Digest
+    drawing: Digest  # or a composition, if there is a `tick`
     width: Positive
     height: Positive
     background: Color
     owner: Count
+    tick: float | None = None
 
 
 class FrameToPack(Struct, frozen=True):

@@ -4,6 +4,8 @@ A handler reads its input from the workspace and puts its output there. In betwe
 """
 
 from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,6 +16,9 @@ from inkreel.actors.pool.pictures import FrameToRender
 from inkreel.actors.worker.handlers import Handler, built_in
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError
+
+if TYPE_CHECKING:
+    from inkreel.actors.lib.composition.model import Composition
 
 Data = bytes | memoryview
 
@@ -65,7 +70,18 @@ def _traced(frame: FrameToTrace, rows: Data, check: Callable[[], None]) -> Data:
 
 
 def _rendered(frame: FrameToRender, drawing: Data) -> Data:
+    from inkreel.actors.lib.composition.playing import render_at
     from inkreel.actors.lib.drawing.raster import render
     from inkreel.actors.lib.drawing.stored import unpack
 
+    if frame.tick is not None:
+        return render_at(_composition(bytes(drawing)), frame.tick, (frame.width, frame.height), frame.background).data
     return render(unpack(bytes(drawing)), (frame.width, frame.height), frame.background).data
+
+
+@lru_cache(1)
+def _composition(stored: bytes) -> "Composition":
+    """All the frames of a shot are rendered from one."""
+    from inkreel.actors.lib.composition.stored import unpack
+
+    return unpack(stored)

@@ -17,7 +17,7 @@ from inkreel.ops.cli.common import Call, as_option, complain, human_size, print_
 from inkreel.ops.cli.inputs import is_stream
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError, Problem
-from inkreel.schemas.jobs import OutputSummary
+from inkreel.schemas.jobs import Census, OutputSummary
 from inkreel.schemas.submissions import Request
 from inkreel.schemas.tasks import Task
 
@@ -151,7 +151,17 @@ class Batch:
             line = f"{output}  {human_size(summary.size_bytes)}{'  (unchanged)' if item.unchanged else ''}"
             if summary.gzip_bytes:
                 line += f"  ({human_size(summary.gzip_bytes)} gzipped)"
+            if summary.source_bytes:
+                line += f"  from {human_size(summary.source_bytes)}"
+            if summary.motion:
+                line += f"  {_made_of(summary.motion)}"
             click.echo(safe(line), file=sys.stdout)  # the progress display stands in for sys.stdout while it shows
+
+
+def _made_of(census: Census) -> str:
+    counts = {"object": census.objects, "keyframe": census.keyframes}
+    counts |= {"flipbook frame": census.flipbook_frames} if census.flipbook_frames else {}
+    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
 
 
 def check_stream(call: Call, output: str | None, possible: bool) -> bool:

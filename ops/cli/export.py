@@ -33,6 +33,7 @@ _running = options(
 @click.argument("saved", metavar="TASK|FILE")
 @click.option("-o", "--output", metavar="OUT", required=True, help="A file, a folder ending in /, or -.")
 @writing_options
+@click.option("--fps", metavar="N", help="The same as --output-fps.")
 @_running
 def export(call: Call, saved: str, output: str, force: bool, detach: bool, quiet: bool, **named: Any) -> None:
     """Write a traced result in another format, from its task, an earlier output of it, or a bundle."""

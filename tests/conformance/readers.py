@@ -4,6 +4,7 @@ Each takes a `Viewing` and yields straight RGBA for each of its frames, or None 
 """
 
 import base64
+import gzip
 import io
 import json
 import math
@@ -44,6 +45,12 @@ class Frame(NamedTuple):
     number: int
     start: Fraction
     end: Fraction
+    is_fluid: bool = False  # objects move on while it lasts, in a format that is not cut into frames
+
+    @property
+    def moment(self):
+        """When such a format shows this frame's picture."""
+        return float(self.start) + 0.0002 if self.is_fluid else self.middle
 
     @property
     def middle(self):
@@ -80,7 +87,7 @@ def chromium_frames(viewing):
 def chromium_svg(viewing):
     _show(page := viewing.open_page(), viewing.output.read_text())
     for frame in viewing.frames:
-        page.evaluate(_SEEK_SVG, frame.middle)
+        page.evaluate(_SEEK_SVG, frame.moment)
         yield _screenshot(page)
 
 
@@ -97,7 +104,7 @@ def chromium_player(viewing):
     page.goto(viewing.output.as_uri())
     page.add_style_tag(content=_FILL_THE_PAGE)
     for frame in viewing.frames:
-        page.evaluate("t => { seek.value = t; seek.dispatchEvent(new Event('input')) }", frame.middle)
+        page.evaluate("t => { seek.value = t; seek.dispatchEvent(new Event('input')) }", frame.moment)
         yield _screenshot(page)
 
 
@@ -142,8 +149,30 @@ def lottie_web(viewing):
     load = "lottie.loadAnimation({container: stage, autoplay: false, animationData: JSON.parse(text)})"
     page.evaluate(f"text => void (window.reel = {load})", viewing.output.read_text())
     for frame in viewing.frames:
-        page.evaluate("t => reel.goToAndStop(1000 * t)", frame.middle)
+        page.evaluate("t => reel.goToAndStop(1000 * t)", frame.moment)
         yield _screenshot(page)
+
+
+def dotlottie_web(viewing):
+    if "DOTLOTTIE_WEB" not in os.environ:
+        pytest.skip("DOTLOTTIE_WEB does not name the dist folder of @lottiefiles/dotlottie-web")
+    folder = Path(os.environ["DOTLOTTIE_WEB"])
+    script = """async ([data, [code, wasm, width, height, times]]) => {
+        const url = (part, type) => URL.createObjectURL(new Blob([part], {type}));
+        const {DotLottie} = await import(url(code, 'text/javascript'));
+        DotLottie.setWasmUrl(url(Uint8Array.fromBase64(wasm), 'application/wasm'));
+        const canvas = new OffscreenCanvas(width, height);
+        const player = new DotLottie({canvas, data: Uint8Array.fromBase64(data).buffer});
+        await new Promise((done, fail) => {
+            player.addEventListener('load', done);
+            player.addEventListener('loadError', fail);
+        });
+        const rate = player.totalFrames / player.duration, last = player.totalFrames - 1;
+        return times.map(t => (player.setFrame(Math.min(t * rate, last)), asPng(canvas, width, height)));
+    }"""
+    wasm = base64.b64encode((folder / "dotlottie-player.wasm").read_bytes()).decode()
+    times = [frame.moment for frame in viewing.frames]
+    return _decoded_in_page(viewing, script, [(folder / "index.js").read_text(), wasm, *viewing.size, times])
 
 
 def thorvg_lottie(viewing):
@@ -170,9 +199,25 @@ def rlottie(viewing):
             if tick is None:
                 yield None
                 continue
-            premultiplied = np.array(animation.render_pillow_frame(tick))
-            alpha = premultiplied[..., 3:]
-            yield np.dstack([(premultiplied[..., :3] * 255.0 / alpha.clip(1)).clip(0, 255), alpha]).astype(np.uint8)
+            yield _straightened(np.array(animation.render_pillow_frame(tick)))
+
+
+def rlottie_sticker(viewing):
+    """Telegram's player. The picture lies in the middle of a square, whose margins must stay clear."""
+    side = max(width := viewing.size[0], height := viewing.size[1])
+    left, top = (side - width) // 2, (side - height) // 2
+    with LottieAnimation.from_tgs(str(viewing.output)) as animation:
+        last = json.loads(gzip.decompress(viewing.output.read_bytes()))["op"]
+        for frame in viewing.frames:
+            square = np.array(animation.render_pillow_frame(round(frame.start * 60) % last, width=side, height=side))
+            picture = square[top : top + height, left : left + width]
+            assert np.count_nonzero(square[..., 3] > 8) == np.count_nonzero(picture[..., 3] > 8)
+            yield _straightened(picture)
+
+
+def _straightened(premultiplied):
+    alpha = premultiplied[..., 3:]
+    return np.dstack([(premultiplied[..., :3] * 255.0 / alpha.clip(1)).clip(0, 255), alpha]).astype(np.uint8)
 
 
 def ffmpeg(viewing):

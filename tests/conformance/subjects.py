@@ -6,10 +6,14 @@ from fractions import Fraction
 from functools import partial
 
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
-from inkreel.actors.lib.drawing.bundle import write_bundle
+from inkreel.actors.lib.composition.animation import Animation
+from inkreel.actors.lib.composition.bundle import write_bundle
+from inkreel.actors.lib.composition.playing import drawing_at
 from tests.clips import write_clip
+from tests.compositions import animation_of, everything, looped
 from tests.conformance.likeness import over_white
 from tests.conformance.readers import through_librsvg, through_thorvg
 from tests.conformance.scenes import EVEN, UNEVEN, Scene
@@ -20,8 +24,12 @@ SIDE_PX, CLIP_FRAMES, SEEDS = (720, 10, 12) if WHOLE_CORPUS else (320, 4, 1)
 
 
 def drawn(make_clip, client, folder):
+    return composed(lambda: Animation(make_clip()), client, folder)
+
+
+def composed(make_animation, client, folder):
     with (folder / "scene.zip").open("wb") as file:
-        write_bundle(file, make_clip(), start=Fraction(0), has_alpha=True, m4a=None)
+        write_bundle(file, make_animation(), start=Fraction(0), has_alpha=True, m4a=None)
     return partial(client.export_bundle, folder / "scene.zip")
 
 
@@ -57,6 +65,16 @@ def _scenes():
         yield f"uneven-{seed + 2}", partial(drawn, lambda seed=seed: Scene(seed + 2, 10).clip(30, 4, UNEVEN))
 
 
+def _motion():
+    def mixed():
+        """A flipbook's frame, and then two shots that share their shapes."""
+        shot = everything(has_skew=False)
+        return animation_of([drawing_at(shot, 4)], shot, replace(shot, duration=2))
+
+    yield "motion-mixed", partial(composed, mixed)
+    yield "motion-skew-loop", partial(composed, lambda: animation_of(looped(everything(), 8)))
+
+
 def _files():
     few = ["image/logo-manim.png", "image-hard/glow.png", "video/hand-drawn-face.mp4", "lottie-truth/watermelon.json"]
     folders = ["image", "image-forms", "image-hard", "logo-truth", "svg-truth", "lottie-truth"]
@@ -78,4 +96,4 @@ def _presets():
         yield preset, partial(traced, name, preset=preset)
 
 
-SUBJECTS = dict([*_scenes(), *_files(), *_presets()])
+SUBJECTS = dict([*_scenes(), *_motion(), *_files(), *_presets()])

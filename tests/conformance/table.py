@@ -7,6 +7,7 @@ from tests.conformance import readers
 from tests.conformance.likeness import Tolerance, on_or_off, over_white
 
 VECTOR = Tolerance(levels=40, share=0.0002, mean=0.6)
+RLOTTIE = VECTOR._replace(mean=2)  # it rounds gradients down by a level or two
 VIDEO = Tolerance(levels=64, share=0.004, mean=6)  # colour is stored at half the resolution, and with loss
 FLATTENED = Tolerance(levels=64, share=0.01, mean=2)  # a gradient under a translucent one is blended as one colour
 PALETTE = Tolerance(levels=64, share=0.002, mean=2)
@@ -18,6 +19,7 @@ class Row(NamedTuple):
     tolerance: Tolerance
     as_it_can_hold: Callable = lambda pixels: pixels  # what becomes of transparency
     draw_on: bool = False
+    skips: str = ""  # a pattern for the subjects that it can't judge
 
     def __str__(self):
         return f"{self.format}-{self.reader.__name__}"
@@ -25,7 +27,7 @@ class Row(NamedTuple):
 
 ROWS = [
     Row("frames", readers.chromium_frames, VECTOR),
-    Row("bundle", readers.librsvg_frames, VECTOR),
+    Row("bundle", readers.librsvg_frames, VECTOR, skips="^motion"),  # its frames are the flipbook's
     Row("svg", readers.chromium_svg, VECTOR),
     Row("svg", readers.librsvg, VECTOR),
     Row("svg", readers.chromium_draw_on, VECTOR, draw_on=True),
@@ -35,7 +37,9 @@ ROWS = [
     Row("html", readers.chromium_player, VECTOR),
     Row("lottie", readers.lottie_web, VECTOR),
     Row("lottie", readers.thorvg_lottie, VECTOR),
-    Row("lottie", readers.rlottie, VECTOR._replace(mean=2)),  # it rounds gradients down by a level or two
+    Row("lottie", readers.rlottie, RLOTTIE, skips="skew"),
+    Row("dotlottie", readers.dotlottie_web, VECTOR),
+    Row("tgs", readers.rlottie_sticker, RLOTTIE, skips="^(?!motion-)"),  # others would be simplified to fit
     Row("mp4", readers.ffmpeg, VIDEO, over_white),
     Row("mp4", readers.chromium_video, VIDEO, over_white),
     Row("webm", readers.ffmpeg, VIDEO),

@@ -1,4 +1,5 @@
 import json
+import re
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
@@ -19,21 +20,25 @@ from tests.conformance.table import ROWS, VECTOR
 from tests.drawings import rendered
 from tests.vectors import drawn
 
+FLUID_RATE = 20
+
 
 class Result:
     """A subject's outputs, each written when it is first asked for."""
 
-    def __init__(self, export, folder):
-        self._export, self.folder = export, folder
+    def __init__(self, name, export, folder):
+        """Motion is judged between the traced frames too, against the frames that are written at the same rate."""
+        self.name, self._export, self.folder, self._is_fluid = name, export, folder, name.startswith("motion")
         self.output, self.expected = cache(self._output), cache(self._expected)
         self._manifest = manifest = json.loads((self.output("frames", False) / "manifest.json").read_text())
         times = [Fraction(frame["exact_t"]) for frame in manifest["frames"]] + [Fraction(manifest["exact_duration"])]
-        self.frames = [Frame(number, *span) for number, span in enumerate(pairwise(times))]
+        self.frames = [Frame(number, *span, self._is_fluid) for number, span in enumerate(pairwise(times))]
         self.size = manifest["width"], manifest["height"]
 
     def _output(self, format, draw_on):
         path = self.folder / f"{format}-{draw_on}{EXTENSIONS[format]}"
-        self._export(path, format=format, draw_on=draw_on).result()
+        fps = FLUID_RATE if self._is_fluid and format != "tgs" else None
+        self._export(path, format=format, draw_on=draw_on, fps=fps, flipbook=not self._is_fluid).result()
         return path
 
     def _expected(self, number, height, width):
@@ -48,7 +53,7 @@ class Result:
 @pytest.fixture(scope="module", params=SUBJECTS)
 def result(request, client, tmp_path_factory):
     folder = tmp_path_factory.mktemp("subject")
-    return Result(SUBJECTS[request.param](client, folder), folder)
+    return Result(request.param, SUBJECTS[request.param](client, folder), folder)
 
 
 @pytest.mark.parametrize("row", ROWS, ids=str)
@@ -56,6 +61,8 @@ def test_it_shows_what_the_plain_frames_show(result, row, request):
     frames = result.frames
     if row.draw_on and len(frames) > 1:
         pytest.skip("only a still is drawn on")
+    if row.skips and re.search(row.skips, result.name):
+        pytest.skip("the format or its reader can't hold this subject")
 
     def open_page():
         return request.getfixturevalue("open_page")(result.size)

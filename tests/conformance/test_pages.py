@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from lxml import etree
 
-from inkreel.actors.lib.drawing.animated import animated_svg
+from inkreel.actors.lib.composition.animation import Animation
+from inkreel.actors.lib.composition.svg.document import animated_svg
 from inkreel.actors.lib.drawing.draw_on import draw_on_svg
 from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.drawing.paths import CLOSE, LINE, MOVE, Path
@@ -21,7 +22,7 @@ from tests.drawings import decoded, rendered
 WRITERS = {
     "still": lambda clip: write_svg(clip.poster),
     "draw-on": lambda clip: draw_on_svg(clip.poster),
-    "animated": lambda clip: b"".join(animated_svg(clip)),
+    "animated": lambda clip: b"".join(animated_svg(Animation(clip))),
 }
 
 

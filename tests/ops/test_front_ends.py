@@ -22,7 +22,7 @@ EVERY_SETTING = [
     {"start": 0.1, "end": "0:02", "fps": 12, "crop": [1, 2, 30, 40], "max_size": 20, "source_page": 1, "loop": 3},
     {"count": 2, "preset": "logo", "colors": 5, "detail": 0.25, "remove_background": "all", "width": "8cm"},
     {"at": [0, 0.5], "palette": ["#fff", "navy"], "layering": "cutout", "min_feature": 1.5, "draw_on": True},
-    {"scenes": True, "format": "gif", "size": "720p"},
+    {"scenes": True, "format": "gif", "size": "720p", "output_fps": 50, "motion_tolerance": 2, "flipbook": True},
 ]
 EVERY_SETTING = [settings | {"max_bytes": "1MB"} for settings in EVERY_SETTING]
 

@@ -16,6 +16,7 @@ from PIL import features
 from inkreel.actors import bridge
 from inkreel.actors.cluster import remote
 from inkreel.actors.lib.canvas.inverse import Inverse
+from inkreel.actors.lib.composition import stored as compositions
 from inkreel.actors.lib.drawing import stored
 from inkreel.actors.lib.drawing.manifest import Manifest
 from inkreel.actors.lib.tracing.version import ALGORITHM
@@ -40,6 +41,7 @@ def release():
             "log": records.VERSION,
             "snapshot": SNAPSHOT_VERSION,
             "drawing": stored.VERSION,
+            "composition": compositions.VERSION,
             **{kind.__name__.lower(): _format_of(kind) for kind in (Reel, Checkpoint, Manifest, Inverse)},
         },
         "sha256": {

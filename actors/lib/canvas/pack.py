@@ -14,7 +14,7 @@ import msgspec
 from inkreel.actors.lib.canvas import encoding, files, references
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.permissions import Permissions
-from inkreel.actors.lib.drawing.bundle import is_plainly_packed
+from inkreel.actors.lib.zips import is_plainly_packed
 from inkreel.eventlog.files import locked, make_folders
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import PRIVATE

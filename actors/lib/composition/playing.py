@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 from PIL import Image
 
-from inkreel.actors.lib.composition.model import Composition, Pose, Rig, ShapeTracks, Sprite, Value
-from inkreel.actors.lib.composition.tracks import value_at
+from inkreel.actors.lib.composition.model import Composition, Pose, Rig, ShapeTracks, Sprite
+from inkreel.actors.lib.composition.tracks import packed_color, value_at
 from inkreel.actors.lib.composition.trimming import trimmed
 from inkreel.actors.lib.drawing import affine
 from inkreel.actors.lib.drawing.model import Drawing, Group, Paint, Shape, Stop, in_group
@@ -99,10 +99,6 @@ def shapes_at(sprite: Sprite, t: float) -> list[Shape]:
     return [shape for shape in shapes if shape]
 
 
-def packed_color(channels: Value) -> int:
-    return int.from_bytes(bytes(min(255, max(0, round(channel))) for channel in channels))
-
-
 def _drawing(composition: Composition, layers: Sequence[Sequence[Shape]]) -> Drawing:
     shapes = tuple(shape for layer in layers for shape in layer)
     return Drawing(composition.width, composition.height, composition.scale, shapes, composition.crisp)
@@ -133,7 +129,7 @@ def _faded(shapes: Sequence[Shape], opacity: float) -> Sequence[Shape]:
 
 
 def _faded_alphas(opacity: float) -> Pixels:
-    return np.rint(np.arange(256) * opacity).astype(np.uint8)
+    return np.asarray(np.rint(np.arange(256) * opacity), np.uint8)
 
 
 def _changed(shape: Shape, tracks: ShapeTracks, t: float) -> Shape | None:

@@ -44,3 +44,7 @@ def bezier(first: float, second: float, u: float) -> float:
 
 def is_animated(track: Track) -> bool:
     return any(key.value != track[0].value for key in track)
+
+
+def packed_color(channels: Value) -> int:
+    return int.from_bytes(bytes(min(255, max(0, round(channel))) for channel in channels))

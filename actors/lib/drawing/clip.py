@@ -1,4 +1,4 @@
-"""Drawings in time: what every writer of an animation reads. It holds only the drawings that were loaded last."""
+"""Drawings in time: a flipbook. It holds only the drawings that were loaded last."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -39,6 +39,11 @@ def read_frame(read: Callable[[str], bytes], layers: Iterable[str]) -> Drawing:
     return flattened(unpack(read(layer)) for layer in layers)
 
 
+def common_rate(times: Sequence[Fraction]) -> Fraction:
+    """The lowest rate on whose ticks all these times fall."""
+    return Fraction(math.lcm(*{t.denominator for t in times}), math.gcd(*(t.numerator for t in times)))
+
+
 class Clip:
     def __init__(
         self,
@@ -53,6 +58,15 @@ class Clip:
         """
         self.frames, self.check, self.plays = frames, check, plays
         self.backdrop, self.patch = lru_cache(1)(read), lru_cache(limits.MAX_PATCHES)(read)
+        self._read = read
+
+    def part(self, first: int, end: int) -> "Clip":
+        """Those frames as a clip of their own, from time 0."""
+        if (first, end) == (0, len(self.frames)):
+            return self
+        origin = self.frames[first].start
+        frames = [Showing(key, start - origin, stop - origin) for key, start, stop in self.frames[first:end]]
+        return Clip(frames, self._read, self.check, self.plays)
 
     def load(self, key: Key) -> Drawing:
         self.check()
@@ -73,8 +87,7 @@ class Clip:
     @property
     def exact_rate(self) -> Fraction:
         """The lowest rate on whose ticks every frame starts."""
-        starts = [frame.start for frame in self.frames[1:]] or [self.duration or Fraction(1)]
-        return Fraction(math.lcm(*{t.denominator for t in starts}), math.gcd(*(t.numerator for t in starts)))
+        return common_rate([frame.start for frame in self.frames[1:]] or [self.duration or Fraction(1)])
 
     def holds(self) -> Iterator[Showing]:
         """The frames, with each run of one drawing joined."""

@@ -1,7 +1,7 @@
 """Shapes as the items of a Lottie shape layer. Lottie lists the top item first, and a style after its geometry."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
@@ -32,20 +32,43 @@ class _Path(NamedTuple):
     marks: list[int]
 
 
-def items_of(shapes: Sequence[Shape], scale: int) -> list[Json]:
-    """In grid units, of which a pixel has `scale`."""
+def items_of(
+    shapes: Sequence[Shape], scale: int, own: Mapping[int, Json] | None = None, has_gradient_strokes: bool = True
+) -> list[Json]:
+    """In grid units, of which a pixel has `scale`. Some shapes, by their index, may have their `own` item already."""
+    path, spans = _path_of(shapes)
+    items = [
+        own[index] if own and index in own else _item(shape, path, span, scale, has_gradient_strokes)
+        for index, (shape, span) in enumerate(zip(shapes, spans, strict=True))
+    ]
+    return _nested(list(zip(shapes, items, strict=True)), 0)
+
+
+def figures_of(shape: Shape) -> list[Json]:
+    """Its geometry, without a style."""
+    path, (span,) = _path_of([shape])
+    return _figures(shape, path, span)
+
+
+def _path_of(shapes: Sequence[Shape]) -> tuple[_Path, list[tuple[int, int]]]:
+    """With the first and the end of each shape's curves."""
     curves = curves_of(shapes)
     points = curves.points
     columns = points[:, 0], points[:, 3], points[:, 1] - points[:, 0], points[:, 2] - points[:, 3]
     # Whole units are too coarse for an arc's controls, and for what a group enlarges.
     is_fine = any(
-        shape.groups or (isinstance(shape.geometry, Path) and ARC in shape.geometry.verbs) for shape in shapes
+        any(group.transform for group in shape.groups)
+        or (isinstance(shape.geometry, Path) and ARC in shape.geometry.verbs)
+        for shape in shapes
     )
-    rounded = (column.round(2) if is_fine else column.round().astype(np.int64) for column in columns)
-    starts, ends, leaving, arriving = (column.tolist() for column in rounded)
-    path = _Path(starts, ends, leaving, arriving, curves.marks.tolist())
-    spans = pairwise(curves.first.tolist())
-    return _nested([(shape, _item(shape, path, span, scale)) for shape, span in zip(shapes, spans, strict=True)], 0)
+    starts, ends, leaving, arriving = (_rounded(column, is_fine) for column in columns)
+    return _Path(starts, ends, leaving, arriving, curves.marks.tolist()), list(pairwise(curves.first.tolist()))
+
+
+def _rounded(places: Any, is_fine: bool) -> Any:
+    """Whole numbers are ints, which JSON writes without a point."""
+    whole = places.round().astype(np.int64)
+    return (np.where(places.round(2) == whole, whole.astype(object), places.round(2)) if is_fine else whole).tolist()
 
 
 def transform(origin: Sequence[float] = (0, 0), degrees: float = 0, across: float = 1, down: float = 1) -> Json:
@@ -74,11 +97,11 @@ def _transformed(items: list[Json], matrix: affine.Matrix) -> Json:
     """rlottie has no skew, so a transform that needs it becomes two groups, one inside the other."""
     first, across, down, last = affine.turns_and_scales(matrix)
     if _short(first):
-        items = [_group(items, (0, 0), first)]
-    return _group(items, tuple(matrix[:2, 2].tolist()), last, across, down)
+        items = [group_of(items, (0, 0), first)]
+    return group_of(items, tuple(matrix[:2, 2].tolist()), last, across, down)
 
 
-def _group(items: list[Json], origin: tuple[float, ...] = (0, 0), *turn_and_scales: float) -> Json:
+def group_of(items: list[Json], origin: tuple[float, ...] = (0, 0), *turn_and_scales: float) -> Json:
     return {"ty": "gr", "it": [*items, _transform_item(origin, *turn_and_scales)]}
 
 
@@ -88,21 +111,24 @@ def _transform_item(origin: tuple[float, ...], *turn_and_scales: float) -> Json:
     return {"ty": "tr"} | transform(origin, *turn_and_scales)
 
 
-def _item(shape: Shape, path: _Path, span: tuple[int, int], scale: int) -> Json:
+def _item(shape: Shape, path: _Path, span: tuple[int, int], scale: int, has_gradient_strokes: bool) -> Json:
     """Lottie's radial gradients are round, so an elliptical one is drawn in a group that squeezes it."""
-    geometry, paint, stroke = shape.geometry, shape.paint, shape.stroke
+    paint, stroke = shape.paint, shape.stroke
     is_squeezed = isinstance(paint, Radial) and paint.is_elliptical
-    if stroke and (is_squeezed or not _keeps_strokes_even(shape)):
+    can_stroke = isinstance(paint, int) or (has_gradient_strokes and not is_squeezed)
+    if stroke and not (can_stroke and _keeps_strokes_even(shape)):
         figures, stroke = list(_stroke_outline(shape, scale)), None
-    elif isinstance(geometry, Path):
-        figures = list(_subpaths(path, *span))
     else:
-        figures = [_primitive(geometry)]
+        figures = _figures(shape, path, span)
     if isinstance(paint, Radial) and paint.ry and is_squeezed:
         squeeze = affine.frame((paint.cx, paint.cy), paint.degrees, 1, paint.ry / paint.r)
-        style = _style(Radial(0, 0, paint.r, paint.stops), None)
+        style = style_of(Radial(0, 0, paint.r, paint.stops), None)
         return _transformed([_transformed(figures, affine.inverse(squeeze)), style], squeeze)
-    return _group([*figures, _style(paint, stroke)])
+    return group_of([*figures, style_of(paint, stroke)])
+
+
+def _figures(shape: Shape, path: _Path, span: tuple[int, int]) -> list[Json]:
+    return list(_subpaths(path, *span)) if isinstance(shape.geometry, Path) else [_primitive(shape.geometry)]
 
 
 def _keeps_strokes_even(shape: Shape) -> bool:
@@ -129,7 +155,7 @@ def _primitive(primitive: Primitive) -> Json:
         item = {"ty": "el", "s": fixed([2 * primitive.rx, 2 * primitive.ry])} | item
     else:
         item = {"ty": "rc", "s": fixed([primitive.width, primitive.height]), "r": fixed(primitive.corner_radius)} | item
-    return _group([item], primitive.centre, primitive.degrees) if primitive.degrees else item
+    return group_of([item], primitive.centre, primitive.degrees) if primitive.degrees else item
 
 
 def _subpaths(path: _Path, first: int, end: int) -> Iterator[Json]:
@@ -143,7 +169,7 @@ def _subpaths(path: _Path, first: int, end: int) -> Iterator[Json]:
         yield {"ty": "sh", "ks": fixed({"c": is_closed} | nodes)}
 
 
-def _style(paint: Paint, stroke: Stroke | None) -> Json:
+def style_of(paint: Paint, stroke: Stroke | None) -> Json:
     is_flat = isinstance(paint, int)
     if stroke:
         line = {"w": fixed(stroke.width), "lc": CAPS[stroke.cap], "lj": JOINS[stroke.join], "ml": MITER_LIMIT}
@@ -153,8 +179,8 @@ def _style(paint: Paint, stroke: Stroke | None) -> Json:
 
 def _paint(paint: Paint) -> Json:
     if isinstance(paint, int):
-        return {"c": fixed([*_channels(paint), 1]), "o": fixed(round((paint & 255) / 2.55, 1))}
-    ramp = [number for stop in paint.stops for number in (stop.offset, *_channels(stop.color))]
+        return {"c": fixed([*channels_of(paint), 1]), "o": fixed(round((paint & 255) / 2.55, 1))}
+    ramp = [number for stop in paint.stops for number in (stop.offset, *channels_of(stop.color))]
     if any(stop.color & 255 < 255 for stop in paint.stops):
         ramp += [number for stop in paint.stops for number in (stop.offset, round((stop.color & 255) / 255, 3))]
     if isinstance(paint, Linear):
@@ -164,7 +190,7 @@ def _paint(paint: Paint) -> Json:
     return place | {"h": fixed(0), "a": fixed(0), "o": fixed(100), "g": {"p": len(paint.stops), "k": fixed(ramp)}}
 
 
-def _channels(color: int) -> list[float]:
+def channels_of(color: int) -> list[float]:
     """Rounded up, because lottie-web rounds down on the way back to 8 bits."""
     return [math.ceil((color >> shift & 255) * 1000 / 255) / 1000 for shift in (24, 16, 8)]
 

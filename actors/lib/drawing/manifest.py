@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from inkreel.schemas import limits
+from inkreel.schemas.reels import Shot
 from inkreel.schemas.settings import Exact, Offset, Positive
 
 
@@ -30,6 +31,8 @@ class Manifest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     plays: Offset = 0  # 0 for ever
     poster: str | None = None
     audio: str | None = None
+    animation: str | None = None  # in a bundle with shots: the animated SVG
+    shots: Annotated[tuple[Shot, ...], Meta(max_length=limits.MAX_BUNDLE_DRAWINGS)] = ()
     frames: Annotated[list[Listed], Meta(min_length=1, max_length=limits.MAX_FRAMES)]
 
     def encoded(self) -> bytes:

@@ -36,6 +36,15 @@ class Markup:
         self._unpadded_bytes = 0  # of long elements
         self._most_bytes = limits.MAX_PATH_DATA_BYTES // 2  # for one shape
 
+    def new_id(self) -> str:
+        """For an element that others refer to."""
+        return self._prefix + _in_id_characters(next(self._serials))
+
+    def label(self, name: str) -> str:
+        """The id for a group. Editors show it as its name, so it has no prefix. Nothing refers to it."""
+        self._times_named[name] += 1
+        return name if self._times_named[name] == 1 else f"{name}.{self._times_named[name]}"
+
     def definitions(self) -> bytes:
         """The gradients that elements have come to use since the last call."""
         elements, self._undefined = "".join(self._undefined), []
@@ -124,7 +133,7 @@ class Markup:
 
     def _gradient_id(self, gradient: Gradient, turn: text.Turn | None) -> str:
         if (name := self._ids.get((gradient, turn))) is None:
-            self._ids[gradient, turn] = name = self._prefix + _in_id_characters(next(self._serials))
+            self._ids[gradient, turn] = name = self.new_id()
             self._undefined.append(text.gradient_element(gradient, name, turn))
         return name
 
@@ -136,12 +145,9 @@ class Markup:
         return ("</g>" * (len(before) - shared) + "".join(map(self._group_tag, after[shared:]))).encode()
 
     def _group_tag(self, group: Group) -> str:
-        """Editors show a group's id as its name, so it has no prefix. Nothing refers to it."""
-        self._times_named[group.name] += 1
-        times = self._times_named[group.name]
-        label = group.name if times == 1 else f"{group.name}.{times}"
         layer = text.layer_attributes(next(self._layer_numbers), group.name) if group.by_color else ""
-        return f'<g id="{label}"{layer}{text.transform_attribute(group.transform) if group.transform else ""}>'
+        transform = text.transform_attribute(group.transform) if group.transform else ""
+        return f'<g id="{self.label(group.name)}"{layer}{transform}>'
 
 
 def _joins(table: ShapeTable) -> NDArray[np.bool_]:

@@ -123,7 +123,13 @@ def test_a_rerun_after_a_writer_or_decoder_has_changed_is_not_unchanged(host, tm
 
 def test_the_code_version_covers_every_writer_and_reader():
     reached = {name.removeprefix("inkreel.actors.") for name in files_reached(*recipes.MAKERS, within="inkreel.actors")}
-    assert {"lib.drawing.lottie", "lib.drawing.svg", "lib.media.gif", "lib.media.source", "lib.media.tiff"} <= reached
+    assert {
+        "lib.composition.lottie.document",
+        "lib.drawing.svg",
+        "lib.media.gif",
+        "lib.media.source",
+        "lib.media.tiff",
+    } <= reached
 
 
 def test_a_rerun_is_not_unchanged_while_an_older_task_is_going_to_replace_the_output(host, tmp_path):

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inkreel.actors.lib.drawing.animated import animated_svg
+from inkreel.actors.lib.composition.animation import Animation
+from inkreel.actors.lib.composition.svg.document import animated_svg
 from inkreel.actors.lib.drawing.layers import layers
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.schemas import limits
@@ -14,7 +15,7 @@ BOXES = [box(7 * n % 50, 5 * n % 20, 4 + 3 * (n % 5), (0xFF000080, 0x00FF00FF, 0
 
 
 def written(clip):
-    return b"".join(animated_svg(clip))
+    return b"".join(animated_svg(Animation(clip)))
 
 
 def assert_shows_every_frame(clip):

@@ -7,9 +7,10 @@ from fractions import Fraction
 
 import pytest
 
-from inkreel.actors.lib.drawing.animated import animated_svg
-from inkreel.actors.lib.drawing.lottie import lottie
-from inkreel.actors.lib.drawing.player import player
+from inkreel.actors.lib.composition.animation import Animation
+from inkreel.actors.lib.composition.lottie.document import lottie
+from inkreel.actors.lib.composition.svg.document import animated_svg
+from inkreel.actors.lib.composition.svg.player import player
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.actors.lib.media.sound import Sound
 from tests.browser import chromium  # noqa: F401
@@ -36,7 +37,7 @@ def stills(page):
 
 def test_the_svg_shows_each_frame_from_its_first_moment_to_its_last_in_every_loop(page):
     expected = stills(page)
-    show(page, b"".join(animated_svg(CLIP)).decode())
+    show(page, b"".join(animated_svg(Animation(CLIP))).decode())
     for still, (_, start, end) in zip(expected, CLIP.frames, strict=True):
         for t in (start + 0.0001, 3 * CLIP.duration + end - 0.002):
             page.evaluate(
@@ -47,7 +48,7 @@ def test_the_svg_shows_each_frame_from_its_first_moment_to_its_last_in_every_loo
 
 @pytest.mark.skipif("LOTTIE_WEB" not in os.environ, reason="LOTTIE_WEB is not set")
 def test_lottie_web_shows_what_the_svg_shows(page):
-    expected, data = stills(page), json.loads(b"".join(lottie(CLIP)))
+    expected, data = stills(page), json.loads(b"".join(lottie(Animation(CLIP))))
     show(page, "<div></div>")
     page.add_script_tag(path=os.environ["LOTTIE_WEB"])
     load = "lottie.loadAnimation({container: document.querySelector('div'), autoplay: false, animationData})"
@@ -61,7 +62,7 @@ def test_lottie_web_shows_what_the_svg_shows(page):
 def open_player(page, tmp_path, title="clip"):
     with numbered_clip(tmp_path / "in.mp4", count=8, beep_at=0).open("rb") as source:
         Sound.of_clip(source, Fraction(0), CLIP.duration).write(mp3 := io.BytesIO(), "mp3")
-    (tmp_path / "a.html").write_bytes(b"".join(player(CLIP, title, io.BytesIO(mp3.getvalue()))))
+    (tmp_path / "a.html").write_bytes(b"".join(player(Animation(CLIP), title, io.BytesIO(mp3.getvalue()))))
     page.set_viewport_size({"width": 640, "height": 300})
     page.goto((tmp_path / "a.html").as_uri())
 

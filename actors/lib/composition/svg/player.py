@@ -7,19 +7,19 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import IO
 
-from inkreel.actors.lib.drawing.animated import animated_svg
-from inkreel.actors.lib.drawing.clip import Clip
+from inkreel.actors.lib.composition.animation import Animation
+from inkreel.actors.lib.composition.svg.document import animated_svg
 
 BASE64_CHUNK_BYTES = 3 << 16  # a multiple of three, so that the pieces join
 
 
-def player(clip: Clip, title: str, mp3: IO[bytes] | None) -> Iterator[bytes]:
+def player(animation: Animation, title: str, mp3: IO[bytes] | None) -> Iterator[bytes]:
     """The file, piece by piece."""
     fields: dict[str, Iterable[bytes]] = {
         "title": [html.escape(title).encode(errors="replace")],
-        "duration": [b"%.6f" % float(clip.duration)],
-        "plays": [b"%d" % clip.plays],
-        "picture": animated_svg(clip),
+        "duration": [b"%.6f" % float(animation.clip.duration)],
+        "plays": [b"%d" % animation.clip.plays],
+        "picture": animated_svg(animation),
         "audio": _audio_element(mp3) if mp3 else [],
     }
     template = files(__package__).joinpath("player.html").read_text(encoding="utf-8")

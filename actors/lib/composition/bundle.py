@@ -1,4 +1,7 @@
-"""A clip as one zip: manifest, poster, frames and sound. It is read in place, so no path in it is ever written to."""
+"""A clip as one zip: manifest, poster, frames, motion and sound.
+
+It is read in place, so no path in it is ever written to.
+"""
 
 import shutil
 import zipfile
@@ -11,29 +14,28 @@ from typing import IO, BinaryIO
 
 import msgspec
 
+from inkreel.actors.lib.composition import stored as compositions
+from inkreel.actors.lib.composition.animation import Animation
+from inkreel.actors.lib.composition.model import Composition
+from inkreel.actors.lib.composition.svg.document import animated_svg
 from inkreel.actors.lib.drawing import stored
 from inkreel.actors.lib.drawing.clip import Clip, Showing
 from inkreel.actors.lib.drawing.manifest import Listed, Manifest, seconds
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.svg import write_svg
+from inkreel.actors.lib.zips import is_plainly_packed, undated_entry
 from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.reels import Shot
 from inkreel.schemas.settings import MANIFEST
 
-POSTER, AUDIO = "poster.svg", "audio.m4a"
+POSTER, AUDIO, ANIMATION = "poster.svg", "audio.m4a", "animation.svg"
 
 
-def is_plainly_packed(entry: zipfile.ZipInfo) -> bool:
-    """The other methods can't be unpacked a bounded piece at a time."""
-    is_encrypted = entry.flag_bits & 1
-    return (
-        entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        and not is_encrypted
-        and entry.header_offset >= 0
-    )
-
-
-def write_bundle(target: IO[bytes], clip: Clip, *, start: Fraction, has_alpha: bool, m4a: IO[bytes] | None) -> None:
+def write_bundle(
+    target: IO[bytes], animation: Animation, *, start: Fraction, has_alpha: bool, m4a: IO[bytes] | None
+) -> None:
+    clip = animation.clip
     keys = dict.fromkeys(frame.key for frame in clip.frames)
     layers = dict.fromkeys(name for key in keys for name in key)
     if (count := max(len(keys), len(layers))) > limits.MAX_BUNDLE_DRAWINGS:
@@ -41,6 +43,7 @@ def write_bundle(target: IO[bytes], clip: Clip, *, start: Fraction, has_alpha: b
         raise InkreelError("bundle_too_large", message, "Trace it in parts, or with a lower `fps`.")
     files = {key: f"frames/{index:06}.svg" for index, key in enumerate(keys)}
     members = {name: f"drawings/{index:06}.ird" for index, name in enumerate(layers)}
+    shots = [Shot(shot.first, shot.end, f"motion/{index:06}.irc") for index, shot in enumerate(animation.shots)]
     manifest = Manifest(
         version=2 if any(len(key) > 1 for key in keys) else 1,
         width=clip.poster.width,
@@ -52,30 +55,30 @@ def write_bundle(target: IO[bytes], clip: Clip, *, start: Fraction, has_alpha: b
         plays=clip.plays,
         poster=POSTER,
         audio=AUDIO if m4a else None,
+        animation=ANIMATION if shots else None,
+        shots=tuple(shots),
         frames=[
             Listed(files[key], seconds(t), str(t), members[key[0]], tuple(members[name] for name in key[1:]))
             for key, t, _ in clip.frames
         ],
     )
     with zipfile.ZipFile(target, "w") as archive:
-        archive.writestr(_entry(MANIFEST), manifest.encoded())
-        archive.writestr(_entry(POSTER), write_svg(clip.poster))
+        archive.writestr(undated_entry(MANIFEST), manifest.encoded())
+        archive.writestr(undated_entry(POSTER), write_svg(clip.poster))
         for key, file in files.items():
-            archive.writestr(_entry(file), write_svg(clip.load(key)), compresslevel=4)
+            archive.writestr(undated_entry(file), write_svg(clip.load(key)), compresslevel=4)
             for index, name in enumerate(key):
                 if unwritten := members.pop(name, None):
                     drawing = clip.patch(name) if index else clip.backdrop(name)
-                    archive.writestr(_entry(unwritten), stored.pack(drawing), compresslevel=4)
+                    archive.writestr(undated_entry(unwritten), stored.pack(drawing), compresslevel=4)
+        for listed, shot in zip(shots, animation.shots, strict=True):
+            archive.writestr(undated_entry(listed.composition), compositions.pack(animation.composition(shot)))
+        if shots:
+            with archive.open(undated_entry(ANIMATION), "w", force_zip64=True) as member:
+                member.writelines(animated_svg(animation))
         if m4a:
-            with archive.open(_entry(AUDIO, zipfile.ZIP_STORED), "w", force_zip64=True) as member:
+            with archive.open(undated_entry(AUDIO, zipfile.ZIP_STORED), "w", force_zip64=True) as member:
                 shutil.copyfileobj(m4a, member)
-
-
-def _entry(name: str, method: int = zipfile.ZIP_DEFLATED) -> zipfile.ZipInfo:
-    """Undated, so that one clip always gives the same bytes."""
-    entry = zipfile.ZipInfo(name)
-    entry.compress_type, entry.external_attr = method, 0o100644 << 16
-    return entry
 
 
 class Bundle:
@@ -93,6 +96,11 @@ class Bundle:
         self._scale: int | None = None
         frames = [Showing((frame.drawing or "", *frame.patches), *span) for frame, span in spans]
         self.clip = Clip(frames, self.read, plays=self.manifest.plays)
+        shots = self.manifest.shots
+        ends = [0, *(frame for shot in shots for frame in (shot.first, shot.end)), len(frames)]
+        if ends != sorted(ends) or any(times[shot.first] == times[shot.end] for shot in shots):
+            raise _damaged("its shots don't follow one another within its frames")
+        self.animation = Animation(self.clip, shots, self.read_composition)
 
     def copy_audio(self, target: IO[bytes]) -> None:
         with _unzipping(), self._archive.open(self._member(self.manifest.audio or "")) as member:
@@ -127,6 +135,12 @@ class Bundle:
             raise _damaged(f"{name[:80]!r} is on another grid than the other frames")
         self._scale = drawing.scale
         return drawing
+
+    def read_composition(self, name: str) -> Composition:
+        composition = compositions.unpack(self._bytes(name))
+        if (composition.width, composition.height) != (self.manifest.width, self.manifest.height):
+            raise _damaged(f"{name[:80]!r} is not of the size that {MANIFEST} gives")
+        return composition
 
     def _member(self, name: str) -> zipfile.ZipInfo:
         try:

@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from inkreel.actors.lib.drawing.animated import animated_svg
-from inkreel.actors.lib.drawing.bundle import Bundle, write_bundle
+from inkreel.actors.lib.composition.animation import Animation
+from inkreel.actors.lib.composition.bundle import Bundle, write_bundle
+from inkreel.actors.lib.composition.lottie.document import lottie
+from inkreel.actors.lib.composition.svg.document import animated_svg
 from inkreel.actors.lib.drawing.draw_on import draw_on_svg
-from inkreel.actors.lib.drawing.lottie import lottie
 from inkreel.actors.lib.drawing.raster import render
 from inkreel.actors.lib.drawing.stored import pack
 from inkreel.actors.lib.drawing.svg import write_svg
@@ -25,7 +26,7 @@ CLIP = clip_of([EVERY_KIND, EVERY_KIND[:2], EVERY_KIND], [Fraction(1001, 30000),
 
 
 def bundled():
-    write_bundle(file := io.BytesIO(), CLIP, start=Fraction(3, 2), has_alpha=True, m4a=io.BytesIO(b"sound"))
+    write_bundle(file := io.BytesIO(), Animation(CLIP), start=Fraction(3, 2), has_alpha=True, m4a=io.BytesIO(b"sound"))
     return file
 
 
@@ -105,7 +106,7 @@ FIELDS = st.dictionaries(st.sampled_from(["exact_duration", "start"]), st.sample
 @settings(derandomize=True, max_examples=120, deadline=None)
 @given(st.lists(SHAPES, max_size=3), FIELDS)
 def test_whatever_a_bundle_is_allowed_to_hold_can_be_written(shapes, fields):
-    render(CLIP.poster, (16, 16)), list(animated_svg(CLIP))  # compiles, outside the cap
+    render(CLIP.poster, (16, 16)), list(animated_svg(Animation(CLIP)))  # compiles, outside the cap
     drawing = replace(CLIP.poster, shapes=tuple(shapes))
     with memory_cap():
         try:
@@ -114,7 +115,7 @@ def test_whatever_a_bundle_is_allowed_to_hold_can_be_written(shapes, fields):
         except InkreelError as error:
             assert error.code.startswith("bundle_")
             return
-        assert b"".join(animated_svg(clip)).endswith(b"</svg>\n")
+        assert b"".join(animated_svg(Animation(clip))).endswith(b"</svg>\n")
         assert draw_on_svg(drawing).endswith(b"</svg>\n")
-        assert json.loads(b"".join(lottie(clip)))["layers"]
+        assert json.loads(b"".join(lottie(Animation(clip))))["layers"]
         assert render(drawing, (16, 16)).shape == (16, 16, 4)

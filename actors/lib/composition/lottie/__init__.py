@@ -1,0 +1,1 @@
+"""An animation as Lottie JSON (`document`), and the two packaged forms of that (`packages`)."""
