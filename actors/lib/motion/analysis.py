@@ -1,0 +1,39 @@
+"""The stages of the motion analysis, in order."""
+
+from collections.abc import Callable
+
+from inkreel.actors.lib.composition.model import Composition
+from inkreel.actors.lib.composition.window import Window
+from inkreel.actors.lib.motion.figures import figures_of
+from inkreel.actors.lib.motion.footage import allows_motion, is_filmed
+from inkreel.actors.lib.motion.guard import worse_moments
+from inkreel.actors.lib.motion.keying.parts import Keyer
+from inkreel.actors.lib.motion.showing import Programme
+from inkreel.actors.lib.motion.source import Source
+from inkreel.actors.lib.motion.tracking.sweeps import tracked
+from inkreel.actors.lib.motion.tuning import grid_of, precision_of
+from inkreel.actors.lib.tracing.tuning import slack_of
+
+
+def find_motion(window: Window, check: Callable[[], object], tolerance: float = 1.0) -> Composition | None:
+    """The window as objects and keyframes, or None if it is better left a flipbook.
+
+    A `tolerance` above 1 gives fewer keyframes and nodes. `check` is called often, and may raise to cancel.
+    """
+    if not allows_motion(window.tracing) or is_filmed(window.frames[len(window.frames) // 2]):
+        return None
+    precision = precision_of(tolerance * slack_of(window.tracing))
+    source = Source(window, check)
+    traced = source.traced()
+    if traced is None:
+        return None
+    stacks = tracked(source, traced, precision)
+    scale = grid_of(window.drawings[0].scale, precision)
+    keyer = Keyer(source, stacks, precision)
+    programme = Programme(source, keyer.parts(scale), keyer.ordering, keyer.still, scale)
+    programme.check_against(stacks, precision.checking)
+    composition = programme.composition()
+    worse = worse_moments(source, composition, tolerance)
+    for moment in worse:
+        programme.replace(moment, figures_of(window.drawings[source.timing.frames[moment][0]], moment))
+    return programme.composition() if worse else composition

@@ -1,0 +1,263 @@
+"""Which figures belong in a picture, and in what order.
+
+A stack is held against a reference stack, which is known to be good enough. In each cell it may be as wrong as the
+reference, or as wrong as an edge that is a fraction of a pixel out of place. What exceeds that is its *excess*, in
+squared levels times pixels.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from inkreel.actors.lib.jit.compiled import Array, f32, helper, inlined, kernel
+from inkreel.actors.lib.motion.picture.cells import (
+    CLEAR,
+    LENGTH,
+    Cells,
+    contrast_of,
+    fragments_of,
+    inner,
+    opacity_of,
+    paint,
+)
+from inkreel.actors.lib.motion.picture.spans import LEFT, ROW
+from inkreel.actors.lib.tracing.tones import Tone, minus, plus_scaled, put_tone, tone_at, tone_of
+
+_REFERENCE_MARGIN = 1.2
+_WIDEST_CONTRAST = 330.0  # what may yet be painted beneath a partly covered cell can change it by about this much
+_ORDERING_LENIENCE = 1.5  # poses are rough when the order is chosen, and a wrong order is far more wrong than that
+
+
+class Allowance(NamedTuple):
+    """How wrong a stack may be."""
+
+    levels: float  # in any cell
+    edge_px: float  # beside an edge, this share of its contrast besides
+    excess: float  # for one figure
+
+
+class Reference(NamedTuple):
+    allowance: Allowance
+    errors: Array  # by cell: the reference's squared error
+    allowed: Array  # by cell, as a distance between tones; negative until it is first needed
+    shares: Array  # by fragment: how much of its cell it makes up in the reference
+
+
+def reference_of(cells: Cells, order: Array, allowance: Allowance) -> Reference:
+    cells.visible[:] = 0
+    paint(cells, order)
+    errors = np.empty(len(cells.open), np.float32)
+    _find_errors(cells.shown, cells.source, errors)
+    return Reference(allowance, errors, np.full(len(errors), -1, np.float32), cells.visible * cells.coverage)
+
+
+@kernel
+def _find_errors(shown: Array, source: Array, errors: Array) -> None:
+    for cell in range(len(errors)):
+        miss = minus(tone_at(source, cell), tone_at(shown, cell))
+        errors[cell] = inner(miss, miss)
+
+
+@helper
+def _allowed(cells: Cells, reference: Reference, cell: int) -> float:
+    if reference.allowed[cell] < 0:
+        pixels, y, x = cells.pixels, cells.runs[cell, ROW], cells.runs[cell, LEFT] + cells.runs[cell, LENGTH] // 2
+        middle, steepest = tone_of(pixels[y, x]), f32(0)
+        for dx, dy in ((1, 0), (0, 1)):
+            before = tone_of(pixels[max(y - dy, 0), max(x - dx, 0)])
+            after = tone_of(pixels[min(y + dy, pixels.shape[0] - 1), min(x + dx, pixels.shape[1] - 1)])
+            for step in (minus(before, after), minus(before, middle), minus(after, middle)):
+                steepest = max(steepest, inner(step, step))
+        levels, edge_px, _ = reference.allowance
+        as_reference = _REFERENCE_MARGIN * math.sqrt(reference.errors[cell])
+        reference.allowed[cell] = levels + max(as_reference, edge_px * math.sqrt(steepest))
+    allowed: float = reference.allowed[cell]
+    return allowed
+
+
+@inlined
+def _excess(cells: Cells, reference: Reference, cell: int, miss: Tone) -> float:
+    error = inner(miss, miss)
+    if error <= reference.allowance.levels**2:
+        return 0.0
+    excess: float = max(0.0, math.sqrt(error) - _allowed(cells, reference, cell)) ** 2 * cells.runs[cell, LENGTH]
+    return excess
+
+
+def peeled(cells: Cells, reference: Reference, preferred: Array, reserves: Array) -> Array:
+    """Finds an order from the top down. Next comes the first of `preferred` that hides nothing that should show.
+
+    When there is none, the next of `reserves` is taken, which is the reference from the top down. Preferred figures
+    that fit nowhere are left out.
+    """
+    count = len(cells.firsts) - 1
+    order = np.empty(count, np.int64)
+    taken = _peel(cells, reference, preferred, reserves, np.zeros(count, bool), np.full(count, -1, np.int64), order)
+    return order[:taken][::-1].copy()
+
+
+@kernel
+def _peel(
+    cells: Cells, reference: Reference, preferred: Array, reserves: Array, is_taken: Array, blocked: Array, order: Array
+) -> int:
+    """`shown` holds what the figures taken so far add up to. `blocked` is the cell at which each figure last failed."""
+    for cell in range(len(cells.open)):
+        cells.open[cell] = 1
+        put_tone(cells.shown, cell, CLEAR)
+    count = reserve = 0
+    while True:
+        chosen = -1
+        for figure in preferred:
+            if not is_taken[figure] and _fits_next(cells, reference, figure, blocked):
+                chosen = figure
+                break
+        while chosen < 0 and reserve < len(reserves):
+            chosen, reserve = -1 if is_taken[reserves[reserve]] else reserves[reserve], reserve + 1
+        if chosen < 0:
+            return count
+        is_taken[chosen], order[count], count = True, chosen, count + 1
+        for fragment in fragments_of(cells, chosen):
+            cell, tone = cells.cell[fragment], tone_at(cells.paint, fragment)
+            share = cells.open[cell] * cells.coverage[fragment]
+            put_tone(cells.shown, cell, plus_scaled(tone_at(cells.shown, cell), tone, share))
+            cells.open[cell] -= share * opacity_of(tone)
+
+
+@helper
+def _fits_next(cells: Cells, reference: Reference, figure: int, blocked: Array) -> bool:
+    """The search starts where it last failed, since what was in the way is most likely still there."""
+    first, end = cells.firsts[figure], cells.firsts[figure + 1]
+    start, total = max(first, blocked[figure]), 0.0
+    for step in range(end - first):
+        fragment = start + step if start + step < end else start + step - (end - first)
+        cell, tone = cells.cell[fragment], tone_at(cells.paint, fragment)
+        share = cells.open[cell] * cells.coverage[fragment] * opacity_of(tone)
+        if share < 0.5:
+            continue
+        filled = plus_scaled(tone_at(cells.shown, cell), tone, cells.open[cell] / opacity_of(tone))
+        miss = minus(tone_at(cells.source, cell), filled)
+        error = math.sqrt(inner(miss, miss)) - (cells.open[cell] - share) * _WIDEST_CONTRAST
+        if error > reference.allowance.levels:
+            beyond = error - _ORDERING_LENIENCE * _allowed(cells, reference, cell)
+            if beyond > 0:
+                blocked[figure] = fragment if total == 0 else blocked[figure]
+                total += beyond**2 * cells.runs[cell, LENGTH]
+                if total > _ORDERING_LENIENCE**2 * reference.allowance.excess:
+                    return False
+    return True
+
+
+def pruned(cells: Cells, reference: Reference, order: Array, prices: Array) -> Array:
+    """Without the figures that are not missed, tried from the bottom up.
+
+    A figure goes if that adds no excess, and less squared error than its price. One with a negative price stays.
+    """
+    paint(cells, order)
+    kept = np.empty_like(order)
+    return kept[: _prune(cells, reference, order, prices, np.zeros_like(cells.shown), kept)]
+
+
+@kernel
+def _prune(cells: Cells, reference: Reference, order: Array, prices: Array, beneath: Array, kept: Array) -> int:
+    count = 0
+    for figure in order:
+        is_needed = prices[figure] < 0 or _is_missed(cells, reference, figure, prices[figure], beneath)
+        for fragment in fragments_of(cells, figure):
+            cell, coverage = cells.cell[fragment], cells.coverage[fragment]
+            added = contrast_of(tone_at(cells.paint, fragment), tone_at(beneath, cell))
+            if is_needed:
+                put_tone(beneath, cell, plus_scaled(tone_at(beneath, cell), added, coverage))
+            else:
+                put_tone(
+                    cells.shown,
+                    cell,
+                    plus_scaled(tone_at(cells.shown, cell), added, -coverage * cells.visible[fragment]),
+                )
+        kept[count], count = figure, count + is_needed
+    return count
+
+
+@helper
+def _is_missed(cells: Cells, reference: Reference, figure: int, price: float, beneath: Array) -> bool:
+    excess = error = 0.0
+    for fragment in fragments_of(cells, figure):
+        cell, share = cells.cell[fragment], cells.coverage[fragment] * cells.visible[fragment]
+        if share > 0:
+            miss = minus(tone_at(cells.source, cell), tone_at(cells.shown, cell))
+            without = plus_scaled(miss, contrast_of(tone_at(cells.paint, fragment), tone_at(beneath, cell)), share)
+            error += (inner(without, without) - inner(miss, miss)) * cells.runs[cell, LENGTH]
+            excess += max(0.0, _excess(cells, reference, cell, without) - _excess(cells, reference, cell, miss))
+    return excess > reference.allowance.excess or error > price
+
+
+class Blame(NamedTuple):
+    """By figure."""
+
+    harm: Array  # the excess that it causes by being in the stack
+    loss: Array  # the excess in cells that lack its paint, where the reference shows it
+    added: Array  # how much more squared error than the reference there is along its edges
+
+
+def blame_of(cells: Cells, reference: Reference, order: Array) -> Blame:
+    paint(cells, order)
+    is_present = np.zeros(len(cells.firsts) - 1, bool)
+    is_present[order] = True
+    blame = Blame(*np.zeros((3, len(is_present))))
+    _blame(cells, reference, is_present, blame)
+    return blame
+
+
+@kernel
+def _blame(cells: Cells, reference: Reference, is_present: Array, blame: Blame) -> None:
+    for figure in range(len(is_present)):
+        for fragment in fragments_of(cells, figure):
+            coverage = cells.coverage[fragment]
+            share = coverage * cells.visible[fragment] if is_present[figure] else reference.shares[fragment]
+            if share < 0.02:
+                continue
+            cell, tone = cells.cell[fragment], tone_at(cells.paint, fragment)
+            miss = minus(tone_at(cells.source, cell), tone_at(cells.shown, cell))
+            if is_present[figure] and coverage < 1:
+                blame.added[figure] += (inner(miss, miss) - reference.errors[cell]) * cells.runs[cell, LENGTH]
+            excess = _excess(cells, reference, cell, miss)
+            if excess > 0 and is_present[figure]:
+                added = contrast_of(tone, tone_at(cells.under, fragment))
+                # Less of it would be better, or it is all that shows and has the wrong colour.
+                if inner(miss, added) < 0 and _is_over_something(cells, fragment):
+                    blame.harm[figure] += excess * min(1.0, 2 * share)
+            elif excess > 0 and inner(miss, contrast_of(tone, tone_at(cells.shown, cell))) > 0:
+                blame.loss[figure] += excess * min(1.0, 2 * share)
+
+
+@inlined
+def _is_over_something(cells: Cells, fragment: int) -> bool:
+    """A background is not to blame for what is missing on top of it, unless the source is clear there."""
+    source = opacity_of(tone_at(cells.source, cells.cell[fragment]))
+    return opacity_of(tone_at(cells.under, fragment)) > 0.5 or source < 0.99
+
+
+def coverings(cells: Cells, order: Array, least_error: float) -> Array:
+    """Rows of an upper and a lower figure that may not change places, since the lower would show."""
+    paint(cells, order)
+    count = len(cells.firsts) - 1
+    errors = np.zeros((count, count), np.float32)
+    _weigh_coverings(
+        cells, order, np.full(len(cells.open), -1, np.int64), np.empty((len(cells.cell), 2), np.int64), errors
+    )
+    return np.argwhere(errors > least_error)
+
+
+@kernel
+def _weigh_coverings(cells: Cells, order: Array, tops: Array, links: Array, errors: Array) -> None:
+    """Each cell's fragments are chained from the top down, by `links` of the next fragment and the own figure."""
+    for figure in order:
+        for fragment in fragments_of(cells, figure):
+            cell, share = cells.cell[fragment], cells.coverage[fragment] * cells.visible[fragment]
+            lower = tops[cell]
+            links[fragment, 0], links[fragment, 1], tops[cell] = lower, figure, fragment
+            while lower >= 0 and share > 0.02:
+                step = minus(tone_at(cells.paint, fragment), tone_at(cells.paint, lower))
+                error = inner(step, step) * (share * cells.coverage[lower]) ** 2 * cells.runs[cell, LENGTH]
+                errors[figure, links[lower, 1]] += error
+                lower = links[lower, 0]

@@ -1,0 +1,67 @@
+"""Which parts show when, and what stands in for them where their keyframes don't explain the source."""
+
+from collections.abc import Sequence
+
+from inkreel.actors.lib.composition.model import Composition
+from inkreel.actors.lib.motion.figures import Figure, Stack
+from inkreel.actors.lib.motion.keying.checking import misfits
+from inkreel.actors.lib.motion.keying.colors import Painted
+from inkreel.actors.lib.motion.keying.groups import Group
+from inkreel.actors.lib.motion.keying.parts import Part
+from inkreel.actors.lib.motion.picture.verdicts import Allowance
+from inkreel.actors.lib.motion.source import Source
+from inkreel.actors.lib.motion.sprites import Showing, sprites_of
+from inkreel.actors.lib.motion.tracking.ordering import Ordering
+from inkreel.actors.lib.tracing.tones import colors_of
+
+
+class Programme:
+    def __init__(self, source: Source, parts: Sequence[Part], ordering: Ordering, still: Group, scale: int) -> None:
+        self._source, self._still, self._scale = source, still, scale
+        self._showings = {part.trail: Showing(part, {}) for part in parts}
+        self._stand_ins: list[Showing] = []
+        kins = {part.trail: (part.group, len(part.figures)) for part in parts}
+        self._levels = ordering.levels(kins.__getitem__)
+
+    def check_against(self, stacks: Sequence[Stack], allowance: Allowance) -> None:
+        """Shows each part at the moments at which it is about as good as the tracked figure."""
+        before: set[Figure] = set()
+        for moment, levels in enumerate(self._levels):
+            tracked = sorted(stacks[moment], key=lambda figure: levels[figure.trail])
+            keyed = [self._showings[figure.trail].part.figures[moment] for figure in tracked]
+            wrong = misfits(self._source.frame(moment), tracked, keyed, allowance)
+            for place, figure in enumerate(tracked):
+                if place in wrong:
+                    self._stand_in(figure, moment, levels[figure.trail])
+                else:
+                    self._showings[figure.trail].levels[moment] = levels[figure.trail]
+            for figure in before.difference(tracked, keyed):
+                figure.forget()
+            before = {*tracked, *keyed}
+
+    def replace(self, moment: int, stack: Stack) -> None:
+        """Shows these figures at this moment, and nothing else."""
+        for showing in (*self._showings.values(), *self._stand_ins):
+            showing.levels.pop(moment, None)
+        for level, figure in enumerate(stack):
+            self._stand_in(figure, moment, level)
+
+    def composition(self) -> Composition:
+        source = self._source
+        sprites, rigs = sprites_of([*self._showings.values(), *self._stand_ins], source.timing.ticks, self._scale)
+        return Composition(
+            width=source.width,
+            height=source.height,
+            scale=self._scale,
+            duration=source.window.ticks[-1],
+            sprites=sprites,
+            rigs=rigs,
+            period=source.timing.period,
+        )
+
+    def _stand_in(self, figure: Figure, moment: int, level: int) -> None:
+        paint = Painted(int(colors_of(figure.tone)), (), (), figure.tone[None])
+        part = Part(
+            figure.trail, self._still, figure.placed, figure.shading and figure.shading.moved(figure.pose), paint
+        )
+        self._stand_ins.append(Showing(part, {moment: level}))
