@@ -61,6 +61,4 @@ class Checkpoint(Struct, frozen=True, kw_only=True):
     source: Digest
     algorithm: str
     cels: tuple[Cel, ...]
-    palette: bytes
-    palette_since: int  # the frame at which that palette was chosen
     state: Digest  # of every steadied frame and palette up to the last cel

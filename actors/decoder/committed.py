@@ -23,7 +23,6 @@ class Committed:
         self._checkpoint: str | None = None
         self._saved = 0
         self._saved_at = time.monotonic()
-        self._last: Mark | None = None
         self._drafts = Syncs()
         self.cels: list[Cel] = []
         self.state = ""  # as of the last cel
@@ -51,7 +50,7 @@ class Committed:
             if not self.cels or drawing not in self.cels[-1].layers:
                 self._drafts.add(self._work.store.path(drawing))
         self.cels.append(Cel.of(layers, mark.t, mark.duration))
-        self._last, self.state = mark, mark.state
+        self.state = mark.state
         if len(self.cels) != self._expected:  # the unit's result reports the last
             due = time.monotonic() - self._saved_at >= limits.CHECKPOINT_S
             self._work.progress(*self._counts(), checkpoint=self._save() if due else None)
@@ -72,14 +71,12 @@ class Committed:
         return len(self.cels), self._expected and max(self._expected, len(self.cels))
 
     def _save(self) -> str | None:
-        if self._last is not None and len(self.cels) > self._saved:
+        if len(self.cels) > self._saved:
             checkpoint = Checkpoint(
                 earlier=self._checkpoint,
                 source=self._source,
                 algorithm=ALGORITHM,
                 cels=tuple(self.cels[self._saved :]),
-                palette=self._last.palette,
-                palette_since=self._last.palette_since,
                 state=self.state,
             )
             self._drafts.finish()

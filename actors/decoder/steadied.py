@@ -23,24 +23,20 @@ class Mark:
     source_t: str
     keys: tuple[str, ...]  # of its layers
     probes: tuple[Probes | None, ...]
-    palette: bytes
-    palette_since: int
     state: str  # a digest of this frame's keys and times, and of all before it
 
 
 def steadied(frames: Iterable[Frame], tracing: Tracing, media: MediaInfo) -> Iterator[tuple[Mark, list[Layer]]]:
     """The layers' pixels are valid until the next frame is drawn."""
     step = _step(tracing, media)
-    state, palette, palette_since = blake3(), b"", 0
-    for index, frame in enumerate(frames):
+    state = blake3()
+    for frame in frames:
         if not frame.repeat:
             layers = step(frame.pixels, frame.touched)
             keys, probes = tuple(layer.key for layer in layers), tuple(layer.probes for layer in layers)
-            if layers[0].palette != palette:
-                palette, palette_since = layers[0].palette, index
         t, duration = str(frame.t), str(frame.duration)
         state.update(f"{' '.join(keys)} {t} {duration};".encode())
-        yield Mark(t, duration, str(frame.source_t), keys, probes, palette, palette_since, state.hexdigest()), layers
+        yield Mark(t, duration, str(frame.source_t), keys, probes, state.hexdigest()), layers
 
 
 def _step(tracing: Tracing, media: MediaInfo) -> Callable[[Pixels, Blocks | None], list[Layer]]:
