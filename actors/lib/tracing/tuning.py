@@ -40,6 +40,8 @@ class Style(NamedTuple):
     rounded_areas_px: tuple[float, float] = (6, 50)
     # Whether shapes run on beneath those above them, rather than being cut out.
     stacked: bool = True
+    # Whether shadows and glows become ellipses over the ground. In a clip they would be fitted anew, and shimmer.
+    glows: bool = False
     # Grid units to a pixel.
     scale: int = 4
 
@@ -122,7 +124,11 @@ def style_of(settings: Tracing, look: Look, area_px: int, clip: bool) -> Style:
     scale = _scale_of(settings, area_px, _FINE_PHOTO_AREA_PX if clip or profile.photographic else _FINE_ARTWORK_AREA_PX)
     return profile._replace(
         gradients=profile.gradients and settings.layering == "stacked" and not (settings.colors or settings.palette),
+        glows=not clip,
         cell_levels=profile.cell_levels * min(slack, 1.0),
+        # More detail gives smaller regions, whose colours would be doubted more unless these shrank with them.
+        masking=profile.masking * min(slack, 1.0),
+        swatch_reach_levels=profile.swatch_reach_levels * min(slack, 1.0),
         price=profile.price * slack**3,
         tolerance=tolerance,
         sketch=_sketch_of(profile.sketch, slack, area_px, scale),

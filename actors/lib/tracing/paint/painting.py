@@ -5,9 +5,9 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.tracing.paint.flat.edge_pixels import MOST_PAINTS, reassign_edge_pixels
 from inkreel.actors.lib.tracing.paint.flat.swatches import find_swatches
-from inkreel.actors.lib.tracing.paint.gradients.shading import shade
-from inkreel.actors.lib.tracing.paint.interiors import made_opaque, surfaces_of, take_insides
-from inkreel.actors.lib.tracing.paint.ramps import no_ramps
+from inkreel.actors.lib.tracing.paint.gradients.glows import with_glows
+from inkreel.actors.lib.tracing.paint.gradients.shading import no_shading, shade
+from inkreel.actors.lib.tracing.paint.interiors import interiors_of, made_opaque, take_interior_tones
 from inkreel.actors.lib.tracing.segment.graph import AREA, MASS, widths_of
 from inkreel.actors.lib.tracing.segment.merging import Partition
 from inkreel.actors.lib.tracing.segment.segmentation import Segmentation, by_paint
@@ -33,12 +33,12 @@ def _paint_photograph(pixels: Array, partition: Partition, style: Style, check: 
     """Each region keeps its mean tone."""
     runs, graph = partition
     areas, tones = graph.regions[:, AREA].copy(), graph.regions[:, :MASS].copy()
-    ramp_rows, ramps = np.zeros(len(areas), np.int64), no_ramps()
+    ramp_rows, ramps = no_shading(len(areas))
     if style.gradients:
         large = areas >= _LEAST_PHOTO_BAND_AREA_PX
-        sums = surfaces_of(pixels, runs, areas, large).sums
+        sums = interiors_of(pixels, runs, areas, large).sums
         check()
-        ramp_rows, ramps = shade(pixels, runs, graph, sums, large, style.price, check)
+        ramp_rows, ramps = shade(pixels, partition, sums, large, style.price, check)
     tones = made_opaque(pixels, runs, areas, tones)
     return Segmentation(runs, areas, tones, _rounded_colors(tones, areas, style), ramp_rows, ramps)
 
@@ -48,21 +48,26 @@ def _paint_artwork(pixels: Array, partition: Partition, style: Style, check: Che
     runs, graph = partition
     areas, tones = graph.regions[:, AREA].copy(), graph.regions[:, :MASS].copy()
     sampled, calm_areas = areas >= _LEAST_SAMPLED_AREA_PX, np.zeros(len(areas))
-    surfaces = surfaces_of(pixels, runs, areas, sampled)
-    take_insides(*surfaces, np.flatnonzero(sampled), areas, calm_areas, tones)
+    interiors = interiors_of(pixels, runs, areas, sampled)
+    take_interior_tones(*interiors, np.flatnonzero(sampled), areas, calm_areas, tones)
     tones = made_opaque(pixels, runs, areas, tones)
     check()
-    ramp_rows, ramps = np.zeros(len(areas), np.int64), no_ramps()
+    ramp_rows, ramps = shading = no_shading(len(areas))
     if style.gradients:
         wide = sampled & (widths_of(graph) > _LEAST_LOSSY_BAND_PX) if style.lossy else sampled
         price = style.price * (_LOSSY_GRADIENT_PRICE_RATIO if style.lossy else 1)
-        ramp_rows, ramps = shade(pixels, runs, graph, surfaces.sums[wide[sampled]], wide, price, check)
+        shading = shade(pixels, partition, interiors.sums[wide[sampled]], wide, price, check)
+        if style.glows:
+            ramp_rows, ramps = with_glows(pixels, partition, tones, calm_areas, shading, price, check)
+        else:
+            ramp_rows, ramps = shading
     check()
-    has_swatch, is_flat = find_swatches(pixels, partition, tones, calm_areas, ramp_rows, style)
+    has_swatch, is_flat = find_swatches(pixels, partition, tones, calm_areas, shading.ramp_rows, ramp_rows, style)
     colors = colors_of(tones)
     tones = tones_of(colors)  # so that noise which leaves the colours alone leaves the edges alone too
     if len(areas) > _MOST_EXACT_REGIONS:
         colors[~has_swatch] = _rounded_colors(tones[~has_swatch], areas[~has_swatch], style)
+    colors |= (ramp_rows > 0) & (colors == 0)  # the clear ground beneath a glow must be drawn
     regions = Segmentation(runs, areas, tones, colors, ramp_rows, ramps)
     if not is_flat:
         return regions

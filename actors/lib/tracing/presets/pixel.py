@@ -8,6 +8,7 @@ from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.jit.compiled import Array, u32
 from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.emit.shapes import grouped
+from inkreel.actors.lib.tracing.paint.background import LEAST_RIM_SHARE
 from inkreel.actors.lib.tracing.paint.palette import recolored
 from inkreel.actors.lib.tracing.paint.ramps import no_ramps
 from inkreel.actors.lib.tracing.presets.pixel_grid import restored
@@ -66,7 +67,9 @@ def _painted(runs: Runs, colors: Array) -> Segmentation:
 
 def _without_background(parts: Segmentation, enclosed: bool) -> Segmentation:
     """Only the border's commonest colour goes. It never passes between pixels that touch at a corner."""
-    ground = rim_lengths(parts.runs, len(parts.colors)).argmax()
+    rims = rim_lengths(parts.runs, len(parts.colors))
+    if rims[ground := rims.argmax()] < LEAST_RIM_SHARE * rims.sum():
+        return parts
     labels = label_map(parts.runs)[1:-1, 1:-1] - 1
     cleared = labels == ground
     if not enclosed:

@@ -39,7 +39,7 @@ def segmentation_of_runs(runs: Runs, colors: Array) -> Segmentation:
 
 def by_paint(regions: Segmentation) -> Segmentation:
     """Makes one region of all those with the same paint. Uses up `regions`."""
-    keys = np.where(regions.ramp_rows > 0, regions.ramp_rows << 32, regions.colors)
+    keys = np.where(regions.ramp_rows > 0, regions.ramp_rows << 32 | (regions.colors > 0), regions.colors)
     paints, names = np.unique(keys, return_inverse=True)
     examples = np.empty(len(paints), np.int64)
     examples[names] = np.arange(len(names))  # any will do, and asking for the first would take a slower sort
@@ -47,7 +47,7 @@ def by_paint(regions: Segmentation) -> Segmentation:
     tones = np.stack([np.bincount(names, regions.areas * tone) / areas for tone in regions.tones.T], axis=1)
     colors, ramp_rows = regions.colors[examples], regions.ramp_rows[examples]
     if len(regions.ramps) > 1:  # a gradient's mean colour is never zero, which would leave it unpainted
-        colors = np.where(ramp_rows > 0, colors_of(tones) | 1, colors)
+        colors = np.where((ramp_rows > 0) & (colors > 0), colors_of(tones) | 1, colors)
     return Segmentation(renamed(regions.runs, names), areas, tones.astype(np.float32), colors, ramp_rows, regions.ramps)
 
 

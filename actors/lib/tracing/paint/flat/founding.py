@@ -28,7 +28,7 @@ from inkreel.actors.lib.tracing.paint.flat.evidence import (
     Leeway,
     is_solid,
 )
-from inkreel.actors.lib.tracing.segment.graph import MASS
+from inkreel.actors.lib.tracing.segment.graph import AREA, MASS
 from inkreel.actors.lib.tracing.segment.neighbours import NO_CONTACT
 from inkreel.actors.lib.tracing.tones import (
     ALPHA,
@@ -41,9 +41,15 @@ from inkreel.actors.lib.tracing.tones import (
     tone_at,
 )
 
-# Columns of `Choices.best`: the region's swatch, the neighbour whose fringe it would be, and how many it has tried.
-SWATCH, _HOST, _TRIED = 0, 1, 2
+# Columns of `Choices.best`: the region's swatch, the neighbour whose fringe it would be, how many it has tried, and how
+# many fringes in a row its paint has passed through.
+SWATCH, _HOST, _TRIED, _CHAIN = range(4)
 _FRINGE, _OWN_PAINT = -1, -2  # in place of a swatch
+
+# Narrow bands of shading each look like a fringe of the next, and the end of that chain may be any colour. So past this
+# many fringes, one keeps its paint if its squared distance from that colour is so many times that from any neighbour.
+_LONGEST_CHAIN, _LONGEST_LOSSY_CHAIN = 1, 2
+_MOST_CHAIN_CONTRAST, _LEAST_BAND_AREA_PX = 1.5, 4
 
 # Trust is whole up to the first count of swatches, and gone at the second, where any blend matches one by chance.
 _FEW_SWATCHES, _MANY_SWATCHES = 22, 40
@@ -79,7 +85,7 @@ class Choices(NamedTuple):
 
 
 def new_choices(count: int) -> Choices:
-    return Choices(np.empty((count, 3), np.int64), np.empty(count))
+    return Choices(np.empty((count, 4), np.int64), np.empty(count))
 
 
 @inlined
@@ -198,17 +204,33 @@ def found_swatches(
     return count, small_founders
 
 
+@inlined
+def _is_band(evidence: Evidence, region: int, host: int, graded: bool) -> bool:
+    """Whether a fringe of a fringe is really shading. A gradient that had its tone would have taken it before now."""
+    moved = squared_distance(tone_at(evidence.tones, host), tone_at(evidence.tones, region))
+    is_far = graded or moved > _MOST_CHAIN_CONTRAST * evidence.traits[region, CONTRAST]
+    return bool(is_far and evidence.regions[region, AREA] > _LEAST_BAND_AREA_PX)
+
+
 @kernel
-def apply_choices(order: Array, evidence: Evidence, choices: Choices, swatches: Array, ramp_rows: Array) -> None:
+def apply_choices(
+    order: Array, evidence: Evidence, choices: Choices, swatches: Array, ramp_rows: Array, lossy: bool
+) -> None:
     """Writes each region's paint to the tones and `ramp_rows`. A host outranks its fringes, so it is painted first."""
     tones, (best, costs) = evidence.tones, choices
     for region in order:
         if costs[region] > _SETTLED_COST:
             _try_new_swatches(evidence, choices, region, swatches)
     for region in order:
+        best[region, _CHAIN] = 0
         if best[region, SWATCH] >= 0:
             put_tone(tones, region, tone_at(swatches, best[region, SWATCH]))
         elif best[region, SWATCH] == _FRINGE:
             host = best[region, _HOST]
+            is_long = best[host, _CHAIN] >= (_LONGEST_LOSSY_CHAIN if lossy else _LONGEST_CHAIN)
+            if is_long and _is_band(evidence, region, host, ramp_rows[host] > 0):
+                best[region, SWATCH] = _OWN_PAINT
+                continue
+            best[region, _CHAIN] = best[host, _CHAIN] + 1
             put_tone(tones, region, tone_at(tones, host))
             ramp_rows[region], best[region, SWATCH] = ramp_rows[host], best[host, SWATCH]

@@ -1,7 +1,7 @@
-"""Decides which parts are painted with which gradient.
+"""Decides which regions are painted with which gradient.
 
-Bands first join by what a two-stop gradient explains. Gradients then take in neighbours that continue them,
-which further stops explain.
+Bands first join by what a two-stop gradient explains. Gradients then take in neighbours that continue them, which
+further stops explain. Last, each region's gradient is held against its pixels.
 """
 
 from collections.abc import Callable
@@ -10,116 +10,154 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, Check, kernel
-from inkreel.actors.lib.tracing.paint.gradients.bands import FLAT, join_bands
-from inkreel.actors.lib.tracing.paint.gradients.stops import fit_ramps
-from inkreel.actors.lib.tracing.paint.interiors import SUM_COUNT, TONES
-from inkreel.actors.lib.tracing.paint.ramps import RADIAL, no_ramps, ramp_tone
-from inkreel.actors.lib.tracing.segment.graph import AREA, LENGTH, Graph
-from inkreel.actors.lib.tracing.segment.runs import Runs, extents
+from inkreel.actors.lib.tracing.paint.gradients.bands import join_bands
+from inkreel.actors.lib.tracing.paint.gradients.errors import added_errors
+from inkreel.actors.lib.tracing.paint.gradients.stops import Fitted, fit_ramps
+from inkreel.actors.lib.tracing.paint.interiors import CALM_AREA, SUM_COLUMNS, SUM_X, SUM_Y, TONES
+from inkreel.actors.lib.tracing.paint.ramps import FLAT, RADIAL, no_ramps, ramp_tone
+from inkreel.actors.lib.tracing.segment.graph import AREA, LENGTH, MASS, Graph
+from inkreel.actors.lib.tracing.segment.joining import SHAPE_COST_PX
+from inkreel.actors.lib.tracing.segment.merging import Partition
+from inkreel.actors.lib.tracing.segment.runs import BOTTOM, LEFT, RIGHT, TOP, extents
 from inkreel.actors.lib.tracing.tones import squared_distance, tone_at
 
-_LEAST_INSIDE = 12  # calm pixels
+# A region with less calm area than either of these is texture or an edge, and no band.
+_LEAST_CALM_AREA_PX, _LEAST_CALM_SHARE = 12, 1 / 3
 _GROWTH_ROUNDS = 6
-_MOST_GROWING = 64  # gradients; a picture with more is a painting, not a drawing
-_PARALLEL = 0.97
-_SMALL_SHARE = 0.15
-_JOIN_LENGTH = 100  # what one gradient fewer is worth, in pixels of outline
-_UNSEEN_ERROR = 8  # squared, in each pixel
+_MOST_GROWING = 64  # a picture with more gradients is a painting, where trying to join them takes long and gains little
+_PARALLEL_COSINE = 0.97  # gradients that run less alike are not tried as one
+_CONCENTRIC_SHARE = 0.25  # nor are radial ones with centres further apart than this share of their area's side
+_SMALL_SHARE = 0.15  # a neighbour with this share of a gradient's area is tried whichever way it runs
+_JOIN_WORTH_PX = 100  # what one gradient fewer is worth, in pixels of outline
+_UNSEEN_ERROR = 8  # so much squared error in each pixel is less visible than the step between two gradients
+_SCRAP_REACH_LEVELS = 8  # how near a gradient must come to a scrap's tone
+_SCRAP_ROUNDS = 2
 
 
-class Groups(NamedTuple):
-    """Group 0 holds the parts that are too rough to join any."""
+class Shading(NamedTuple):
+    ramp_rows: Array  # each region's row of `ramps`, or zero if it is flat
+    ramps: Array
 
-    of_parts: Array
+
+class _Groups(NamedTuple):
+    """Groups of bands. All but the first field have a row for each; group 0 holds the regions that are no bands."""
+
+    of_regions: Array
     sums: Array
-    models: Array  # see `join_bands`
-    graded: Array
+    forms: Array
+    aims: Array
+    graded: Array  # whether it is in use, and has a gradient
 
 
-def shade(
-    pixels: Array, runs: Runs, graph: Graph, sums: Array, sampled: Array, price: float, check: Check
-) -> tuple[Array, Array]:
-    """Each part's ramp, or zero, and the ramps. `sums` has a row for each `sampled` part."""
-    areas, groups, smooth = graph.regions[:, AREA].copy(), np.zeros(len(sampled), np.int64), sampled.copy()
-    smooth[sampled] = (sums[:, 0] >= np.maximum(areas[sampled] / 3, _LEAST_INSIDE)) & (graph.regions[sampled, 3] > 1)
-    sums = np.vstack([np.zeros(SUM_COUNT), sums[smooth[sampled]]])
-    roots, models = join_bands(graph, sums, np.where(smooth, np.cumsum(smooth), -1), price)
-    groups[smooth] = roots[1:]
-    graded = (models[:, 0] != FLAT) & (roots == np.arange(len(roots)))
-    if not graded.any():
-        return np.zeros(len(areas), np.int64), no_ramps()
+def no_shading(region_count: int) -> Shading:
+    return Shading(np.zeros(region_count, np.int64), no_ramps())
 
-    def fit(groups: Array, wanted: Array) -> tuple[Array, Array, Array]:
+
+def shade(pixels: Array, partition: Partition, sums: Array, measured: Array, price: float, check: Check) -> Shading:
+    """`sums` are those of `Interiors`, with a row for each `measured` region."""
+    runs, graph = partition
+    areas, visible = graph.regions[:, AREA].copy(), graph.regions[:, MASS - 1] > 1
+    groups = _groups_of(graph, sums, measured, visible, price)
+    if not groups.graded.any():
+        return no_shading(len(areas))
+
+    def fit(of_regions: Array, wanted: Array) -> Fitted:
         check()
-        rows = (np.cumsum(wanted) * wanted)[groups]
-        return rows, *fit_ramps(pixels, runs, areas, rows, models[wanted], price)
+        return fit_ramps(
+            pixels, runs, areas, _rows(wanted)[of_regions], groups.forms[wanted], groups.aims[wanted], price
+        )
 
-    rows, ramps, explained = fit(groups, graded)
-    if len(ramps) <= _MOST_GROWING and _grow(graph, Groups(groups, sums, models, graded), explained[1:], fit, price):
-        rows, ramps, _ = fit(groups, graded)
-    _take_scraps(graph.borders, graph.regions, extents(runs, len(areas)), ~smooth, ramps, rows)
-    return rows, ramps
+    ramps, explained = fit(groups.of_regions, groups.graded)
+    if len(ramps) <= _MOST_GROWING and _grow(graph, groups, explained[1:], fit, price):
+        ramps = fit(groups.of_regions, groups.graded).ramps
+    ramp_rows = _rows(groups.graded)[groups.of_regions]
+    _take_scraps(*graph, extents(runs, len(areas)), visible & (groups.of_regions == 0), ramps, ramp_rows)
+    # Sums can't show that a gradient misses one small region badly, or what it does where pixels are not calm.
+    errors = added_errors(pixels, runs, areas, graph.regions[:, :MASS], ramp_rows, ramps)
+    ramp_rows[errors > price * outline_costs(graph) + _UNSEEN_ERROR * areas] = 0
+    return Shading(ramp_rows, ramps)
 
 
-def _grow(
-    graph: Graph, found: Groups, explained: Array, fit: Callable[[Array, Array], tuple[Array, ...]], price: float
-) -> bool:
-    """Tries each offer by fitting it, and updates `found`. Returns whether any was taken."""
-    groups, sums, _, graded = found
-    worth = np.square(sums[:, TONES : TONES + 4]).sum(axis=1) / (sums[:, 0] + 1e-9)
+def outline_costs(graph: Graph) -> Array:
+    """What each region costs as a shape of its own, in pixels of outline."""
+    first, second, length = graph.borders[1:, : LENGTH + 1].T
+    count = len(graph.regions)
+    return np.bincount(first, length, count) + np.bincount(second, length, count) + SHAPE_COST_PX
+
+
+def _rows(wanted: Array) -> Array:
+    """Numbers the wanted ones from 1, and gives the others 0."""
+    return np.asarray(np.cumsum(wanted) * wanted)
+
+
+def _groups_of(graph: Graph, sums: Array, measured: Array, visible: Array, price: float) -> _Groups:
+    least_calm = np.maximum(graph.regions[measured, AREA] * _LEAST_CALM_SHARE, _LEAST_CALM_AREA_PX)
+    is_band = measured & visible
+    is_band[measured] &= sums[:, CALM_AREA] >= least_calm
+    sums = np.vstack([np.zeros(SUM_COLUMNS), sums[is_band[measured]]])
+    firsts, forms, aims = join_bands(graph, sums, np.where(is_band, np.cumsum(is_band), -1), price)
+    graded = (forms != FLAT) & (firsts == np.arange(len(firsts)))
+    return _Groups(firsts[_rows(is_band)].astype(np.int64), sums, forms, aims, graded)
+
+
+def _grow(graph: Graph, groups: _Groups, explained: Array, fit: Callable[[Array, Array], Fitted], price: float) -> bool:
+    """Lets gradients take in neighbours, each tried by fitting it. Updates `groups`, and returns whether any grew."""
+    of_regions, sums, graded = groups.of_regions, groups.sums, groups.graded
+    worth = np.square(sums[:, TONES : TONES + 4]).sum(axis=1) / (sums[:, CALM_AREA] + 1e-9)
     worth[graded], grown = explained, False
     refused: set[tuple[int, int]] = set()
     for _ in range(_GROWTH_ROUNDS):
-        if not (offers := _offers(graph, found, refused)):
+        if not (guests := _candidates(graph, groups, refused)):
             break
         hosts, trying = np.arange(len(graded)), np.zeros(len(graded), bool)
-        hosts[list(offers.values())], trying[list(offers)] = list(offers), True
-        for (host, guest), together in zip(sorted(offers.items()), fit(hosts[groups], trying)[2][1:], strict=True):
-            allowed = price * _JOIN_LENGTH + _UNSEEN_ERROR * min(sums[host, 0], sums[guest, 0])
+        hosts[list(guests.values())], trying[list(guests)] = list(guests), True
+        joint_worths = fit(hosts[of_regions], trying).explained[1:]
+        for (host, guest), together in zip(sorted(guests.items()), joint_worths, strict=True):
+            allowed = price * _JOIN_WORTH_PX + _UNSEEN_ERROR * min(sums[host, CALM_AREA], sums[guest, CALM_AREA])
             if worth[host] + worth[guest] - together < allowed:
-                groups[groups == guest], graded[guest], worth[host], grown = host, False, together, True
+                of_regions[of_regions == guest], graded[guest], worth[host], grown = host, False, together, True
                 sums[host] += sums[guest]
             else:
                 refused.add((host, guest))
     return grown
 
 
-def _offers(graph: Graph, found: Groups, refused: set[tuple[int, int]]) -> dict[int, int]:
+def _candidates(graph: Graph, groups: _Groups, refused: set[tuple[int, int]]) -> dict[int, int]:
     """For some gradients, a neighbour that runs the same way or is small. No group appears twice."""
-    groups, sums, models, graded = found
-    pairs = groups[graph.borders[1:, :LENGTH]]
+    of_regions, sums, forms, aims, graded = groups
+    pairs = of_regions[graph.borders[1:, :LENGTH]]
     pairs = np.vstack([pairs, pairs[:, ::-1]])
     pairs = pairs[graded[pairs[:, 0]] & (pairs[:, 1] > 0) & (pairs[:, 0] != pairs[:, 1])]
     hosts, guests = np.divmod(np.unique(pairs[:, 0] * len(graded) + pairs[:, 1]), len(graded))
-    middles = sums[:, 1:3] / (sums[:, :1] + 1e-9)
-    radial = models[:, 0] == RADIAL
-    ways = [
-        np.where(radial[group, None], middles[guests] - models[group, 1:], models[group, 1:])
-        for group in (hosts, guests)
-    ]
-    parallel = np.square((ways[0] * ways[1]).sum(axis=1)) > _PARALLEL**2 * np.square(ways).sum(axis=2).prod(axis=0)
-    spread = np.square(models[hosts, 1:] - models[guests, 1:]).sum(axis=1)
-    parallel |= radial[hosts] & radial[guests] & (spread * 16 < sums[hosts, 0] + sums[guests, 0])
-    suits = (parallel & graded[guests]) | (sums[guests, 0] < _SMALL_SHARE * sums[hosts, 0])
+    areas, radial = sums[:, CALM_AREA], forms == RADIAL
+    middles = sums[:, SUM_X : SUM_Y + 1] / (areas[:, None] + 1e-9)
+    ways = [np.where(radial[group, None], middles[guests] - aims[group], aims[group]) for group in (hosts, guests)]
+    alike = np.square((ways[0] * ways[1]).sum(axis=1)) > _PARALLEL_COSINE**2 * np.square(ways).sum(axis=2).prod(axis=0)
+    centres_apart = np.square(aims[hosts] - aims[guests]).sum(axis=1)
+    alike |= radial[hosts] & radial[guests] & (centres_apart < _CONCENTRIC_SHARE**2 * (areas[hosts] + areas[guests]))
+    suits = (alike & graded[guests]) | (areas[guests] < _SMALL_SHARE * areas[hosts])
     # A ring tells its centre better than an arc further out does, and either better than a straight stretch.
-    off_centre = np.square(middles - models[:, 1:]).sum(axis=1) * radial
-    order = np.lexsort((-sums[guests, 0], -sums[hosts, 0], off_centre[hosts], ~radial[hosts]))
-    offers, busy = {}, set()
+    off_centre = np.square(middles - aims).sum(axis=1) * radial
+    order = np.lexsort((-areas[guests], -areas[hosts], off_centre[hosts], ~radial[hosts]))
+    chosen, busy = {}, set()
     for host, guest in zip(hosts[order][suits[order]].tolist(), guests[order][suits[order]].tolist(), strict=True):
         if not (host in busy or guest in busy or (host, guest) in refused):
-            offers[host] = guest
+            chosen[host] = guest
             busy |= {host, guest}
-    return offers
+    return chosen
 
 
 @kernel
-def _take_scraps(borders: Array, parts: Array, boxes: Array, scraps: Array, ramps: Array, rows: Array) -> None:
-    """Bands too small to have an inside go to a neighbouring gradient that has their tone there."""
-    for _ in range(2):
+def _take_scraps(regions: Array, borders: Array, boxes: Array, scraps: Array, ramps: Array, ramp_rows: Array) -> None:
+    """A scrap is too small or too rough to be a band. It goes to a neighbouring gradient that has its tone there."""
+    for _ in range(_SCRAP_ROUNDS):
         for border in range(1, len(borders)):
             for side in range(2):
-                part, row = borders[border, side], rows[borders[border, 1 - side]]
-                if scraps[part] and row and not rows[part]:
-                    x, y = (boxes[part, 0] + boxes[part, 2]) / 2, (boxes[part, 1] + boxes[part, 3]) / 2
-                    if squared_distance(ramp_tone(ramps[row], x, y), tone_at(parts, part)) < 8**2:
-                        rows[part] = row
+                region, row = borders[border, side], ramp_rows[borders[border, 1 - side]]
+                if scraps[region] and row and not ramp_rows[region]:
+                    x, y = (
+                        (boxes[region, LEFT] + boxes[region, RIGHT]) / 2,
+                        (boxes[region, TOP] + boxes[region, BOTTOM]) / 2,
+                    )
+                    if squared_distance(ramp_tone(ramps, row, x, y), tone_at(regions, region)) < _SCRAP_REACH_LEVELS**2:
+                        ramp_rows[region] = row

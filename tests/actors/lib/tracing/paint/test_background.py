@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from PIL import Image
 
+from tests.corpus import CORPUS, needs_corpus
 from tests.vectors import compressed, drawn, paints, shown, traced
 
 RING = '<circle cx="100" cy="100" r="60" fill="none" stroke="#203080" stroke-width="30"/>'
@@ -52,3 +54,32 @@ def test_a_picture_that_is_cut_out_already_is_left_alone():
 
 def test_the_background_takes_none_of_the_colours():
     assert paints(traced(drawn(RING), remove_background="all", colors=1)) == {0x203080FF}
+
+
+def test_the_background_does_not_leak_into_a_pale_strip_through_its_end():
+    body = f'{SHADOW}<path d="M36 60h130v70H36z" fill="#334"/><path d="M36 130h130v10H36z" fill="#dcd8e8"/>'
+    alpha = shown(traced(compressed(drawn(body, ground="#eee"), 90), remove_background=True))[..., 3]
+    assert alpha[63:137, 40:162].min() == 255
+    assert not alpha[:30].any()
+
+
+@needs_corpus
+def test_a_product_on_a_sweep_is_whole_and_its_shadow_is_gone():
+    pixels = np.array(Image.open(CORPUS / "image-hard/product-shot.jpg").convert("RGBA"))
+    alpha = shown(traced(pixels, remove_background=True))[..., 3]
+    assert alpha[280:510, 140:560].min() > 200
+    assert not alpha[532:].any()
+
+
+@pytest.mark.parametrize("preset", ["auto", "cut", "pixel"])
+@pytest.mark.parametrize("kind", ["texture", "stripes"])
+def test_nothing_is_cleared_where_the_rim_shows_no_plain_background(kind, preset):
+    random = np.random.default_rng(0)
+    colors = (
+        random.integers(60, 160, (16, 16, 3))
+        if kind == "texture"
+        else np.tile(random.integers(0, 256, (1, 6, 3)), (6, 1, 1))
+    )
+    smoothing = Image.Resampling.BICUBIC if kind == "texture" else Image.Resampling.NEAREST
+    pixels = np.array(Image.fromarray(colors.astype(np.uint8)).resize((96, 96), smoothing).convert("RGBA"))
+    assert traced(pixels, preset=preset, remove_background="all") == traced(pixels, preset=preset)
