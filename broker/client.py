@@ -103,9 +103,8 @@ class Connection:
             # Ids sort by time, which keeps the log's rows close together and lists in order.
             self._last_id_us = max(self._last_id_us + 1, time.time_ns() // 1000)
             task_id = f"{self._last_id_us:013x}{self._id_suffix}"
-            future = TaskFuture(self._cancel, wait_for_space)
             ahead = self._latest is not None and not self._latest.done()
-            self._latest = future
+            future = self._latest = TaskFuture(self._cancel, wait_for_space)
             self._command(Submit(task_id=task_id, payload=order, ahead=ahead), future)
         return future
 

@@ -108,9 +108,9 @@ class Shell:
         arrived, self._pending, decisions = self._pending, [], None
         try:
             decisions = core.step(now, arrived)
+            self._commit(core, decisions)
         finally:
-            self._recorder.record(now, arrived, decisions)
-        self._commit(core, decisions)
+            self._recorder.record(now, arrived, decisions)  # last, so that no answer waits for it
         if time.monotonic() >= self._tidy_at:
             self._tidy(core)
         return not decisions.exit
