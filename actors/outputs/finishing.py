@@ -11,7 +11,8 @@ from inkreel.actors.lib.composition.model import Composition
 from inkreel.actors.lib.drawing.clip import read_frame
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.stored import pack
-from inkreel.actors.outputs.reel import OpenReel
+from inkreel.actors.outputs.motion import shots_of
+from inkreel.actors.outputs.reel import BUNDLE, OpenReel
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import ColorShare
@@ -30,6 +31,8 @@ def opened_for(work: Work, reel: Reel, writing: OutputSettings) -> OpenReel:
     """With its motion, if the output shows that. It may start the unit again, so call it before any other work."""
     if not writing.shows_motion:
         reel = replace(reel, shots=())
+    elif reel.media.format != BUNDLE:
+        reel = replace(reel, shots=shots_of(work, reel, writing.motion_tolerance))
     return OpenReel(work, finished_reel(work, reel, writing), writing.loop, writing.output_fps)
 
 

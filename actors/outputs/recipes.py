@@ -7,7 +7,11 @@ from inkreel.eventlog.files import digest_of
 from inkreel.schemas.fields import packed
 from inkreel.schemas.options import Options
 
-MAKERS = ("inkreel.actors.decoder", "inkreel.actors.exporter.write")  # with all that they import
+MAKERS = (
+    "inkreel.actors.decoder",
+    "inkreel.actors.exporter.write",
+    "inkreel.actors.tracer.motion",
+)  # with all that they import
 _TEMPLATES = Path(__file__).parent.parent / "lib" / "composition" / "svg"  # which writers fill in
 
 

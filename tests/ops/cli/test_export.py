@@ -31,7 +31,7 @@ def beep_s(path):
 
 
 def test_a_clip_becomes_an_animated_svg_and_the_user_is_told_of_its_size_and_sound(host, clip):
-    done = host.ops("trace", clip, "--end", "0.4")
+    done = host.ops("trace", clip, "--end", "0.4", "--flipbook")
     svg = clip.with_suffix(".svg").read_bytes()
     assert [number_of(rendered(frozen_at(svg, Fraction(n, 10)))) for n in range(4)] == [0, 1, 2, 3]
     assert "gzipped" in done.stdout and "sound was dropped" in done.stderr and "heavy" not in done.stderr
