@@ -1,12 +1,13 @@
 """Where a task's result should land, and how far it has come on its way there."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from inkreel.schemas import limits
 from inkreel.schemas.errors import Problem
 from inkreel.schemas.fields import Digest
+from inkreel.schemas.settings import OutputSettings
 
 XML_TEXT = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]*$"
 
@@ -15,6 +16,7 @@ PathText = Annotated[str, Meta(min_length=1, max_length=4096, pattern=XML_TEXT)]
 Coordinate = Annotated[float, Meta(ge=-limits.MAX_COORDINATE, le=limits.MAX_COORDINATE)]
 Extent = Annotated[float, Meta(gt=0, le=limits.MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
+PlacedAs = Literal["picture", "shapes"]
 
 APPLY_ELSEWHERE = "The result is kept: place it with `ops apply`, there or elsewhere."
 POSTER_NOTICE = (
@@ -39,10 +41,34 @@ class Target(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     source_digest: Id | None = None
     position: Point | None = None  # default: beside the source, or in free space
     width: Extent | None = None
+    form: PlacedAs = "picture"
+    replace: bool = False  # the source node itself shows the result
+
+    def node(self, task_id: str) -> str:
+        """The id of the node that shows this task's result."""
+        return self.source if self.replace and self.source else node_of(task_id)
 
 
 class Show(Struct, frozen=True, forbid_unknown_fields=True):
     """The step that makes a `Shown` of the task's reel."""
+
+    writing: OutputSettings = OutputSettings()  # those of the output settings that change the artwork
+    form: PlacedAs = "picture"
+
+
+class NativeCell(Struct, frozen=True, array_like=True):
+    """Its box is in shares of the picture's width and height."""
+
+    style: str
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class NativeCells(Struct, frozen=True):
+    cells: tuple[NativeCell, ...] = ()
+    refusal: str = ""  # why there are none
 
 
 class Shown(Struct, frozen=True, omit_defaults=True):
@@ -54,10 +80,11 @@ class Shown(Struct, frozen=True, omit_defaults=True):
     height: Extent
     bundle: Digest | None = None  # of a clip
     notice: str = ""
+    cells: Digest | None = None  # `NativeCells`, if it is to be placed as shapes
 
     @property
     def files(self) -> tuple[str, ...]:
-        return (self.picture, self.bundle) if self.bundle else (self.picture,)
+        return tuple(filter(None, (self.picture, self.bundle, self.cells)))
 
 
 class Placement(Struct, frozen=True, omit_defaults=True):

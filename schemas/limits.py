@@ -149,6 +149,7 @@ CLEAN_AFTER_START_S = 120.0
 MAX_CANVAS_PNG_PIXELS = 100_000_000
 MAX_CANVAS_PNG_SIDE_PX = 32_767
 MAX_CANVAS_COORDINATE = 10_000_000.0  # larger numbers in a canvas are drawn as this
+MAX_NATIVE_CELLS, MAX_NATIVE_NODES = 500, 20_000  # of a result that is placed as shapes
 MAX_STENCIL_BYTES = 4 * MIB  # one custom shape, inflated
 
 

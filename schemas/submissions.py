@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Annotated, BinaryIO, Literal, TypedDict
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
-from inkreel.schemas.delivery import Target
+from inkreel.schemas.delivery import PlacedAs, Target
 from inkreel.schemas.fields import Digest
 from inkreel.schemas.options import Value
 
@@ -62,6 +62,10 @@ class Into(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
         Annotated[tuple[float, float], Meta(description="[x, y]. Default: beside the source, or free space.")] | None
     ) = None
     width: float | None = None
+    form: Annotated[PlacedAs, Meta(description="With shapes, a group of cells that can be restyled.")] = field(
+        name="as", default="picture"
+    )
+    replace: Annotated[bool, Meta(description="Put it in the source node, which keeps its id, size and edges.")] = False
 
 
 class Request(Struct, frozen=True, kw_only=True):

@@ -6,15 +6,16 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import msgpack, structs
 
 from inkreel.actors.client.canvases import Canvases, spellings
 from inkreel.actors.client.session import Session
 from inkreel.actors.client.tasks import Tasks
 from inkreel.schemas import requests
-from inkreel.schemas.delivery import VANISHED, Show, Target, node_of
+from inkreel.schemas.delivery import VANISHED, PlacedAs, Show, Target
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
+from inkreel.schemas.settings import OutputSettings
 from inkreel.schemas.submissions import PathLike
 from inkreel.schemas.tasks import Task
 
@@ -32,13 +33,16 @@ class Deliveries:
         source: str | None = None,
         position: tuple[float, float] | None = None,
         width: float | None = None,
+        form: PlacedAs | None = None,
+        replace: bool | None = None,
     ) -> Target:
         """Freezes where a result should land, for `trace(..., target=)` and `apply`. An absent canvas is created."""
         from inkreel.actors.lib.canvas import files, results
 
         path, alias = spellings(canvas)
         wish = Target(canvas=path, alias=alias, page=page, layer=layer, source=source, position=position, width=width)
-        wish = checked(wish, Target)
+        wish = checked(structs.replace(wish, form=form or "picture", replace=bool(replace)), Target)
+        _check_replacing(wish)
         if not os.path.lexists(path) and (page, layer, source) == (None, None, None):
             self._canvases.edit(canvas, [], create=True)
         try:
@@ -67,9 +71,11 @@ class Deliveries:
             raise InkreelError("wrong_state", f"Task {task_id} has no traced result to apply.", "Wait for it.")
         target = target or self.retarget(task)
         shown = task.placement.shown if task.placement else task.shown
-        if shown is None or shown.reel != task.reel:
+        if shown is None or shown.reel != task.reel or bool(shown.cells) != (target.form == "shapes"):
+            last = task.order.steps[-1]
+            writing = msgpack.decode(last.args, type=Show).writing if last.kind == "show" else OutputSettings()
             chore = self._session.submit(
-                [("show", Show())], {"after": task_id, "label": task.order.label, "listed": False}
+                [("show", Show(writing, target.form))], {"after": task_id, "label": task.order.label, "listed": False}
             )
             chore.result(timeout)
             shown = self._tasks.get(chore.id).shown
@@ -85,8 +91,11 @@ class Deliveries:
             raise InkreelError("no_target", f"Task {task.id} was not meant for a canvas.", "Name one with `into`.")
         wish = task.placement.target
         if changes.get("page") is not None:
-            wish = replace(wish, layer=None, source=None)
-        wish = checked(replace(wish, **{name: value for name, value in changes.items() if value is not None}), Target)
+            wish = structs.replace(wish, layer=None, source=None, replace=False)
+        wish = checked(
+            structs.replace(wish, **{name: value for name, value in changes.items() if value is not None}), Target
+        )
+        _check_replacing(wish)
         return results.refreeze(files.load(Path(wish.canvas))[1], wish, keep_layer=changes.get("layer") is not None)
 
     def discard(self, task_id: str) -> Task:
@@ -102,12 +111,20 @@ class Deliveries:
             placement = task.placement
             watched = placement and (task.delivery == "applied" or placement.vanished)
             if placement and watched and (ids := ids_on(placement.target.canvas)) is not None:
-                there = node_of(task.id) in ids
+                there = placement.target.node(task.id) in ids
                 # An undo may have taken the node since this task was read.
                 if there == placement.vanished and self._tasks.get(task.id).sequence == task.sequence:
-                    placement = replace(placement, problem=None if there else VANISHED)
-                    task = replace(task, delivery="applied" if there else "conflict", placement=placement)
+                    placement = structs.replace(placement, problem=None if there else VANISHED)
+                    task = structs.replace(task, delivery="applied" if there else "conflict", placement=placement)
             yield task
+
+
+def _check_replacing(wish: Target) -> None:
+    if wish.replace and (wish.source is None or wish.position or wish.width):
+        message = "A result that replaces a node takes that node's place and size."
+        raise InkreelError(
+            "invalid", message, "Name the node as `source`, and give no `position` or `width`.", "replace"
+        )
 
 
 def _ids_on(canvas: str) -> set[str] | None:

@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 
-from inkreel.schemas.delivery import node_of
 from inkreel.schemas.errors import Spelling, respell
 from inkreel.schemas.tasks import Task
 
@@ -58,7 +57,8 @@ def placement_view(task: Task, spelling: Spelling = _as_written) -> dict[str, An
         "page": target.page,
         "layer": target.layer,
         "source": target.source,
-        "node": node_of(task.id),
+        "as": target.form,
+        "node": target.node(task.id),
         "reason": msgspec.to_builtins(placement and placement.problem and placement.problem.spelled(spelling)),
         "vanished": bool(placement and placement.vanished),
         "notice": notice,

@@ -15,7 +15,7 @@ from inkreel.eventlog.files import real_path
 from inkreel.eventlog.state import State, canvas_key
 from inkreel.schemas import limits, requests
 from inkreel.schemas.commits import Deliver, Finding
-from inkreel.schemas.delivery import APPLY_ELSEWHERE, Placement, node_of
+from inkreel.schemas.delivery import APPLY_ELSEWHERE, NativeCells, Placement, node_of
 from inkreel.schemas.errors import InkreelError, Problem
 
 # These pass by themselves, so the result stays pending.
@@ -91,7 +91,7 @@ class _Room:
         self._canvas_bytes, self._write_bytes = canvas_bytes, limits.MAX_PICTURE_BYTES
 
     def take(self, work: Work, document: Document, placement: Placement, *, is_first: bool) -> bool:
-        path = work.store.path(placement.shown.picture)
+        path = work.store.path(placement.shown.cells or placement.shown.picture)
         embedded_bytes = path.stat().st_size * 4 // 3 if path.exists() else 0  # as base64
         if not is_first and embedded_bytes > min(self._canvas_bytes, self._write_bytes):
             return False
@@ -106,10 +106,11 @@ class _Room:
 def _add(work: Work, prepared: Prepared, task_id: str, session: str, placement: Placement) -> None:
     shown, editor = placement.shown, prepared.editor
     picture = Picture(work.store.read(shown.picture), SVG, shown.width, shown.height)
+    native = work.store.load(shown.cells, NativeCells) if shown.cells else None
     media = {}
     if shown.bundle:
         media[f"{folder_of(editor.path).name}/{shown.bundle[:32]}.zip"] = work.store.verified(shown.bundle)
-    results.add_result(editor, placement.target, node_of(task_id), picture, next(iter(media), None))
+    results.add_result(editor, placement.target, node_of(task_id), picture, next(iter(media), None), native)
     editor.media |= media
     prepared.record(work, editor.finish(), task_id, "place", session, placement.attempt)
 
@@ -140,5 +141,5 @@ def _sightings(state: State, key: str, present: set[str]) -> list[Finding]:
     return [
         Finding(task.id, task.placement.attempt, "present" if task.placement.vanished else "vanished")
         for task in tasks
-        if task and task.placement and task.placement.vanished == (node_of(task.id) in present)
+        if task and task.placement and task.placement.vanished == (task.placement.target.node(task.id) in present)
     ]

@@ -1,6 +1,7 @@
 from importlib import import_module
 
-from inkreel.actors.exporter.canvases import pack, show, unpack
+from inkreel.actors.exporter.canvases import pack, unpack
+from inkreel.actors.exporter.show import show
 from inkreel.actors.exporter.sound import sound
 from inkreel.actors.exporter.unbundle import unbundle
 from inkreel.actors.exporter.write import write

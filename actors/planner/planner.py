@@ -111,9 +111,16 @@ class Planner:
         target = earlier.target if earlier else None
         if target and (Path(target.canvas), target.position) == (real_path(canvas), into.position):
             return target
-        width = width if into.width is None else into.width
+        width = width if into.width is None and not into.replace else into.width
         return self._deliveries.target(
-            canvas, page=into.page, layer=into.layer, source=into.source, position=into.position, width=width
+            canvas,
+            page=into.page,
+            layer=into.layer,
+            source=into.source,
+            position=into.position,
+            width=width,
+            form=into.form,
+            replace=into.replace,
         )
 
     def _trace(self, request: asked.TraceRequest) -> list[Plan]:
@@ -142,7 +149,7 @@ class Planner:
             raise
         if into is None:
             return plans
-        later = replace(into, position=None)  # so that the pages don't cover one another
+        later = replace(into, position=None, replace=False)  # so that the pages don't cover one another
         return [_onto_canvas(plan, later if index else into) for index, plan in enumerate(plans)]
 
     def _trace_page(
@@ -304,7 +311,11 @@ def _labelled(request: Request, label: str) -> Scheduling:
 
 
 def _onto_canvas(plan: Plan, target: Target) -> Plan:
-    return plan._replace(steps=lambda: [*plan.steps(), ("show", Show())], target=target)
+    given = plan.options.writing if plan.options else OutputSettings()
+    writing = OutputSettings(trim=given.trim, recolor=given.recolor, frame=given.frame)
+    if given.outline and given.format == "svg":  # the cut line of a file for a machine stays in that file
+        writing = replace(writing, outline=given.outline, width=given.width)
+    return plan._replace(steps=lambda: [*plan.steps(), ("show", Show(writing, target.form))], target=target)
 
 
 def _destination(slot: Slot | None) -> Destination | None:

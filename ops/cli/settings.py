@@ -2,13 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from inkreel.eventlog.files import printable
 from inkreel.ops.cli.common import Decorator, flag_of, options
 from inkreel.schemas import forms, limits
+from inkreel.schemas.delivery import PlacedAs
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.options import Option, options_of
 from inkreel.schemas.settings import OutputSettings, Sampling, Settings, Tracing
@@ -54,9 +55,12 @@ def _point(context: click.Context, parameter: click.Parameter, value: str | None
 
 def take_placing(named: dict[str, Any], *, needs_into: bool = True) -> tuple[str | None, dict[str, Any]]:
     """Moves `target_options` out of `named`: the canvas, and the keywords of `Client.target`."""
-    into, placing = named.pop("into"), {name: named.pop(name) for name in ("page", "layer", "source", "position")}
+    into, placing = (
+        named.pop("into"),
+        {name: named.pop(name) for name in ("page", "layer", "source", "position", "form", "replace")},
+    )
     if needs_into and not into and any(value is not None for value in placing.values()):
-        raise click.UsageError("--page, --layer, --source and --position need --into.")
+        raise click.UsageError("--page, --layer, --source, --position, --as and --replace need --into.")
     return into, placing
 
 
@@ -72,6 +76,15 @@ target_options = options(
     click.option("--layer", metavar="ID", help="On this layer.  [default: the source's, or the top open one]"),
     click.option("--source", metavar="NODE", help="Beside this node, whose picture is the default input."),
     click.option("--position", metavar="X,Y", callback=_point, help="Here.  [default: in free space]"),
+    click.option(
+        "--as",
+        "form",
+        type=click.Choice(get_args(PlacedAs)),
+        help="With shapes, as cells that draw.io can restyle and ungroup.  [default: picture]",
+    ),
+    click.option(
+        "--replace", is_flag=True, default=None, help="In the --source node itself, which keeps its id, size and edges."
+    ),
 )
 
 

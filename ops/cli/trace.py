@@ -66,6 +66,7 @@ def trace(
         (output == "", "The output's name is empty."),
         (not single and _looks_like_a_file(output), f"Several inputs need a folder. If {output} is one, end it in /."),
         (not single and (scheduling["key"] or scheduling["supersede"]), "--key and --supersede take one input."),
+        (not single and placing["replace"], "--replace takes one input."),
         (into and not output and needs_output, "With --into, --report and --format need an output as well."),
         (report is not None and (detach or streamed), "--report needs a file, and no --detach. Use `ops report TASK`."),
     )
@@ -77,6 +78,7 @@ def trace(
     found = _find(call, inputs, output)
     readable = any(source.path == STANDARD or source.path.exists() for source in found)
     # It is frozen once for the whole batch. An input that is missing must not leave a new canvas behind.
+    placing = {name: value for name, value in placing.items() if value is not None}
     target = planner.target(Into(into, **placing), scheduling, options.writing.width_px) if into and readable else None
     planner.spare(source.path for source in found)
 

@@ -9,11 +9,12 @@ from inkreel.actors.lib.canvas import encoding, meaning, pictures, references
 from inkreel.actors.lib.canvas.cells import Box, Cell, Cells, box_within, format_style
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.native import GROUP_STYLE, add_cells, earlier_parts, empty_node
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.pictures import IMAGE_STYLE, Picture
 from inkreel.actors.lib.canvas.placement import beside, fit
 from inkreel.actors.lib.canvas.sheet import Sheet
-from inkreel.schemas.delivery import Target
+from inkreel.schemas.delivery import NativeCells, Target
 from inkreel.schemas.errors import InkreelError
 
 SVG_SOURCE_PX = 1024
@@ -26,6 +27,8 @@ def freeze(document: Document, wish: Target) -> Target:
     if wish.source is not None:
         source = sheet.cell(wish.source)
         digest = source_digest(source)
+        if wish.replace and not source.is_node:
+            raise _not_a_node(source)
         if layer is None and not (home := sheet.lineage(source)[-1]).locked:
             layer = home.id
     try:
@@ -41,7 +44,8 @@ def refreeze(document: Document, target: Target, *, keep_layer: bool) -> Target:
     """For a second try: lets go of a source or a layer that is no longer there."""
     there = Cells(document.page(target.page)).by_id
     layer = target.layer if keep_layer or target.layer in there else None
-    return freeze(document, replace(target, layer=layer, source=target.source if target.source in there else None))
+    source = target.source if target.source in there else None
+    return freeze(document, replace(target, layer=layer, source=source, replace=target.replace and source is not None))
 
 
 def source_digest(cell: Cell) -> str:
@@ -80,11 +84,41 @@ def cell_ids(document: Document) -> set[str]:
     return {cell.get("id", "") for page in document.pages for root in page.model for cell in root}
 
 
-def add_result(editor: Editor, target: Target, node: str, shown: Picture, media: str | None) -> None:
+def add_result(
+    editor: Editor, target: Target, node: str, shown: Picture, media: str | None, native: NativeCells | None = None
+) -> None:
     """Every check comes before the first change, so a conflict leaves the editor usable."""
     sheet = _page(editor, target)
     source = _source(sheet, target)
-    style = format_style(IMAGE_STYLE | shown.style)
+    if native and native.refusal:
+        raise InkreelError("too_complex", native.refusal)
+    style = GROUP_STYLE if native else IMAGE_STYLE | shown.style
+    if target.replace and source:
+        _require_replaceable(sheet, source)
+        empty_node(sheet, cell := source, style)
+    else:
+        cell = _new_node(editor, sheet, target, source, shown, {"id": node, "value": "", "style": format_style(style)})
+    if native:
+        add_cells(sheet, cell, node, native, (shown.width, shown.height))
+    elif media is not None:
+        pictures.annotate(sheet, cell, media)
+
+
+def _require_replaceable(sheet: Sheet, cell: Cell) -> None:
+    if not cell.is_node or min(sheet.box(cell)[2:]) <= 0:
+        raise _not_a_node(cell)
+    sheet.require_unlocked(cell, "editable")
+    for part in earlier_parts(sheet, cell):
+        sheet.require_unlocked(part)
+
+
+def _not_a_node(cell: Cell) -> InkreelError:
+    return InkreelError("source_not_node", f"{cell.id!r} is not a node with a size.", "Name another to replace.")
+
+
+def _new_node(
+    editor: Editor, sheet: Sheet, target: Target, source: Cell | None, shown: Picture, attributes: dict[str, str]
+) -> Cell:
     try:
         parent = parts.container(sheet, target.layer if sheet.layers else None)
     except InkreelError as error:
@@ -92,9 +126,7 @@ def add_result(editor: Editor, target: Target, node: str, shown: Picture, media:
             raise
         raise InkreelError("layer_deleted", f"The layer {target.layer!r} has been deleted.") from None
     box = _box(editor, sheet, target, source, shown)
-    cell = sheet.add(parts.node_element(sheet, parent, box, {"id": node, "value": "", "style": style}))
-    if media is not None:
-        pictures.annotate(sheet, cell, media)
+    return sheet.add(parts.node_element(sheet, parent, box, attributes))
 
 
 def _page(editor: Editor, target: Target) -> Sheet:

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from inkreel.actors.exporter.canvases import show
+from inkreel.actors.exporter.show import show
 from inkreel.schemas import limits
 from inkreel.schemas.delivery import POSTER_NOTICE, Show
 from tests.clips import numbered_clip

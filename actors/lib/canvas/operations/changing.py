@@ -9,6 +9,7 @@ from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas import canvas
 
 LOCK_KEYS = frozenset({"locked", "movable", "resizable", "rotatable", "deletable", "editable", "connectable"})
+_IDLE_ON_PICTURES = ("fillColor", "strokeColor", "gradientColor", "gradientDirection", "fillStyle", "glass")
 
 
 def remove(editor: Editor, op: canvas.Remove) -> None:
@@ -101,8 +102,17 @@ def restyle(editor: Editor, op: canvas.Restyle) -> None:
         sheet.require_unlocked(sheet.cell(cell.parent))
     text = plain_label(sheet.open(cell))
     cell.style = new
+    _notice_idle_keys(editor, cell, [key for key in _IDLE_ON_PICTURES if new.get(key) != old.get(key) and key in new])
     if (old.get("html") == "1") != (new.get("html") == "1"):
         cell.label = as_label(text, new)
+
+
+def _notice_idle_keys(editor: Editor, cell: Cell, keys: list[str]) -> None:
+    if keys and (cell.style.get("shape") == "image" or cell.style.get("image", "") is None):
+        editor.notices.append(
+            f"{cell.id!r} is a picture, so {', '.join(keys)} had no effect. Trace it as shapes to restyle it, or with "
+            "`recolor`. imageBackground and imageBorder colour the box around it."
+        )
 
 
 def reconnect(editor: Editor, op: canvas.Reconnect) -> None:
