@@ -9,6 +9,7 @@ from typing import BinaryIO
 from msgspec.structs import replace
 
 from inkreel.actors.exporter.frames import write_frames
+from inkreel.actors.outputs.background import background_notes
 from inkreel.actors.outputs.finishing import left_out, opened_for, palette_of_reel
 from inkreel.actors.outputs.formats import write_format
 from inkreel.actors.outputs.placing import place_file
@@ -29,7 +30,7 @@ _TEXT_FORMATS = ("svg", "html", "lottie")
 @built_in("write")
 def write(work: Work, job: WriteOutput) -> OutputSummary:
     reel, writing = reel_of(work), job.writing
-    notes = left_out(reel, writing)
+    notes = left_out(reel, writing) + background_notes(work.store, reel)
     if most_bytes := writing.most_bytes:
         fitted = checked(work.previous, Fitted)
         writing, notes = fitted.writing, [*notes, fitted.note] if fitted.note else notes

@@ -12,6 +12,7 @@ from inkreel.schemas.errors import InkreelError
 from tests.clips import number_of, numbered_clip, numbers, read, write_clip
 from tests.drawings import frozen_at, rendered
 from tests.hosts import until
+from tests.pictures import picture
 
 
 @pytest.fixture
@@ -35,6 +36,19 @@ def test_a_clip_becomes_an_animated_svg_and_the_user_is_told_of_its_size_and_sou
     svg = clip.with_suffix(".svg").read_bytes()
     assert [number_of(rendered(frozen_at(svg, Fraction(n, 10)))) for n in range(4)] == [0, 1, 2, 3]
     assert "gzipped" in done.stdout and "sound was dropped" in done.stderr and "heavy" not in done.stderr
+
+
+def test_the_user_is_told_when_there_is_no_plain_background_to_remove(host, tmp_path):
+    Image.fromarray(np.random.default_rng(2).integers(0, 255, (40, 40, 3), np.uint8)).save(tmp_path / "busy.png")
+    assert "no plain background" in host.ops("trace", tmp_path / "busy.png", "--remove-background").stderr
+    assert "background" not in host.ops("trace", picture(tmp_path / "plain.png", 77), "--remove-background").stderr
+
+
+def test_the_manifest_of_line_art_says_that_it_has_alpha(host, tmp_path):
+    host.ops(
+        "trace", picture(tmp_path / "a.png", 78), "--preset", "lineart", "--format", "frames", "-o", tmp_path / "out"
+    )
+    assert json.loads((tmp_path / "out/manifest.json").read_text())["has_alpha"] is True
 
 
 def test_the_user_is_told_of_an_animation_too_heavy_for_a_browser(host, tmp_path):

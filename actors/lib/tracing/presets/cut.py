@@ -9,7 +9,7 @@ from inkreel.actors.lib.tracing.adjusting import background_removed
 from inkreel.actors.lib.tracing.emit.shapes import shapes_of
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.paint.painting import paint
-from inkreel.actors.lib.tracing.paint.palette import choose_colors, limited, recolored
+from inkreel.actors.lib.tracing.paint.palette import choose_colors, nearest_colors, recolored
 from inkreel.actors.lib.tracing.presets.colors import leading_colors
 from inkreel.actors.lib.tracing.segment.merging import segment
 from inkreel.actors.lib.tracing.segment.necks import opened
@@ -19,31 +19,33 @@ from inkreel.actors.lib.tracing.segment.stacking import arrange
 from inkreel.actors.lib.tracing.subject import Subject
 from inkreel.schemas import limits
 
+# By default the narrowest feature is the longer side over this, and twice that in a photograph, whose specks are many.
 _FEATURES_ACROSS, _LEAST_FEATURE_PX = 300, 1.0
-_SAME_SHEET = 26.0  # a distance between tones
+_SLIVER_SHARE = 0.9  # of the narrowest feature; widths are estimates, and what is just wide enough must stay
+_SAME_SHEET_LEVELS = 26.0  # nobody would buy a second sheet for a colour this near, unless they asked for so many
+_AREA_POWER = 0.75  # a colour's weight; below 1, so that a small accent gets its sheet
 
 
 def draw(subject: Subject) -> Drawing:
     subject = subject._replace(settings=replace(subject.settings, preset="logo", layering="cutout"))
-    settings, style, check = subject.settings, subject.style(), subject.check
-    usual_width = max(max(subject.size) / _FEATURES_ACROSS, _LEAST_FEATURE_PX) * (1 + subject.scene.look.photographic)
-    least_width = settings.min_feature_px or usual_width * subject.slack
-    pixels = subject.premultiplied
-    parts = background_removed(paint(pixels, segment(pixels, style, check), style, check), subject)
-    parts = _in_sheets(parts, subject)
-    parts, pixels = opened(parts, pixels, least_width, check)
-    parts = without_slivers(parts, 0.9 * least_width, check)
-    stack = arrange(parts)
+    pixels, style, check = subject.premultiplied, subject.style(), subject.check
+    usual_px = max(max(subject.size) / _FEATURES_ACROSS, _LEAST_FEATURE_PX) * (1 + subject.scene.look.photographic)
+    least_width_px = subject.settings.min_feature_px or usual_px * subject.slack
+    regions = paint(pixels, segment(pixels, style, check), style, check)
+    regions = _in_sheets(background_removed(regions, subject), subject)
+    regions, pixels = opened(regions, pixels, least_width_px, check)
+    stack = arrange(without_slivers(regions, _SLIVER_SHARE * least_width_px, check))
     return Drawing(*subject.size, style.scale, shapes_of(outline(pixels, stack, style, check), stack, style, check))
 
 
-def _in_sheets(parts: Segmentation, subject: Subject) -> Segmentation:
-    settings = subject.settings
-    parts = parts._replace(colors=np.where(parts.colors & 255 < 128, u32(0), parts.colors | 255))
+def _in_sheets(regions: Segmentation, subject: Subject) -> Segmentation:
+    """Makes each region clear or opaque, in one of a few colours."""
+    settings, colors = subject.settings, np.where(regions.colors & 255 < 128, u32(0), regions.colors | 255)
     if settings.palette:
-        return recolored(parts, settings, subject.scene)
-    shared = np.array([color | 255 for color in subject.scene.colors if color & 255 >= 128], np.uint32)
+        return recolored(regions._replace(colors=colors), settings, subject.scene)
     count = settings.colors or limits.CUT_COLORS
-    parts = limited(parts, shared if len(shared) else choose_colors(parts.colors, parts.areas**0.75, count))
-    reach = 0.0 if settings.colors else _SAME_SHEET * subject.slack
-    return limited(parts, leading_colors(parts.colors, parts.areas, reach, count))
+    kept = np.array([color | 255 for color in subject.scene.colors if color & 255 >= 128], np.uint32)
+    sheets = kept if len(kept) else choose_colors(colors, regions.areas**_AREA_POWER, count)
+    colors = nearest_colors(colors, sheets, by_hue=True)
+    reach = 0.0 if settings.colors else _SAME_SHEET_LEVELS * subject.slack
+    return regions._replace(colors=nearest_colors(colors, leading_colors(colors, regions.areas, reach, count)))

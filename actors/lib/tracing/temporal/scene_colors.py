@@ -4,7 +4,14 @@ import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, u32
 from inkreel.actors.lib.tracing.look import Look
-from inkreel.actors.lib.tracing.paint.palette import choose_colors, most_used, nearest, nearest_colors, parse_colors
+from inkreel.actors.lib.tracing.paint.palette import (
+    choose_colors,
+    hue_places_of,
+    most_used,
+    nearest,
+    nearest_colors,
+    parse_colors,
+)
 from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.subject import Subject
 from inkreel.actors.lib.tracing.tones import premultiplied, tones_of
@@ -81,5 +88,5 @@ def _background(colors: Array, enclosed: bool) -> Array:
 
 
 def _mean_error(colors: Array, weights: Array, choices: Array) -> float:
-    errors = nearest(tones_of(colors), tones_of(np.append(choices, u32(0))))[1]
+    errors = nearest(hue_places_of(colors), hue_places_of(np.append(choices, u32(0))))[1]
     return int(np.rint(errors * weights).astype(np.int64).sum()) / len(errors)
