@@ -34,7 +34,7 @@ class Sequence:
         elif steadier.changed:
             self._renewed |= steadier.renewed
             is_alike = palette == self._layers[0].palette
-            patches = patcher.patches(held, steadier.renewed, *steadier.bounds) if patcher and is_alike else None
+            patches = patcher.patches(held, steadier.renewed, steadier.bounds) if patcher and is_alike else None
             if patcher and patches is not None:
                 steadier.distrust(steadier.renewed)
                 self._layers = [self._layers[0]._replace(pixels=patcher.backdrop), *self._patched(patches)]

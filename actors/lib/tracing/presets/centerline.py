@@ -21,24 +21,31 @@ from inkreel.actors.lib.tracing.presets.strokes.skeleton import Chains, chains_o
 from inkreel.actors.lib.tracing.segment.distance import UNIT, spread
 from inkreel.actors.lib.tracing.subject import Subject
 
-_SOLID_WIDTHS, _SOLIDS_ACROSS = 5, 40  # ink wider than so many usual strokes and this part of the picture is an area
-_LONG_STROKE, _STROKES_ACROSS = 18, 14  # unless it covers so many squares of half its width, and is no wider than this
-_WIDTH_RATIO = 1.12  # between one width and the next
-_PINHOLES = 6.0  # each hole in the ink would become a loop of the pen
-_BANDS = 16
+# Ink is an area, and is outlined, if it is wider than so many usual strokes, than the longer side over the second
+# number, and than the third.
+_SOLID_WIDTHS, _SOLIDS_ACROSS, _NARROWEST_SOLID_PX = 5, 40, 12
+# It is a broad stroke after all if it covers so many squares of half its width, and so many fit across the picture.
+_LONG_STROKE_SQUARES, _STROKES_ACROSS = 18, 14
+_OUTLINES_ACROSS, _FINEST_PEN_PX = 150, 2  # an area's outline is no wider than the longer side over the first
+_WIDTH_RATIO = 1.12  # between one width and the next; finer steps would give one pen several widths
+_PINHOLE_SPECKS = 6.0  # holes up to so many specks are filled, since each would become a loop of the pen
+_GRAINY_SLACK = 2  # grain roughens a stroke's edges, and with them its middle
+# A stroke's miss: so many times an outline's, a share of its width, and more for a hairline, whose middle is uncertain.
+_OUTLINE_MISSES, _MISS_WIDTH_SHARE, _HAIRLINE_MISS_PX, _HAIRLINE_PX = 1.2, 0.03, 0.2, 2
+_BANDS = 16  # the plotter goes to and fro in so many, down the page
 
 
 def draw(subject: Subject) -> Drawing:
-    ink = ink_of(subject, _PINHOLES)
+    ink = ink_of(subject, _PINHOLE_SPECKS)
     pens, style = pens_of(ink, subject.settings, subject.scene.colors), subject.style()
     cover, chains, samples = _skeleton(ink, subject)
-    slack = subject.slack * (2 if ink.grainy else 1)
+    slack = subject.slack * (_GRAINY_SLACK if ink.grainy else 1)
     strokes = list(strokes_of(nodes_of(chains, samples, slack, subject.check), cover, subject.check))
     shapes = []
     for stroke, width in sorted(zip(strokes, _widths(strokes), strict=True), key=lambda one: _turn(one[0], len(cover))):
         subject.check()
-        # The middle of a hairline is less certain than that of a stroke with an inside.
-        miss = 1.2 * style.tolerance.least_miss_px + (0.03 * width + 0.2 * (width < 2)) * slack
+        doubt_px = _MISS_WIDTH_SHARE * width + _HAIRLINE_MISS_PX * (width < _HAIRLINE_PX)
+        miss = _OUTLINE_MISSES * style.tolerance.least_miss_px + doubt_px * slack
         pieces = fit_stroke(stroke.places, width, stroke.closed, miss)
         paint = _color(stroke, pens, cover.shape)
         shapes.append(Shape(_path(pieces, stroke.closed, style.scale), paint, Grid(style.scale).stroke(width)))
@@ -47,7 +54,7 @@ def draw(subject: Subject) -> Drawing:
 
 def _skeleton(ink: Ink, subject: Subject) -> tuple[Array, Chains, Array]:
     """The cover, its chains and their samples. An area has no middle line worth drawing, so it is outlined."""
-    mask = np.repeat(ink.runs.owners.astype(bool), _lengths(ink)).reshape(ink.cover.shape)
+    mask = np.repeat(ink.runs.owners.astype(bool), _run_lengths(ink)).reshape(ink.cover.shape)
     cover = np.where(mask == inked(ink.cover), ink.cover, mask * np.uint8(255))
     chains = chains_of(mask)
     subject.check()
@@ -55,29 +62,29 @@ def _skeleton(ink: Ink, subject: Subject) -> tuple[Array, Chains, Array]:
     if not len(samples):
         return cover, chains, samples
     widths, longer = 2 * samples[:, RADIUS], max(subject.size)
-    usual = min(float(np.median(widths)), max(longer / _SOLIDS_ACROSS, 2))
-    solid = max(_SOLID_WIDTHS * usual, longer / _SOLIDS_ACROSS, 12)
+    usual = min(float(np.median(widths)), max(longer / _SOLIDS_ACROSS, _FINEST_PEN_PX))
+    solid = max(_SOLID_WIDTHS * usual, longer / _SOLIDS_ACROSS, _NARROWEST_SOLID_PX)
     if widths.max() < solid:
         return cover, chains, samples
     subject.check()
-    pen = max(min(usual, longer / 150), 2)
+    pen = max(min(usual, longer / _OUTLINES_ACROSS), _FINEST_PEN_PX)
     depths = spread(~np.pad(mask, 1))[1:-1, 1:-1]
     insides, count = ndimage.label(depths > (pen + 0.5) * UNIT)
     radii, deep = np.zeros(count + 1), depths >= solid / 2 * UNIT
     np.maximum.at(radii, insides[deep], depths[deep] / UNIT)
-    compact = np.bincount(insides[mask], minlength=count + 1) < _LONG_STROKE * radii**2
+    compact = np.bincount(insides[mask], minlength=count + 1) < _LONG_STROKE_SQUARES * radii**2
     hollow = (compact | (2 * radii > longer / _STROKES_ACROSS))[insides]
     cover[hollow], mask[hollow] = 0, False
     subject.check()
     return cover, (chains := chains_of(mask)), samples_of(cover, chains)
 
 
-def _lengths(ink: Ink) -> Array:
+def _run_lengths(ink: Ink) -> Array:
     return np.asarray((np.diff(ink.runs.ends, prepend=0) - 1) % ink.cover.shape[1] + 1)
 
 
 def _widths(strokes: list[Stroke]) -> list[float]:
-    """In steps from the commonest, so that one pen has one width."""
+    """The strokes' widths, rounded to steps from the commonest, so that one pen has one width."""
     if not strokes:
         return []
     widths, lengths = np.array([(stroke.width, len(stroke.places)) for stroke in strokes]).T
@@ -86,7 +93,7 @@ def _widths(strokes: list[Stroke]) -> list[float]:
 
 
 def _turn(stroke: Stroke, height: int) -> tuple[int, float]:
-    """To and fro down the page, which keeps a plotter's travel short."""
+    """A stroke's place in an order that goes to and fro down the page, which keeps a plotter's travel short."""
     x, y = stroke.places[0]
     band = int(y * _BANDS / height)
     return band, -x if band % 2 else x

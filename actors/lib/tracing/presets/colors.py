@@ -8,7 +8,7 @@ from inkreel.actors.lib.tracing.tones import tones_of
 
 
 def leading_colors(colors: Array, weights: Array, reach: float, most: int) -> Array:
-    """The heaviest visible colour, then the heaviest beyond `reach` of it, and so on."""
+    """Leader clustering: the heaviest visible colour, then the heaviest beyond `reach` of it, and so on."""
     colors, names = np.unique(colors, return_inverse=True)
     order = np.argsort(-np.bincount(names, weights), kind="stable")
     colors = colors[order[colors[order] > 0]]

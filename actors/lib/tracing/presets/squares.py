@@ -4,19 +4,28 @@ import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, i64, kernel
 from inkreel.actors.lib.tracing.outline.loops import HEADING, direction_of, middle_of, walk
-from inkreel.actors.lib.tracing.outline.pieces import KIND, LINE, Outlines
+from inkreel.actors.lib.tracing.outline.pieces import (
+    END_PIECE,
+    FIRST_PIECE,
+    KIND,
+    LINE,
+    PIECE_COLUMNS,
+    REGION,
+    Outlines,
+)
 from inkreel.actors.lib.tracing.outline.points import X, Y
 from inkreel.actors.lib.tracing.outline.vectors import moved
 from inkreel.actors.lib.tracing.segment.stacking import Stack
 
 
-def square_outlines(regions: Stack) -> Outlines:
-    """The loops come in reading order."""
-    runs, labels = regions.runs, regions.labels
+def square_outlines(stack: Stack) -> Outlines:
+    """The outlines of the painted regions, with their loops in reading order."""
+    runs, labels = stack.runs, stack.labels
     side_count = 2 * (len(runs.ends) + np.count_nonzero(labels[1:] != labels[:-1]))
-    pieces, loops = np.empty((5 * len(runs.ends), 8), np.float32), np.empty((len(runs.ends), 3), np.int64)
-    room = np.zeros(labels.size, bool), np.empty((side_count, 4), np.int32)
-    return Outlines(pieces, loops[: _draw(*runs, labels.reshape(-1), regions.colors, *room, pieces, loops)])
+    # A run adds at most four corners and one loop, which repeats its first corner.
+    pieces, loops = np.empty((5 * len(runs.ends), PIECE_COLUMNS), np.float32), np.empty((len(runs.ends), 3), np.int64)
+    seen, sides = np.zeros(labels.size, bool), np.empty((side_count, 4), np.int32)
+    return Outlines(pieces, loops[: _draw(*runs, labels.reshape(-1), stack.colors, seen, sides, pieces, loops)])
 
 
 @kernel
@@ -24,6 +33,7 @@ def _draw(
     rows: Array, ends: Array, owners: Array, labels: Array, colors: Array,
     seen: Array, sides: Array, pieces: Array, loops: Array,
 ) -> int:  # fmt: skip
+    """Walks each loop, and ends a line wherever it turns. Returns how many loops there are."""
     stride, found, used = i64(ends[-1]) + 2, 0, 0
     for y in range(len(rows) - 1):
         for run in range(rows[y], rows[y + 1]):
@@ -36,6 +46,6 @@ def _draw(
                     pieces[used, X], pieces[used, Y] = moved(middle_of(sides, i), direction_of(sides[i, HEADING]), 0.5)
                     pieces[used, KIND], used = LINE, used + 1
             pieces[used, X], pieces[used, Y], pieces[used, KIND] = pieces[first, X], pieces[first, Y], LINE
-            loops[found, 0], loops[found, 1], loops[found, 2] = owners[run], first, used + 1
+            loops[found, REGION], loops[found, FIRST_PIECE], loops[found, END_PIECE] = owners[run], first, used + 1
             found, used = found + 1, used + 1
     return found

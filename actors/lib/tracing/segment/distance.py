@@ -1,4 +1,7 @@
-"""Distances across a picture, by steps to the eight neighbours. They are within 6% of the straight line."""
+"""A chamfer distance transform: by steps to the eight neighbours, which is within 8% of the straight line.
+
+With SciPy's exact transform, which the tests hold it against, `cut` takes about four times as long.
+"""
 
 import numpy as np
 
@@ -28,6 +31,7 @@ def _relax(distances: Array, labels: Array, pixel: int, other: int, step: int) -
 
 @kernel
 def _sweep(distances: Array, labels: Array, stride: int) -> None:
+    """One pass down the picture and one back up. In each, a pixel looks at the four neighbours already passed."""
     for way in (1, -1):
         for row in range(1, len(distances) // stride - 1):
             for column in range(1, stride - 1):

@@ -1,1 +1,7 @@
-"""Steadies a clip's frames, and finds the patches in which they differ."""
+"""The stage of a clip that goes from frame to frame in order. After it, each frame can be traced on its own.
+
+`steadying` holds each block of pixels until it has really changed, so that noise doesn't make still shapes shimmer, and
+`scene_colors` keeps a limited set of colours. `patch_planning` then decides whether to trace the whole frame, or only
+patches over the last whole one, which is the backdrop. `patch_tracing` traces a patch with some of its surroundings in
+view, and `patch_matching` gives its shapes the backdrop's paints. The kernels are in `blocks` and `patch_cells`.
+"""

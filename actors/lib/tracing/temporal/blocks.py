@@ -5,10 +5,11 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
 from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks
 
-SPAN = 4 * BLOCK_PX  # a block's bytes in one row
+BLOCK_BYTES = 4 * BLOCK_PX  # a block's bytes in one row
 
 
 def rows_of(pixels: Array, writeable: bool = False) -> Array:
+    """A view with one row of bytes for each row of pixels. Numba compiles a kernel again for each kind of access."""
     rows: Array = np.ascontiguousarray(pixels).reshape(len(pixels), -1)
     rows.flags.writeable = writeable
     return rows
@@ -16,7 +17,7 @@ def rows_of(pixels: Array, writeable: bool = False) -> Array:
 
 def gathered(pixels: Array, chosen: Blocks) -> Array:
     """The bytes of the chosen blocks, in an order that depends only on the choice."""
-    out = np.empty(np.count_nonzero(chosen) * BLOCK_PX * SPAN, np.uint8)
+    out = np.empty(np.count_nonzero(chosen) * BLOCK_PX * BLOCK_BYTES, np.uint8)
     return out[: _gather(rows_of(pixels), chosen, out)]
 
 
@@ -33,6 +34,7 @@ def next_run(flags: Array, start: int) -> tuple[int, int]:
 
 @inlined
 def rows_in(band: int, picture: Array) -> range:
+    """The rows of pixels in a band, which is one row of blocks."""
     return range(band * BLOCK_PX, min((band + 1) * BLOCK_PX, len(picture)))
 
 
@@ -47,7 +49,7 @@ def _copy_band(source: Array, target: Array, band: int, flags: Array) -> None:
     first, end = next_run(flags, 0)
     while first < end:
         for y in rows_in(band, source):
-            copy(source[y][first * SPAN : end * SPAN], target[y][first * SPAN :])
+            copy(source[y][first * BLOCK_BYTES : end * BLOCK_BYTES], target[y][first * BLOCK_BYTES :])
         first, end = next_run(flags, end)
 
 
@@ -58,7 +60,7 @@ def _gather(source: Array, chosen: Blocks, out: Array) -> int:
         first, end = next_run(chosen[band], 0)
         while first < end:
             for y in rows_in(band, source):
-                piece = source[y][first * SPAN : end * SPAN]
+                piece = source[y][first * BLOCK_BYTES : end * BLOCK_BYTES]
                 copy(piece, out[length:])
                 length += len(piece)
             first, end = next_run(chosen[band], end)
@@ -72,6 +74,7 @@ def apart(a: int, b: int) -> np.uint8:
 
 @helper
 def _compare(source: Array, held: Array, sums: Array, peaks: Array) -> None:
+    """Adds one row's differences to the sums by column, and keeps the largest of each."""
     for i in range(len(source)):
         sums[i] += np.int16(source[i]) - np.int16(held[i])
         peaks[i] = max(peaks[i], apart(source[i], held[i]))
@@ -79,7 +82,7 @@ def _compare(source: Array, held: Array, sums: Array, peaks: Array) -> None:
 
 @helper
 def _is_stale(sums: Array, peaks: Array, bound: int, most_drift: float, drifts: Array) -> bool:
-    """Of one block. Unless a pixel is past the bound, `drifts` gets each channel's lag, added up over the block."""
+    """Whether one block lags too far. Unless a pixel does, `drifts` gets the sum of each channel's lags."""
     peak = np.uint8(0)
     for i in range(len(peaks)):
         peak = max(peak, peaks[i])
@@ -97,25 +100,25 @@ def _is_stale(sums: Array, peaks: Array, bound: int, most_drift: float, drifts: 
 
 @kernel
 def renew(
-    source: Array, held: Array, suspects: Blocks, bound: int, drift: float, room: tuple[Array, Array], drifts: Array
+    source: Array, held: Array, suspects: Blocks, bound: int, drift: float, scratch: tuple[Array, Array], drifts: Array
 ) -> int:
     """Renews the `suspects` that lag too far, and leaves just those set.
 
     `drifts` keeps each block's lag by channel. Returns the whole frame's largest, as it was before.
     """
     red = green = blue = alpha = 0
-    sums, peaks = room
+    sums, peaks = scratch
     for band in range(len(suspects)):
         flags, rows = suspects[band], rows_in(band, source)
         first, end = next_run(flags, 0)
         while first < end:
-            left, right = first * SPAN, min(end * SPAN, len(sums))
+            left, right = first * BLOCK_BYTES, min(end * BLOCK_BYTES, len(sums))
             for i in range(right - left):
                 sums[i], peaks[i] = 0, 0
             for y in rows:
                 _compare(source[y][left:right], held[y][left:], sums, peaks)
             for block in range(first, end):
-                low, high = block * SPAN - left, min((block + 1) * SPAN, right) - left
+                low, high = block * BLOCK_BYTES - left, min((block + 1) * BLOCK_BYTES, right) - left
                 flags[block] = _is_stale(sums[low:high], peaks[low:high], bound, drift * len(rows), drifts[band, block])
             first, end = next_run(flags, end)
         _copy_band(source, held, band, flags)

@@ -2,15 +2,17 @@
 
 from inkreel.actors.lib.jit.compiled import Array, helper, i32, inlined, kernel, u64
 from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks
-from inkreel.actors.lib.tracing.temporal.blocks import SPAN, apart, copy, rows_in
+from inkreel.actors.lib.tracing.temporal.blocks import BLOCK_BYTES, apart, copy, rows_in
 
 CELL_PX = 4
-OUTSIDE, CONTEXT, MARGIN, NEEDED = range(4)  # what a cell is to a patch
+# What a cell is to a patch: nothing; seen while it is traced; painted over with the backdrop's own pixels, which hides
+# the seam; or changed.
+OUTSIDE, CONTEXT, MARGIN, NEEDED = range(4)
 
 _CELLS = BLOCK_PX // CELL_PX  # across a block
-_CELL_SPAN = 4 * CELL_PX
-_EDGE_LEVELS = 10
-_WEIGHED_ROWS = 4  # one in so many
+_CELL_BYTES = 4 * CELL_PX
+_EDGE_LEVELS = 10  # a smaller difference between neighbours seldom becomes an outline
+_WEIGHED_ROWS = 4  # one row in so many is looked at
 
 
 @kernel
@@ -21,21 +23,21 @@ def weigh(picture: Array, chosen: Blocks, details: Array) -> None:
         for block in range(chosen.shape[1]):
             if not chosen[band, block]:
                 continue
-            count, left = 0, max(min(block * SPAN, width - SPAN - 4), 0)
-            for y in range(band * BLOCK_PX, min((band + 1) * BLOCK_PX, height * (width > SPAN)), _WEIGHED_ROWS):
+            count, left = 0, max(min(block * BLOCK_BYTES, width - BLOCK_BYTES - 4), 0)
+            for y in range(band * BLOCK_PX, min((band + 1) * BLOCK_PX, height * (width > BLOCK_BYTES)), _WEIGHED_ROWS):
                 row, below = picture[y][left:], picture[min(y + _WEIGHED_ROWS, height - 1)][left:]
-                for i in range(SPAN):
+                for i in range(BLOCK_BYTES):
                     count = i32(count + (max(apart(row[i], row[i + 4]), apart(row[i], below[i])) > _EDGE_LEVELS))
             details[band, block] = count
 
 
 @inlined
 def _cell_error(frame: Array, backdrop: Array, row: int, column: int) -> tuple[int, int, int, int, int, int]:
-    """The largest in any channel, the sum in each channel, and the number of pixels."""
+    """How a cell differs: the largest difference, the sum of those in each channel, and the number of pixels."""
     peak = red = green = blue = alpha = count = 0
     for y in range(row * CELL_PX, min((row + 1) * CELL_PX, len(frame))):
         new, old = frame[y], backdrop[y]
-        for x in range(column * _CELL_SPAN, min((column + 1) * _CELL_SPAN, len(new)), 4):
+        for x in range(column * _CELL_BYTES, min((column + 1) * _CELL_BYTES, len(new)), 4):
             r, g = i32(new[u64(x)]) - i32(old[u64(x)]), i32(new[u64(x + 1)]) - i32(old[u64(x + 1)])
             b, a = i32(new[u64(x + 2)]) - i32(old[u64(x + 2)]), i32(new[u64(x + 3)]) - i32(old[u64(x + 3)])
             peak = max(peak, abs(r), abs(g), abs(b), abs(a))
@@ -45,6 +47,7 @@ def _cell_error(frame: Array, backdrop: Array, row: int, column: int) -> tuple[i
 
 @helper
 def _mark_block(frame: Array, backdrop: Array, band: int, block: int, bound: int, drift: float, needed: Array) -> bool:
+    """Marks one block's needed cells, and returns whether it has any."""
     red = green = blue = alpha = kept = 0
     is_patched = False
     for row in range(band * _CELLS, (band + 1) * _CELLS):
@@ -82,8 +85,8 @@ def restore_cells(backdrop: Array, frame: Array, chosen: Blocks, needed: Array) 
             for y in rows_in(band, frame[: len(frame) * chosen[band, block]]):
                 for column in range(block * _CELLS, (block + 1) * _CELLS):
                     if not needed[y // CELL_PX, column]:
-                        left = column * _CELL_SPAN
-                        copy(backdrop[y][left : left + _CELL_SPAN], frame[y][left:])
+                        left = column * _CELL_BYTES
+                        copy(backdrop[y][left : left + _CELL_BYTES], frame[y][left:])
 
 
 @kernel

@@ -13,7 +13,7 @@ from inkreel.actors.lib.drawing.polygons import Polygons, polygons_of
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, inlined, kernel
 
-_MOST_LEVELS = 4
+_MOST_LEVELS = 4  # a patch whose paint differs more has really changed
 _FLATNESS_PX = 0.2  # a probe lies at the middle of a pixel, so it stays on its own side of an outline
 _SHIFTS = np.array([24, 16, 8, 0])
 
@@ -23,11 +23,11 @@ class Backdrop:
         self._table = ShapeTable.of(drawing.shapes)
         self._outlines = _polygons(drawing), bounds_of(self._table)
 
-    def matched(self, patch: Drawing, rim: Array, inside: Array) -> Drawing:
-        """`rim` are places in pixels where both should look alike, and `inside` others in the patch."""
-        table, places = ShapeTable.of(patch.shapes), np.concatenate([rim, inside]) * patch.scale
+    def matched(self, patch: Drawing, margin: Array, inside: Array) -> Drawing:
+        """The patch with matched paints. The places are its `Probes`."""
+        table, places = ShapeTable.of(patch.shapes), np.concatenate([margin, inside]) * patch.scale
         above = _topmost(_polygons(patch), bounds_of(table), places)
-        below = _topmost(*self._outlines, places[: len(rim)])
+        below = _topmost(*self._outlines, places[: len(margin)])
         met: dict[int, list[Paint]] = {}
         for shape, beneath in zip(above.tolist(), below.tolist(), strict=False):
             if shape >= 0 and beneath >= 0:
@@ -93,6 +93,6 @@ def _winding(polygons: Polygons, shape: int, x: float, y: float) -> int:
 
 @inlined
 def _crossing(x0: float, y0: float, x1: float, y1: float) -> int:
-    """Of a line with the ray from the origin to the right."""
+    """How a line crosses the ray from the origin to the right: 1 downwards, -1 upwards, or 0."""
     side = x0 * y1 - x1 * y0
     return 1 if y0 <= 0 < y1 and side > 0 else -1 if y1 <= 0 < y0 and side < 0 else 0

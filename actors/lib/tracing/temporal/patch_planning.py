@@ -18,38 +18,51 @@ from inkreel.actors.lib.tracing.temporal.patch_cells import (
     restore_cells,
     weigh,
 )
+from inkreel.actors.lib.tracing.temporal.steadying import Bounds
 from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
 
-# A frame's file holds the backdrop and the patches, so patches add about their share of the detail to its size.
-_MOST_DETAIL = 0.1
-_MOST_RENEWED = 0.2  # of the blocks
-_PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 48  # of any block, and of one in a patch
-# Time is counted in plain pixels traced: that of handing out a part, and of a unit of detail.
-_PART_PX, _DETAIL_PX = 100_000, 20
-_PATIENCE = 4  # in a long run of whole frames, patches are considered once in so many
+# Detail is the number of sampled bytes that lie on an edge; see `weigh`. A frame's file holds the backdrop and the
+# patches, so patches add about their share of the detail to its size.
+_MOST_DETAIL_SHARE = 0.1
+_MOST_RENEWED_SHARE = 0.2  # of the blocks; with more, patches never pay, and aren't even weighed
+_PLAIN_DETAIL, _OUTLINE_DETAIL = 0.25, 48  # what any block counts for, and what a patch's own outline adds to one
+# Time is counted in plain pixels traced: that of handing a patch to the pool, and that of a unit of detail.
+_HANDOVER_PX, _DETAIL_PX = 100_000, 20
+_PATIENCE_FRAMES = 4  # in a long run of whole frames, patches are considered once in so many
+# A cell takes the backdrop's pixels again only within these shares of the bounds, or it would be renewed at once.
+_PIXEL_BOUND_DIVISOR, _MEAN_BOUND_SHARE = 2, 2 / 3
 _TILE_CELLS = 16  # changes in tiles that touch share a patch
-_CONTEXT_CELLS = 2  # that the tracer sees around a patch
-_PROBES = 48
+_CONTEXT_CELLS = 2  # so many around a patch are seen while it is traced, so that its edges run on as the backdrop's do
+_PROBES = 48  # places of each kind at which a patch's paints are compared with the backdrop's
 _BLOCK_CELLS = BLOCK_PX // CELL_PX
 
 Tiles = frozenset[tuple[int, int]]
+
+
+class Probes(NamedTuple):
+    """Places in a frame, as rows of x and y."""
+
+    margin: Array  # where the patch should look like the backdrop
+    inside: Array
 
 
 class Patch(NamedTuple):
     pixels: Array  # see `trace_patch`
     left: int
     top: int
-    probes: tuple[Array, Array]  # a sample of places in its margin, and of the rest
+    probes: Probes
 
 
 def allows_patches(settings: Tracing) -> bool:
-    """The others either decide across the whole picture, or promise shapes that don't overlap."""
+    """Settings that decide across the whole picture do not, nor those that promise shapes without overlaps."""
     is_plain = settings.layering == "stacked" and settings.remove_background == "none" and not settings.min_feature
     return is_plain and settings.preset not in SPECIAL_PRESETS
 
 
 class Patcher:
+    """Keeps the backdrop, and the cells in which the steadied frame differs from it."""
+
     def __init__(self, first: Array, blocks: tuple[int, ...]) -> None:
         self.backdrop = first.copy()
         self._outdated: Blocks = np.zeros(blocks, bool)  # where the frame may differ from `backdrop`
@@ -61,23 +74,23 @@ class Patcher:
         self._patches: dict[tuple[int, Tiles], Patch] = {}
         self._wholes, self._wasted_px = 0, 0.0
 
-    def patches(self, held: Array, renewed: Blocks, bound: int, drift: float) -> list[Patch] | None:
+    def patches(self, held: Array, renewed: Blocks, bounds: Bounds) -> list[Patch] | None:
         """None if the frame should be traced whole. A patch that hasn't changed is the same object as before.
 
         Renewed pixels that are within the bounds of the backdrop, and that no patch needs, become the backdrop's again.
         """
-        if not self._is_hopeful or np.count_nonzero(renewed) > _MOST_RENEWED * renewed.size:
+        if not self._is_hopeful or np.count_nonzero(renewed) > _MOST_RENEWED_SHARE * renewed.size:
             return None
         weigh(rows_of(held), self._unweighed | renewed, self._details)
         self._unweighed[:] = False
         whole = int(self._details.sum()) + _PLAIN_DETAIL * renewed.size
-        if self._details[renewed].sum() > 2 * _MOST_DETAIL * whole:
+        if self._details[renewed].sum() > 2 * _MOST_DETAIL_SHARE * whole:
             return None
-        # Well within the bounds, so that a block which takes the backdrop's pixels again is not renewed at once.
+        bound, drift = bounds.pixel_levels // _PIXEL_BOUND_DIVISOR, bounds.mean_levels * _MEAN_BOUND_SHARE
         pictures = rows_of(held), rows_of(self.backdrop)
-        mark_cells(*pictures, renewed, bound // 2, drift * 2 / 3, self._needed, self._patched)
+        mark_cells(*pictures, renewed, bound, drift, self._needed, self._patched)
         whole_px = held.size // 4 + _DETAIL_PX * whole
-        if self._detail(self._patched) > _MOST_DETAIL * whole or self._wasted_px > whole_px:
+        if self._detail(self._patched) > _MOST_DETAIL_SHARE * whole or self._wasted_px > whole_px:
             return None
         if (patches := self._cut(held, renewed, whole_px)) is None:
             return None
@@ -98,13 +111,14 @@ class Patcher:
 
     @property
     def _is_hopeful(self) -> bool:
-        return self._wholes < 2 * _PATIENCE or self._wholes % _PATIENCE == 0
+        return self._wholes < 2 * _PATIENCE_FRAMES or self._wholes % _PATIENCE_FRAMES == 0
 
     def _detail(self, blocks: Blocks, window: tuple[slice, ...] = ()) -> int:
         details = self._details[window][blocks]
         return int(details.sum()) + _OUTLINE_DETAIL * len(details)
 
     def _cut(self, held: Array, renewed: Blocks, whole_px: float) -> dict[tuple[int, Tiles], Patch] | None:
+        """The patches by their tiles, or None if the new ones would take longer to trace than the whole frame."""
         side, clusters = _clusters(covered := _grown(self._needed))
         blocks, patches, cost_px = side // _BLOCK_CELLS, {}, 0
         stirred = {(row, column) for row, column in (np.argwhere(renewed) // blocks).tolist()}
@@ -113,7 +127,7 @@ class Patcher:
             if patch is None or not stirred.isdisjoint(tiles):
                 if (patch := self._patch(held, covered, side, tiles)) is None:
                     return None
-                cost_px += patch.pixels.size // 4 + _PART_PX
+                cost_px += patch.pixels.size // 4 + _HANDOVER_PX
                 # What has settled is traced again with whatever moves beside it, until a new backdrop would be cheaper.
                 settled = [_window(*tile, blocks) for tile in tiles - stirred]
                 self._wasted_px += _DETAIL_PX * sum(self._detail(self._patched[window], window) for window in settled)
@@ -138,12 +152,12 @@ class Patcher:
         is_opaque = cut_out(
             packed_view(held), packed_view(self.backdrop), left, top, roles, crop.view(np.uint32)[..., 0]
         )
-        rim, inside = (_sample(roles == role) + np.array([left, top]) for role in (MARGIN, NEEDED))
-        return Patch(crop, left, top, (rim, inside)) if is_opaque else None
+        margin, inside = (_sample(roles == role) + np.array([left, top]) for role in (MARGIN, NEEDED))
+        return Patch(crop, left, top, Probes(margin, inside)) if is_opaque else None
 
 
 def _sample(cells: Array) -> Array:
-    """The middles of a few of them, as x and y."""
+    """The middles of a few of the marked cells, as x and y."""
     found = np.flatnonzero(cells)
     rows, columns = np.divmod(found[:: len(found) // _PROBES | 1], cells.shape[1])
     places: Array = (np.column_stack([columns, rows]) + 0.5) * CELL_PX
@@ -151,7 +165,7 @@ def _sample(cells: Array) -> Array:
 
 
 def _grown(cells: Array) -> Array:
-    """By one cell. The backdrop's shapes are fitted loosely, and reach a little past their pixels."""
+    """Dilates by one cell. The backdrop's shapes are fitted loosely, and reach a little past their pixels."""
     rows: Array = cells.copy()
     rows[1:] |= cells[:-1]
     rows[:-1] |= cells[1:]
@@ -171,6 +185,7 @@ def _clusters(covered: Array) -> tuple[int, list[Tiles]]:
 
 
 def _touching(tiles: set[tuple[int, int]]) -> list[Tiles]:
+    """The connected sets of tiles, where corners count."""
     clusters = []
     while tiles:
         tiles.remove(first := min(tiles))

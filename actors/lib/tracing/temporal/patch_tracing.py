@@ -25,7 +25,7 @@ _OPAQUE = np.uint32(0xFF000000)
 def trace_patch(
     pixels: Array, origin: tuple[int, int], frame: tuple[int, int], settings: Tracing, palette: bytes, check: Check
 ) -> Drawing:
-    """It covers the opaque pixels. Those with less alpha are context: they show how its edges and colours go on.
+    """Draws the opaque pixels. Those with less alpha are context: they show how its edges and colours go on.
 
     Among clear surroundings no shape runs on beneath the patch's outline, where it would show as a hairline.
     """
@@ -34,26 +34,26 @@ def trace_patch(
     seen, covered = np.where(packed > 0, packed | _OPAQUE, packed), packed >= _OPAQUE
     own = packed * covered
     seen.flags.writeable = own.flags.writeable = False
-    parts = _within(recolored(paint(seen, segment(seen, style, check), style, check), settings, scene), covered)
-    stack = arrange(parts)
+    regions = _within(recolored(paint(seen, segment(seen, style, check), style, check), settings, scene), covered)
+    stack = arrange(regions)
     table = ShapeTable.of(shapes_of(outline(own, stack, style, check), stack, style, check, patch=True))
     x, y = (side * style.scale for side in origin)
     gradients = {index: _moved(gradient, x, y) for index, gradient in table.gradients.items()}
     return Drawing(*frame, style.scale, ShapeTable(table.paths.moved(x, y), table.colors, gradients))
 
 
-def _within(parts: Segmentation, covered: Array) -> Segmentation:
-    """The rest becomes a new first part, which is clear."""
+def _within(regions: Segmentation, covered: Array) -> Segmentation:
+    """Makes all that is not `covered` a new first region, which is clear."""
 
     def after_clear(column: Array) -> Array:
         return np.concatenate([np.zeros_like(column[:1]), column])
 
-    return parts._replace(
-        runs=runs_of_labels(label_map(parts.runs)[1:-1, 1:-1] * covered),
-        areas=np.concatenate([[np.count_nonzero(~covered)], parts.areas]).astype(parts.areas.dtype),
-        tones=after_clear(parts.tones),
-        colors=after_clear(parts.colors),
-        ramp_rows=after_clear(parts.ramp_rows),
+    return regions._replace(
+        runs=runs_of_labels(label_map(regions.runs)[1:-1, 1:-1] * covered),
+        areas=np.concatenate([[np.count_nonzero(~covered)], regions.areas]).astype(regions.areas.dtype),
+        tones=after_clear(regions.tones),
+        colors=after_clear(regions.colors),
+        ramp_rows=after_clear(regions.ramp_rows),
     )
 
 

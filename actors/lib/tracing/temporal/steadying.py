@@ -1,4 +1,6 @@
-"""The sequential stage of a clip: keeps noise from making still areas shimmer, and keeps the palette."""
+"""Keeps noise from making a clip's still areas shimmer, and keeps what the frames of a scene share."""
+
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -19,9 +21,17 @@ from inkreel.schemas.settings import Tracing
 HOLD_LEVELS = 12
 ART_HOLD_LEVELS, CLEAN_HOLD_LEVELS = 10, 4  # the same for artwork, with and without compression noise
 
-_BLOCK_DRIFT, _ART_BLOCK_DRIFT = 4.5, 1.5  # how far a block's mean may lag, in levels
-_FRAME_DRIFT = 2 / 3  # how far the frame's may, as a share of that
-_CUT_SHARE = 0.9  # of the blocks
+# How far a block's mean may lag. A whole block that is off shows sooner than single pixels do, most of all in artwork.
+_BLOCK_DRIFT_LEVELS, _ART_BLOCK_DRIFT_LEVELS = 4.5, 1.5
+_FRAME_DRIFT_SHARE = 2 / 3  # of that; how far the whole frame's mean may lag
+_CUT_SHARE = 0.9  # if so many of the blocks are renewed, the scene has cut, and the rest are renewed too
+
+
+class Bounds(NamedTuple):
+    """How far held pixels may lag behind the source."""
+
+    pixel_levels: int
+    mean_levels: float  # of a block
 
 
 class Steadier:
@@ -37,15 +47,15 @@ class Steadier:
         self.renewed = all_blocks((0, 0))
         self._drifts: Array = np.empty(0, np.int32)
         self._distrusted: Blocks | bool = False
-        self._checked = 0, 0.0  # the bounds that the held blocks are known to be within
+        self._checked = Bounds(0, 0.0)  # the bounds that the held blocks are known to be within
         self._colors = SceneColors(settings)
         self._dither = DitherRemover(settings)
         self._exact = settings.preset == "pixel"
         self._held: Array = np.empty((0, 0, 4), np.uint8)
-        self._palette = Scene(Look(photographic=False, noisy=False))
+        self._scene = Scene(Look(photographic=False, noisy=False))
 
     def step(self, pixels: Array, touched: Blocks | None = None) -> tuple[Array, bytes]:
-        """The pixels and palette to trace. The next step overwrites the array.
+        """Returns the pixels to trace, and their packed `Scene`. The next step overwrites the array.
 
         Only opaque video comes with `touched`. Outside those blocks, the pixels are those of the step before.
         """
@@ -60,31 +70,31 @@ class Steadier:
         self.changed = bool(self.renewed.any())
         if self.changed:
             visible = premultiplied(self._held) if touched is None else packed_view(self._held)
-            look = look_of(visible, None if first else self._palette.look)
+            look = look_of(visible, None if first else self._scene.look)
             look = self._dither.judged(look)
-            self._palette = Scene(look, self._colors.step(self._held, look, cut=bool(self.renewed.all())))
-        return self._held, msgspec.msgpack.encode(self._palette)
+            self._scene = Scene(look, self._colors.step(self._held, look, cut=bool(self.renewed.all())))
+        return self._held, msgspec.msgpack.encode(self._scene)
 
     def distrust(self, blocks: Blocks) -> None:
-        """The caller has changed these held blocks, within the bounds."""
+        """Has these blocks checked in the next step, because the caller has changed their held pixels."""
         self._distrusted = blocks
 
     @property
-    def bounds(self) -> tuple[int, float]:
-        """How far a pixel may lag, and how far a block's mean."""
-        look = self._palette.look
+    def bounds(self) -> Bounds:
+        look = self._scene.look
         art_bound = ART_HOLD_LEVELS if look.noisy or self._compressed else CLEAN_HOLD_LEVELS
         bound = HOLD_LEVELS if look.photographic else art_bound
-        return 0 if self._exact else bound, _BLOCK_DRIFT if look.photographic else _ART_BLOCK_DRIFT
+        drift = _BLOCK_DRIFT_LEVELS if look.photographic else _ART_BLOCK_DRIFT_LEVELS
+        return Bounds(0 if self._exact else bound, drift)
 
     def _renew(self, pixels: Array, touched: Blocks | None) -> None:
         (bound, drift), source = self.bounds, rows_of(pixels)
         if touched is None or self.bounds != self._checked:
             touched = all_blocks(size_of(pixels))
         stale = touched | self._distrusted
-        room = np.empty(source.shape[1], np.int16), np.empty(source.shape[1], np.uint8)
-        lag = renew(source, rows_of(self._held, writeable=True), stale, bound, drift, room, self._drifts)
+        scratch = np.empty(source.shape[1], np.int16), np.empty(source.shape[1], np.uint8)
+        lag = renew(source, rows_of(self._held, writeable=True), stale, bound, drift, scratch, self._drifts)
         # In a fade or at a cut, blocks that were renewed at different times would show as a chequer.
-        if lag > _FRAME_DRIFT * drift * (pixels.size // 4) or np.count_nonzero(stale) >= _CUT_SHARE * stale.size:
+        if lag > _FRAME_DRIFT_SHARE * drift * (pixels.size // 4) or np.count_nonzero(stale) >= _CUT_SHARE * stale.size:
             self._held[:], self._drifts[:], stale[:] = pixels, 0, True
-        self.renewed, self._checked, self._distrusted = stale, (bound, drift), False
+        self.renewed, self._checked, self._distrusted = stale, Bounds(bound, drift), False

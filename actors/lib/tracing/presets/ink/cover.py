@@ -5,11 +5,11 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array, f32, i32, inlined, kernel, u64
 from inkreel.actors.lib.tracing.presets.ink.grids import padded
 
-_FAINTEST_CREST = 75
+_FAINTEST_CREST = 75  # of 255; a lower ridge of cover is grain, and no hairline
 
 
 def cover_of(gray: Array, cell: int, paper: Array, gain: Array) -> Array:
-    """Bytes. Each cell gives the paper's level, and the cover that one level less adds: zero where there is no ink."""
+    """Each pixel's cover as a byte. The paper's level, and the cover that one level less adds, are given by cell."""
     tables = np.stack([padded(paper, 1), padded(gain, 1)], dtype=np.float32)
     cover, source = np.zeros(gray.shape, np.uint8), np.ascontiguousarray(gray).view()
     source.flags.writeable = False
@@ -47,7 +47,7 @@ def _mark(cover: Array, marks: Array) -> None:
 
 @inlined
 def _line(table: Array, row: int, column: int, down: float) -> tuple[float, float]:
-    """The value part of the way down between two rows, and how much it rises to the next column."""
+    """The value some way down between two rows, and how much it rises to the next column."""
     i, j, below, beside = u64(row), u64(column), u64(row + 1), u64(column + 1)
     left = table[i, j] + (table[below, j] - table[i, j]) * down
     return left, table[i, beside] + (table[below, beside] - table[i, beside]) * down - left
@@ -55,6 +55,7 @@ def _line(table: Array, row: int, column: int, down: float) -> tuple[float, floa
 
 @kernel
 def _cover(gray: Array, cell: int, tables: Array, inky: Array, cover: Array) -> None:
+    """Interpolates both tables bilinearly between the middles of cells. Squares that are not `inky` are skipped."""
     height, width = gray.shape
     half, step = cell // 2, f32(1 / cell)
     for y in range(height):

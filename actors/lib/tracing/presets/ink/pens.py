@@ -14,10 +14,13 @@ from inkreel.actors.lib.tracing.tones import tones_of
 from inkreel.schemas.settings import Tracing
 
 _BLACK = "#000000"
-_CELLS_ACROSS = 500
-_PAPER_REACH, _HUE_REACH = 41, 5  # cells
-_SAME_PEN = 45.0  # a distance between hues, as tones
-_DARKNESS_WEIGHT = 0.15
+_CELLS_ACROSS = 500  # hue is measured in cells, since compression leaves little of it in one pixel
+_HUE_REACH_CELLS = 5  # it is averaged over this width, so that a stroke doesn't change pens from cell to cell
+_PAPER_REACH_CELLS = 41  # the light's colour is averaged over this
+_CORE_POWER = 8  # of a pixel's cover, as its weight; the edges of a stroke are mixed with the paper
+_BLANK_COVER = 32  # of 255; a pixel with less shows the paper
+_SAME_PEN_LEVELS = 45.0  # closer colours are one pen, pressed more or less hard
+_DARKNESS_WEIGHT = 0.15  # of a colour's real depth in its hue, so that a grey pen and a black one can be told apart
 _LIKE_PAPER_LEVELS = 24  # a palette's colour this near to the paper's would draw strokes that can't be seen
 _CLEARLY_BETTER = 0.7  # of the kept pens' error; without a margin, two pens would take turns in the last place
 
@@ -65,11 +68,11 @@ def kept_pens(frame: Subject, kept: Array) -> Array:
     if not len(kept):
         return fresh
     names, errors = nearest(tones_of(fresh), tones_of(kept))
-    is_known = errors < (1 if settings.palette else _SAME_PEN**2)
+    is_known = errors < (1 if settings.palette else _SAME_PEN_LEVELS**2)
     # Pens of one hue would share their strokes at random, so a pen that has darkened replaces its paler self.
     new = fresh[~is_known]
     kept_hues, new_hues = (tones_of(_hues(_channels(colors), marks.paper)) for colors in (kept, new))
-    staying = nearest(kept_hues, new_hues)[1] >= _SAME_PEN**2
+    staying = nearest(kept_hues, new_hues)[1] >= _SAME_PEN_LEVELS**2
     staying[names[is_known]] = True
     if np.count_nonzero(staying) + len(new) <= (settings.colors or 1):
         return np.append(kept[staying], new)
@@ -95,7 +98,7 @@ def _choose_pens(marks: _Marks, settings: Tracing) -> Array:
         uses = np.bincount(_nearest(marks.hues, _hues(_channels(colors), marks.paper)), marks.weights, len(colors))
         return np.asarray(colors[np.argsort(-uses, kind="stable")[: settings.colors]])
     hues = choose_colors(marks.hues, marks.weights, settings.colors or 1)
-    hues = leading_colors(hues[_nearest(marks.hues, hues)], marks.weights, _SAME_PEN, len(hues))
+    hues = leading_colors(hues[_nearest(marks.hues, hues)], marks.weights, _SAME_PEN_LEVELS, len(hues))
     names = np.unique(_nearest(marks.hues, hues), return_inverse=True)[1]
     sums = np.stack([np.bincount(names, marks.weights * channel) for channel in marks.channels.T], axis=1)
     return _packed(sums / np.bincount(names, marks.weights)[:, None])
@@ -112,21 +115,21 @@ def _inks_seen(ink: Ink, cell: int) -> tuple[Array, Array, float]:
     pixels = np.asarray(ink.page)
     shape = ink.cover[::cell, ::cell].shape
     y, x = np.nonzero(ink.cover > 127)
-    cells, strengths = y // cell * shape[1] + x // cell, (ink.cover[y, x] / np.float32(255)) ** 8
+    cells, strengths = y // cell * shape[1] + x // cell, (ink.cover[y, x] / np.float32(255)) ** _CORE_POWER
 
     def around(values: Array) -> Array:
         sums = np.bincount(cells, values, shape[0] * shape[1]).reshape(shape)
-        return np.asarray(ndimage.convolve(sums, np.ones((_HUE_REACH, _HUE_REACH))))
+        return np.asarray(ndimage.convolve(sums, np.ones((_HUE_REACH_CELLS, _HUE_REACH_CELLS))))
 
     weights = around(strengths)
     seen = np.stack([around(strengths * channel) for channel in pixels[y, x, :3].T], axis=2) / (
         weights[..., None] + 1e-9
     )
-    blank, sample = ink.cover[::cell, ::cell] < 32, pixels[::cell, ::cell, :3]
+    blank, sample = ink.cover[::cell, ::cell] < _BLANK_COVER, pixels[::cell, ::cell, :3]
     usual = np.median(sample[blank], axis=0) if blank.any() else np.full(3, 255.0)
     if usual.mean() < seen[weights > 0].mean():
         return weights, seen, 0.0
-    reach, trust = (_PAPER_REACH, _PAPER_REACH, 1), blank[..., None] + 1e-3
+    reach, trust = (_PAPER_REACH_CELLS, _PAPER_REACH_CELLS, 1), blank[..., None] + 1e-3
     light = ndimage.uniform_filter(np.where(blank[..., None], sample, usual) * trust, reach)
     return weights, 255 * seen / np.maximum(light / ndimage.uniform_filter(trust, reach), 1), 255.0
 

@@ -4,28 +4,52 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
+from skimage.filters import threshold_otsu
 
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.tracing.presets.ink.cover import cover_of, inked
-from inkreel.actors.lib.tracing.presets.ink.grids import blurred, extremes, most_around, quantiles
+from inkreel.actors.lib.tracing.presets.ink.grids import extremes, most_around
 from inkreel.actors.lib.tracing.presets.ink.paper import paper_of, with_washes
 from inkreel.actors.lib.tracing.segment.components import connected
-from inkreel.actors.lib.tracing.segment.runs import Runs, extents, renamed, rim_lengths, runs_of_labels
+from inkreel.actors.lib.tracing.segment.runs import Runs, areas_of, renamed, rim_lengths, runs_of_labels
 from inkreel.actors.lib.tracing.subject import Subject
 
+_SAMPLES_ACROSS = 200  # for judgements about the whole picture
+_LUMA = 0.3, 0.59, 0.11
+
+# Ink on transparency is light if all but a hundredth of it is brighter than this, and it leaves some of the page clear.
+_LIGHT_INK_LEVEL, _MOST_INKED_SHARE = 160, 0.9
+# A picture is chalk on a board if its rim and middle lie in this lowest share of its range, or below the dimmest paper.
+_BOARD_SHARE, _DIMMEST_PAPER_LEVEL = 0.35, 32
+
+_GRAINY_SHARE = 0.012  # of the paper's brightness; with more between nearby pixels, the picture is blurred first
+_BLURS_ACROSS, _BLUR_RADII_PX = 2400, (0.3, 3)  # the blur's radius is the longer side over the first, within the second
+_CELLS_PER_ROOT_PX = 10  # a cell's side is the root of the longer side over this, which is about a stroke's width
 _CELLS_TO_A_PAPER_CELL = 4
-_SAMPLES_ACROSS = 200
-_FAINTEST_SHARE = 0.26  # of the usual ink's depth
-_FAINTEST_ON_WASH = 0.55
-_FAINTEST_DEPTH = 0.06  # of the paper's brightness
-_DIMMEST_PAPER = 32  # levels
-_GRAINS_DEEP = 4.0
-_GRAINY = 0.012  # of the paper's brightness
-_SPECKS_ACROSS = 650
-_ALONG_EDGE = 1.5  # times the side of a square of the same area
-_FAINT_SPECKS = 10  # times the area of a bold one
+
+_LEAST_PAPER_SHARE = 0.75  # of the paper's level; a darker sample is ink, and says nothing of the grain
+_QUARTILE_DEVIATIONS = 0.675  # of a normal distribution
+# A mark must be deeper than all of these: a share of the paper's brightness, so many deviations of the grain, and a
+# share of the usual ink's depth, which is higher on a wash. Otherwise stains and grain would be traced.
+_FAINTEST_DEPTH, _GRAINS_DEEP, _FAINTEST_SHARE, _FAINTEST_ON_WASH = 0.06, 4.0, 0.26, 0.55
+_DEPTH_STEPS = 16  # the usual ink's depth is rounded up, so that what is still in a clip comes out alike in each frame
+_LEAST_FULL_DEPTHS = 1.7  # of the faintest mark; if less counted as full cover, grain would roughen faint strokes
+
+# A speck's side on grainy paper is the longer side over the first, and at least the second.
+_SPECKS_ACROSS, _LEAST_GRAINY_SPECK_PX = 650, 1.6
+_PINHOLE_SPECKS = 0.75  # holes in the ink up to this share of a speck's area are filled
+_FAINT_STRENGTHS, _FAINT_SPECKS = (0.4, 0.7), 10  # below that share of the usual depth, a mark needs this many specks
+_ALONG_RIM_SIDES = 1.5  # a mark with more of the rim, in sides of a square of its area, is the table under the sheet
+
+
+class _Levels(NamedTuple):
+    """Each has a value for each cell."""
+
+    paper: Array
+    gain: Array  # the cover that one level below the paper adds, and zero where there is no ink
+    strengths: Array  # the deepest ink nearby, as a share of the usual ink's depth
 
 
 class Ink(NamedTuple):
@@ -35,22 +59,22 @@ class Ink(NamedTuple):
     grainy: bool
 
 
-def ink_of(subject: Subject, pinholes: float = 0.75) -> Ink:
-    """On grainy paper, holes up to `pinholes` times the area of a speck are filled."""
-    page = _page(subject.pixels)
-    plane, longer = np.asarray(_dark_on_light(page.convert("L"))), max(subject.size)
-    grainy = _grain(plane) > _GRAINY
+def ink_of(subject: Subject, pinholes: float = _PINHOLE_SPECKS) -> Ink:
+    """Finds the ink. On grainy paper, holes up to `pinholes` times the area of a speck are filled."""
+    page, longer, slack = _page(subject.pixels), max(subject.size), subject.slack
+    gray = _dark_on_light(page.convert("L"))
+    grainy = _grain(np.asarray(gray)) > _GRAINY_SHARE
     if grainy:
-        plane = blurred(plane, min(max(longer / 2400, 0.3), 3) * subject.slack)
+        gray = gray.filter(ImageFilter.BoxBlur(float(np.clip(longer / _BLURS_ACROSS, *_BLUR_RADII_PX)) * slack))
     subject.check()
-    cell = max(round(longer**0.5 / 10), 2)
-    paper, gain, strengths = _levels(plane, cell, subject.slack)
-    cover = cover_of(plane, cell, paper, gain)
+    plane, cell = np.asarray(gray), max(round(longer**0.5 / _CELLS_PER_ROOT_PX), 2)
+    levels = _levels(plane, cell, slack)
+    cover = cover_of(plane, cell, levels.paper, levels.gain)
     subject.check()
-    speck = (max(longer / _SPECKS_ACROSS, 1.6) if grainy else 1.0) * subject.slack
-    least_area = (subject.settings.min_feature_px or speck) ** 2
-    runs = _without_specks(cover, strengths, cell, least_area, (pinholes if grainy else 0.75) * least_area, grainy)
-    return Ink(cover, runs, page, grainy)
+    speck_px = (max(longer / _SPECKS_ACROSS, _LEAST_GRAINY_SPECK_PX) if grainy else 1.0) * slack
+    least_area = (subject.settings.min_feature_px or speck_px) ** 2
+    least_hole = (pinholes if grainy else _PINHOLE_SPECKS) * least_area
+    return Ink(cover, _without_specks(cover, levels.strengths, cell, least_area, least_hole, grainy), page, grainy)
 
 
 def _page(pixels: Array) -> Image.Image:
@@ -60,7 +84,8 @@ def _page(pixels: Array) -> Image.Image:
         return picture
     sample = pixels[::stride, ::stride]
     visible = sample[sample[..., 3] > 127, :3]
-    light = 0 < len(visible) < 0.9 * sample[..., 3].size and np.percentile(visible @ (0.3, 0.59, 0.11), 1) > 160
+    is_sparse = 0 < len(visible) < _MOST_INKED_SHARE * sample[..., 3].size
+    light = is_sparse and np.percentile(visible @ _LUMA, 1) > _LIGHT_INK_LEVEL
     return Image.alpha_composite(Image.new("RGBA", picture.size, "black" if light else "white"), picture)
 
 
@@ -73,7 +98,7 @@ def _dark_on_light(gray: Image.Image) -> Image.Image:
         return gray
     middle = sample[height // 6 : height - height // 6, width // 6 : width - width // 6]
     darkest, brightest = np.percentile(sample, (0.05, 99.95))
-    dark = max(darkest + 0.35 * (brightest - darkest), _DIMMEST_PAPER)
+    dark = max(darkest + _BOARD_SHARE * (brightest - darkest), _DIMMEST_PAPER_LEVEL)
     return ImageOps.invert(gray) if max(np.percentile(rim, 75), np.median(middle)) < min(dark, 128) else gray
 
 
@@ -81,47 +106,38 @@ def _grain(plane: Array) -> float:
     """The usual difference between nearby pixels, as a share of the paper's brightness."""
     stride = 2 * max(plane.shape) // _SAMPLES_ACROSS + 1
     here, beside = plane[::stride, :-3:stride].astype(np.int16), plane[::stride, 3::stride]
-    return quantiles(np.abs(here - beside), 0.5)[0] / max(*quantiles(here, 0.75), 1) if here.size else 0.0
+    return float(np.median(np.abs(here - beside)) / max(np.quantile(here, 0.75), 1)) if here.size else 0.0
 
 
-def _levels(plane: Array, cell: int, slack: float) -> tuple[Array, Array, Array]:
-    """The paper and gain for `cover_of`, and how near each cell comes to the usual ink's depth.
-
-    A stroke's edge lies halfway down to the darkest ink nearby, so that a faint stroke keeps its width.
-    """
+def _levels(plane: Array, cell: int, slack: float) -> _Levels:
+    """A stroke's edge lies halfway down to the darkest ink nearby, so that a faint stroke keeps its width."""
     darkest, brightest = extremes(plane, cell)
     coarse = paper_of(extremes(brightest, _CELLS_TO_A_PAPER_CELL)[1])
     paper = _refined(coarse.levels, darkest.shape)
     # The brightest pixels lie above the paper's mean by its grain.
     shares = plane[:: 3 * cell, :: 3 * cell] / paper[::3, ::3]
-    low, usual, high = quantiles(np.append(shares[shares > 0.75], np.float32(1)), 0.25, 0.5, 0.75)
+    low, usual, high = np.quantile(np.append(shares[shares > _LEAST_PAPER_SHARE], 1), (0.25, 0.5, 0.75)).tolist()
     paper *= usual
     depths = 1 - darkest / paper
     if not coarse.sheet.all():
         depths *= _refined(coarse.sheet, darkest.shape) > 0.5
-    faintest = max(_FAINTEST_DEPTH, _GRAINS_DEEP * min(usual - low, high - usual) / 0.675 * slack**0.5)
+    faintest = max(_FAINTEST_DEPTH, _GRAINS_DEEP * min(usual - low, high - usual) / _QUARTILE_DEVIATIONS * slack**0.5)
     marked = depths[depths > faintest]
     if not len(marked):
-        return paper, np.zeros_like(paper), depths
-    # In steps, so that the still parts of a clip come out the same in each frame.
-    usual_ink = math.ceil(quantiles(_deeper(marked), 0.75)[0] * 16) / 16
+        return _Levels(paper, np.zeros_like(paper), depths)
+    inky = marked[marked >= threshold_otsu(marked.astype(float))]  # type: ignore[no-untyped-call]
+    usual_ink = math.ceil(np.quantile(inky, 0.75) * _DEPTH_STEPS) / _DEPTH_STEPS
     faintest = min(max(faintest, _FAINTEST_SHARE * slack**0.75 * usual_ink), usual_ink / 2)
     if (washed := with_washes(paper, darkest, brightest, faintest, usual_ink)) is not paper:
         shading = (washed < paper) & (depths < _FAINTEST_ON_WASH * usual_ink)
         paper, depths = washed, (1 - darkest / washed) * ((depths > 0) & ~shading)
     nearby = most_around(depths, 3)
-    full = np.clip(nearby, 1.7 * faintest, usual_ink)
-    return paper, np.where(nearby > faintest, 255 / (full * paper), 0), nearby / usual_ink
-
-
-def _deeper(depths: Array) -> Array:
-    """The upper of the two classes that differ most, by Otsu's measure."""
-    ranked = np.sort(depths)
-    below, counts = np.cumsum(ranked - ranked.mean(), dtype=np.float64), np.arange(1, len(ranked) + 1)
-    return ranked[np.argmax(below**2 / (counts * (len(ranked) - counts + 1))) :]
+    full = np.clip(nearby, _LEAST_FULL_DEPTHS * faintest, usual_ink)
+    return _Levels(paper, np.where(nearby > faintest, 255 / (full * paper), 0), nearby / usual_ink)
 
 
 def _refined(grid: Array, shape: tuple[int, ...]) -> Array:
+    """Interpolates a grid of paper cells to one of cells."""
     box = (0, 0, shape[1] / _CELLS_TO_A_PAPER_CELL, shape[0] / _CELLS_TO_A_PAPER_CELL)
     return np.array(
         Image.fromarray(grid.astype(np.float32)).resize((shape[1], shape[0]), Image.Resampling.BILINEAR, box)
@@ -131,11 +147,11 @@ def _refined(grid: Array, shape: tuple[int, ...]) -> Array:
 def _without_specks(
     cover: Array, strengths: Array, cell: int, least_area: float, least_hole: float, photo: bool
 ) -> Runs:
-    """A faint mark must be larger than a bold one to count. In a photo, one along the edge is not on the sheet."""
+    """A faint mark must be larger than a bold one to count. In a photo, one along the rim is not on the sheet."""
     runs, origins, _ = connected(runs_of_labels(inked(cover)), np.array([1, 0]))
     rows, peaks = np.arange(len(cover)).repeat(np.diff(runs.rows)), np.zeros(len(origins), np.float32)
     np.maximum.at(peaks, runs.owners, strengths[rows // cell, (runs.ends - 1) // cell])
-    needed = np.where(origins, np.interp(peaks, (0.4, 0.7), (_FAINT_SPECKS, 1)) * least_area, least_hole)
-    areas = extents(runs, len(origins))[:, 4]
-    beside_sheet = photo & (origins > 0) & (rim_lengths(runs, len(origins)) > _ALONG_EDGE * np.sqrt(areas))
+    needed = np.where(origins, np.interp(peaks, _FAINT_STRENGTHS, (_FAINT_SPECKS, 1)) * least_area, least_hole)
+    areas = areas_of(runs, len(origins))
+    beside_sheet = photo & (origins > 0) & (rim_lengths(runs, len(origins)) > _ALONG_RIM_SIDES * np.sqrt(areas))
     return renamed(runs, origins ^ ((beside_sheet | (areas < needed)) & (len(origins) > 1)))

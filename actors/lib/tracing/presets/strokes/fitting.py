@@ -10,17 +10,18 @@ from inkreel.actors.lib.tracing.outline.pieces import KIND, LINE, X1
 from inkreel.actors.lib.tracing.outline.points import X
 
 _LEAST_WEIGHT = 1.6  # joints between fainter points are not smoothed
+_STEP_WIDTHS = 0.55  # points that lie closer would take the rounding of a corner for a curve
 
 
 def fit_stroke(places: Array, width: float, closed: bool, miss: float) -> Array:
-    """Pieces. They are fitted in steps that grow with the width, since a wider pen rounds a corner further."""
+    """Fits pieces to points whose spacing grows with the width, since a wider pen rounds a corner further."""
     line = np.concatenate([places, places[:1]]) if closed else places
     along = np.append(0, np.cumsum(np.hypot(*np.diff(line, axis=0).T)))
     if along[-1] < max(width / 2, 1):
         pieces = np.zeros((2, 8))
         pieces[:, : X + 2], pieces[:, KIND] = places.mean(axis=0), LINE
         return pieces
-    step = max(1.0, 0.55 * width, miss * _LEAST_WEIGHT)
+    step = max(1.0, _STEP_WIDTHS * width, miss * _LEAST_WEIGHT)
     count = max(math.ceil(along[-1] / step), 3) + (not closed)
     marks = np.linspace(0, along[-1], count, endpoint=not closed)
     samples = np.stack([np.interp(marks, along, axis) for axis in line.T], axis=1)

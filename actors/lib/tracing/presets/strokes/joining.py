@@ -11,9 +11,20 @@ from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.tracing.presets.strokes.gauging import RADIUS, reach
 from inkreel.actors.lib.tracing.presets.strokes.network import Arm, Node
 
-_STRAIGHT_ON = -0.75  # the cosine between two arms that one stroke may join
-_ONE_PEN = 1.5  # the ratio of widths past which a stroke is two
-_GENTLE_BEND = 0.35  # radians
+_STRAIGHT_ON_COSINE = -0.75  # between two arms that one stroke may join
+
+# The blot around a node is where the skeleton is bent by it. It reaches so many radii, and less at a mere corner.
+_BLOT_RADII, _CORNER_BLOT_SHARE = 1.2, 0.7
+_SPAN_RADII, _SPAN_PX = 1.5, 3  # beyond it, an arm's direction is averaged over spans of this length
+_GENTLE_BEND_RADIANS = 0.35  # from one span to the next; a sharper bend is not taken to go on through the blot
+_TIP_REACH_RADII, _TIP_REACH_PX = 4, 4.0  # how far past the skeleton's end the ink's end is looked for
+
+# A Y is a sharp V if its stem points away from both branches, and is as short as the V's sides would run together.
+_STEM_COSINE, _STEM_RADII = -0.85, 1.5
+_CROSSING_DAMPING = 0.05  # keeps a junction of nearly parallel arms from sliding along them
+
+# A stroke is split where its width changes by this ratio and this much more, into stretches of at least this length.
+_ONE_PEN_RATIO, _ONE_PEN_PX, _SHORTEST_STRETCH_PX = 1.5, 0.2, 6
 _DEEPEST_SPLIT = 4
 
 
@@ -26,13 +37,14 @@ class Stroke(NamedTuple):
 class _Lead(NamedTuple):
     """How an arm leaves its node, judged from beyond the node's blot."""
 
-    skipped: int
+    skipped: int  # how many samples lie in the blot
     place: Array
     way: Array
     radius: float
 
 
 def strokes_of(nodes: list[Node], cover: Array, check: Check) -> Iterator[Stroke]:
+    """Places each node, pairs the arms that run on through it, and then follows the pairs."""
     leads: dict[Arm, _Lead] = {}
     for node in nodes:
         check()
@@ -66,12 +78,12 @@ def strokes_of(nodes: list[Node], cover: Array, check: Check) -> Iterator[Stroke
 def _lead(arm: Arm) -> _Lead:
     samples, node = arm.samples, arm.node
     if len(node.arms) == 1:  # a square end's skeleton veers into one of its corners
-        blot = np.flatnonzero(np.arange(len(samples)) <= 1.2 * samples[:, RADIUS] + 1)[-1]
+        blot = np.flatnonzero(np.arange(len(samples)) <= _BLOT_RADII * samples[:, RADIUS] + 1)[-1]
     else:
         moved = math.dist(node.place, samples[0, :RADIUS]) if len(node.arms) > 3 or node.pinned else 0
-        blot = round((1.2 * node.radius + 1 + moved) * (1.0 if len(node.arms) > 2 else 0.7))
+        blot = round((_BLOT_RADII * node.radius + 1 + moved) * (1.0 if len(node.arms) > 2 else _CORNER_BLOT_SHARE))
     skipped = int(min(blot, (len(samples) - 1) // 2))
-    span = round(1.5 * samples[skipped, RADIUS]) + 3
+    span = round(_SPAN_RADII * samples[skipped, RADIUS]) + _SPAN_PX
     ahead = samples[skipped : skipped + 2 * span]
     half = max(len(ahead) // 2, 1)
     near, far = ahead[:half].mean(axis=0), ahead[-half:].mean(axis=0)
@@ -79,7 +91,7 @@ def _lead(arm: Arm) -> _Lead:
     if len(node.arms) > 1 and len(samples) > 2 * skipped + 3 * span:
         further = samples[skipped + 2 * span : skipped + 3 * span, :RADIUS].mean(axis=0)
         bend = _unit(further - far[:RADIUS]) - way
-        if math.hypot(*bend) < _GENTLE_BEND:  # an arc goes on bending through the blot
+        if math.hypot(*bend) < _GENTLE_BEND_RADIANS:  # an arc goes on bending through the blot
             back = (skipped + span / 2) / span
             place, way = place - back * span * _unit(way - bend * (1 + back) / 2), _unit(way - bend * (0.5 + back))
     return _Lead(skipped, place, way, min(near[RADIUS], far[RADIUS]))
@@ -94,7 +106,14 @@ def _tip(node: Node, lead: _Lead, cover: Array) -> Array:
     last = node.arms[0].samples[lead.skipped]
     if not lead.way.any():
         return node.place
-    ink = reach(cover, last[0], last[1], -lead.way[0], -lead.way[1], 4 * lead.radius + lead.skipped + 4.0)
+    ink = reach(
+        cover,
+        last[0],
+        last[1],
+        -lead.way[0],
+        -lead.way[1],
+        _TIP_REACH_RADII * lead.radius + lead.skipped + _TIP_REACH_PX,
+    )
     return np.asarray(last[:RADIUS] - lead.way * max(ink - lead.radius, 0))
 
 
@@ -106,8 +125,8 @@ def _sharpen_fork(node: Node, cover: Array) -> None:
             opening, middle = math.dist(a.way, b.way), (a.way + b.way) / 2
             if (
                 opening < 1
-                and _lead(stem).way @ middle < -0.85
-                and stem.length * opening < 3 * (a.radius + b.radius) / 2
+                and _lead(stem).way @ middle < _STEM_COSINE
+                and stem.length * opening < _STEM_RADII * (a.radius + b.radius)
             ):
                 node.place = _tip(stem.back.node, _lead(stem.back), cover)
                 node.pinned = True
@@ -119,19 +138,20 @@ def _crossing(node: Node, leads: list[_Lead]) -> Array:
     """The place nearest to the lines of all arms. Thinning pulls a junction towards its side arm."""
     normals = np.array([(-lead.way[1], lead.way[0]) for lead in leads])
     offsets = (normals * ([lead.place for lead in leads] - node.place)).sum(axis=1)
-    shift = np.linalg.solve(normals.T @ normals + 0.05 * np.eye(2), normals.T @ offsets)
+    shift = np.linalg.solve(normals.T @ normals + _CROSSING_DAMPING * np.eye(2), normals.T @ offsets)
     return np.asarray(node.place + shift * min(1, node.radius / (math.hypot(*shift) + 1e-9)))
 
 
 def _pair(leads: dict[Arm, _Lead]) -> None:
+    """Joins arms two by two, the straightest pair first."""
     for a, b in sorted(combinations(leads, 2), key=lambda pair: leads[pair[0]].way @ leads[pair[1]].way):
-        straight = leads[a].way @ leads[b].way < _STRAIGHT_ON
+        straight = leads[a].way @ leads[b].way < _STRAIGHT_ON_COSINE
         if not (a.onward or b.onward) and (straight or len(leads) == 2):
             a.onward, b.onward = b, a
 
 
 def _stretch(arm: Arm, start: _Lead, stop: _Lead) -> Array:
-    """From node to node, in straight lines across their blots."""
+    """The samples from node to node, in straight lines across their blots."""
     body = arm.samples[start.skipped : len(arm.samples) - stop.skipped]
 
     def approach(node: Node, end: Array) -> Array:
@@ -143,16 +163,17 @@ def _stretch(arm: Arm, start: _Lead, stop: _Lead) -> Array:
 
 
 def _by_width(samples: Array, closed: bool, depth: int) -> Iterator[Stroke]:
+    """Splits a stroke where its width changes most, by binary segmentation of the radii's logarithms."""
     radii, count = samples[:, RADIUS], len(samples)
     radius = float(np.median(radii))
-    shortest = round(radius) + 6
+    shortest = round(radius) + _SHORTEST_STRETCH_PX
     if depth and count > 2 * shortest:
         places = np.arange(shortest, count - shortest)
         sums = np.cumsum(np.log(radii / radius))
         split = places[(np.abs(sums[places] - sums[-1] * places / count) / np.sqrt(places * (count - places))).argmax()]
         thin, thick = sorted((np.median(radii[:split]), np.median(radii[split:])))
         # A stroke may swell or taper over a short stretch.
-        if thick > _ONE_PEN * thin * (1 + (4 * thick + 4) / min(split, count - split) / 3) + 0.2:
+        if thick > _ONE_PEN_RATIO * thin * (1 + (4 * thick + 4) / min(split, count - split) / 3) + _ONE_PEN_PX:
             yield from _by_width(samples[: split + 1], False, depth - 1)
             yield from _by_width(samples[split:], False, depth - 1)
             return

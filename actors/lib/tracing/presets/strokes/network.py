@@ -13,8 +13,11 @@ from inkreel.actors.lib.tracing.presets.strokes.gauging import RADIUS
 from inkreel.actors.lib.tracing.presets.strokes.skeleton import Chains
 
 _SPUR_RADII, _SPUR_PX = 0.8, 1.0  # how far a branch must stand out of the stroke that it leaves
-_BRIDGE_RADII = 1.5  # of both forks together
-_MOST_ARMS = 14
+_BRIDGE_RADII = 1.5  # of both forks together; two forks that lie closer are one crossing
+_MOST_ARMS = 14  # at one node; without a limit, dense hatching would collapse into a single star
+# A node is a corner if the chord between its arms, this far out, is less than this share of the way through the node.
+_CORNER_SPAN_RADII, _CORNER_SPAN_PX, _CORNER_CHORD_SHARE = 5, 4, 0.88
+_SAMPLE_SPACING_PX = 1.1  # on average, since some steps are diagonal
 _LONGEST_JOIN = 16_384  # samples; each join copies them
 
 
@@ -30,11 +33,13 @@ class Node:
     @property
     def is_corner(self) -> bool:
         """Of a node with two arms: whether both are long, and meet at an angle."""
-        span = round(5 * self.radius) + 4
+        span = round(_CORNER_SPAN_RADII * self.radius) + _CORNER_SPAN_PX
         if min(len(arm.samples) for arm in self.arms) <= span:
             return False
         ahead, behind = (arm.samples[span // 2, :RADIUS] for arm in self.arms)
-        return math.dist(ahead, behind) < 0.88 * (math.dist(ahead, self.place) + math.dist(behind, self.place))
+        return math.dist(ahead, behind) < _CORNER_CHORD_SHARE * (
+            math.dist(ahead, self.place) + math.dist(behind, self.place)
+        )
 
 
 class Arm:
@@ -49,7 +54,7 @@ class Arm:
 
     @property
     def length(self) -> float:
-        return 1.1 * (len(self.samples) - 1)  # some steps are diagonal
+        return _SAMPLE_SPACING_PX * (len(self.samples) - 1)
 
     def remove(self) -> None:
         self.node.arms.remove(self)
@@ -57,6 +62,7 @@ class Arm:
 
 
 def nodes_of(chains: Chains, samples: Array, slack: float, check: Check) -> list[Node]:
+    """Joins the chains into a graph, and cleans that up."""
     by_pixel: dict[bytes, Node] = {}
     for first, end in pairwise(chains.firsts.tolist()):
         check()
@@ -80,7 +86,7 @@ def _connect(samples: Array, start: Node, stop: Node) -> tuple[Arm, Arm]:
 
 
 def _prune(nodes: list[Node], slack: float, check: Check) -> None:
-    """The least spur first, one at a time. A real branch then grows longer with each whisker taken from it."""
+    """Removes spurs, the least first. A real branch then grows longer with each whisker taken from it."""
     spurs, serials = list[tuple[float, int, Arm]](), count()
 
     def consider(arms: Iterable[Arm]) -> None:
@@ -111,6 +117,7 @@ def _pass_through(node: Node) -> tuple[Arm, ...]:
 
 
 def _contract(bridge: Arm) -> None:
+    """Makes one junction of the two at the ends of a short arm."""
     near, far = bridge.node, bridge.back.node
     if bridge not in near.arms or min(len(near.arms), len(far.arms)) < 3:
         return
