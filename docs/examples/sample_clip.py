@@ -1,14 +1,15 @@
-"""Draws the pixels from which docs/sample.svg is traced.
+"""Draws the MP4 from which docs/sample.svg is traced.
 
-python docs/examples/sample_clip.py sample.png && ops trace sample.png -o docs/sample.svg
+python docs/examples/sample_clip.py sample.mp4 && ops trace sample.mp4 -o docs/sample.svg
 """
 
 import math
 import sys
 
+import av
 from PIL import Image, ImageDraw, ImageFont
 
-SIZE, FRAMES, DELAY_MS = (560, 200), 30, 40
+SIZE, FRAMES, RATE, BOUNCES = (560, 200), 30, 25, 3  # the frames of one bounce
 ZOOM = 4  # drawn large and reduced, for smooth edges
 PAPER, INK, TEAL, CORAL, GOLD = "#fbf5e9", "#1f2a44", "#2a9d8f", "#e76f51", "#f2b84b"
 FLOOR = 168
@@ -48,4 +49,8 @@ def frame(number: int) -> Image.Image:
 
 
 if __name__ == "__main__":
-    frame(0).save(sys.argv[1], append_images=[frame(number) for number in range(1, FRAMES)], duration=DELAY_MS)
+    with av.open(sys.argv[1], "w") as clip:
+        stream = clip.add_stream("libx264", rate=RATE, width=SIZE[0], height=SIZE[1], options={"threads": "1"})
+        for image in [frame(number) for number in range(FRAMES)] * BOUNCES:
+            clip.mux(stream.encode(av.VideoFrame.from_image(image)))
+        clip.mux(stream.encode())

@@ -5,6 +5,7 @@ Each takes a `Viewing` and yields straight RGBA for each of its frames, or None 
 
 import base64
 import gzip
+import html
 import io
 import json
 import math
@@ -89,6 +90,21 @@ def chromium_svg(viewing):
     for frame in viewing.frames:
         page.evaluate(_SEEK_SVG, frame.moment)
         yield _screenshot(page)
+
+
+def firefox_svg(viewing):
+    """Over white. Playwright drives only its own build, so all frames are stacked on one page for one screenshot."""
+    (width, height), folder = viewing.size, viewing.output.parent / "firefox"
+    (folder / "profile").mkdir(parents=True, exist_ok=True)
+    picture = f"<style>{_FILL_THE_PAGE}</style>{viewing.output.read_text()}"
+    pages = (f"{picture}<script>onload = () => ({_SEEK_SVG})({frame.moment})</script>" for frame in viewing.frames)
+    style = f"<style>body {{ margin: 0 }} iframe {{ display: block; border: 0; width: {width}px; height: {height}px }}"
+    inlined = "".join(f'<iframe srcdoc="{html.escape(page)}"></iframe>' for page in pages)
+    (sheet := folder / "sheet.html").write_text(f"<!doctype html>{style}</style>{inlined}")
+    window = f"--window-size={width},{height * len(viewing.frames)}"
+    command = [program("firefox-esr"), "--headless", "--profile", folder / "profile", window]
+    subprocess.run([*command, "--screenshot", folder / "sheet.png", sheet.as_uri()], **_CAPTURED)
+    return np.split(decoded((folder / "sheet.png").read_bytes())[:, :width], len(viewing.frames))
 
 
 def chromium_draw_on(viewing):

@@ -71,6 +71,9 @@ def _motion():
         shot = everything(has_skew=False)
         return animation_of([drawing_at(shot, 4)], shot, replace(shot, duration=2))
 
+    if WHOLE_CORPUS:
+        for path in [*sorted((CORPUS / "video").glob("motion-*")), *sorted((CORPUS / "video-motion").glob("*.mp4"))]:
+            yield f"motion/{path.name}", partial(traced, str(path.relative_to(CORPUS)))
     yield "motion-mixed", partial(composed, mixed)
     yield "motion-skew-loop", partial(composed, lambda: animation_of(looped(everything(), 8)))
 

@@ -29,6 +29,7 @@ ROWS = [
     Row("frames", readers.chromium_frames, VECTOR),
     Row("bundle", readers.librsvg_frames, VECTOR, skips="^motion"),  # its frames are the flipbook's
     Row("svg", readers.chromium_svg, VECTOR),
+    Row("svg", readers.firefox_svg, VECTOR, over_white, skips="^(?!motion)"),
     Row("svg", readers.librsvg, VECTOR),
     Row("svg", readers.chromium_draw_on, VECTOR, draw_on=True),
     Row("pdf", readers.pdfium, VECTOR),

@@ -81,7 +81,7 @@ def test_a_picture_and_a_clip_look_right_in_every_format(installed, open_page, s
     output = installed.folder / f"{Path(source).stem}-{form}{FORMATS[form].extension}"
     installed.ops("trace", source, "-o", output, "--format", form)
     reader = next(row.reader for row in ROWS if row.format == form)
-    frames = [Frame(number, Fraction(number, RATE), Fraction(number + 1, RATE)) for number in range(count)]
+    frames = [Frame(number, Fraction(number, RATE), Fraction(number + 1, RATE), True) for number in range(count)]
     pictures = reader(Viewing(output, frames, SIZE, lambda: open_page(SIZE)))
     for frame, pixels in zip(frames, pictures, strict=True):
         if not (frame.number and FORMATS[form].is_still):

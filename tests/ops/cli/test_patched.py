@@ -46,7 +46,7 @@ def test_every_output_shows_every_frame(host, clip, tmp_path):
         files_of(host.client.store, host.client.task(traced.id))
     )
     for name in ("a.svg", "a.mp4", "a.gif", "a.zip"):
-        host.client.export(traced.id, tmp_path / name).result()
+        host.client.export(traced.id, tmp_path / name, flipbook=True).result()
     host.client.export_bundle(tmp_path / "a.zip", tmp_path / "b.svg").result()
     svg, bundle = (tmp_path / "a.svg").read_bytes(), zipfile.ZipFile(tmp_path / "a.zip")
     stills = [path.read_bytes() for path in sorted((tmp_path / "frames").glob("*.svg"))]
