@@ -7,7 +7,8 @@ import resvg_py
 from PIL import Image
 
 from inkreel.actors.lib.drawing.svg import write_svg
-from inkreel.actors.lib.tracing.pipeline import trace
+from inkreel.actors.lib.tracing.pipeline import draw_regions, trace
+from inkreel.actors.lib.tracing.subject import subject_of
 from inkreel.schemas.options import Options
 
 
@@ -30,6 +31,11 @@ def compressed(pixels, quality=80):
 
 def traced(pixels, **settings):
     return trace(pixels, Options.of(**settings).tracing)
+
+
+def traced_by_regions(pixels, **settings):
+    """As a clip's frames are, and artwork that can't be rebuilt."""
+    return draw_regions(subject_of(pixels, Options.of(**settings).tracing, b"", lambda: None))
 
 
 def shown(drawing, zoom=1):

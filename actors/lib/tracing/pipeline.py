@@ -10,6 +10,7 @@ from inkreel.actors.lib.tracing.emit.shapes import shapes_of
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import recolored
+from inkreel.actors.lib.tracing.rebuild.stage import rebuilt
 from inkreel.actors.lib.tracing.segment.merging import segment
 from inkreel.actors.lib.tracing.segment.stacking import arrange
 from inkreel.actors.lib.tracing.subject import Subject, subject_of
@@ -24,6 +25,14 @@ def trace(pixels: Array, settings: Tracing, palette: bytes = b"", check: Check =
     For a frame of a clip, `palette` is the packed `Scene` from its `Steadier`. `check` may raise to cancel.
     """
     return PRESETS[settings.preset](subject_of(pixels, settings, palette, check))
+
+
+def draw_artwork(subject: Subject) -> Drawing:
+    """Rebuilds a still of flat artwork. Whatever that declines is drawn region by region."""
+    settings = subject.settings
+    is_free = settings.layering == "stacked" and not (settings.palette or settings.min_feature)
+    drawing = rebuilt(subject) if is_free and not subject.clip and not subject.style().photographic else None
+    return drawing or draw_regions(subject)
 
 
 def draw_regions(subject: Subject) -> Drawing:
@@ -51,9 +60,9 @@ def _on_first_use(module: str) -> Draw:
 
 
 PRESETS: dict[Preset, Draw] = {
-    "auto": draw_regions,
-    "illustration": draw_regions,
-    "logo": draw_regions,
+    "auto": draw_artwork,
+    "illustration": draw_artwork,
+    "logo": draw_artwork,
     "photo": draw_regions,
     "lineart": _on_first_use("lineart"),
     "centerline": _on_first_use("centerline"),

@@ -22,6 +22,7 @@ def warm_up() -> None:
             pixels, scene = steadier.step(frame)
             trace(pixels, Tracing(), scene)
         trace(artwork, Tracing(), msgspec.msgpack.encode(Scene(Look(photographic=False, noisy=True))))
+        trace(_logo(), Tracing())
         trace(_photograph(), Tracing(preset="photo"))
         if not is_compiled():  # a full cache may be read-only
             compiled_mark().touch()
@@ -35,6 +36,19 @@ def _artwork() -> Array:
     pixels[8:16, 8:16, 1] = 0
     pixels[:, :2] = 160
     return pixels
+
+
+def _logo() -> Array:
+    """A half disc lies over a bar, beside a bent line, all anti-aliased."""
+    x, y = np.meshgrid(np.arange(48) + 0.5, np.arange(48) + 0.5)
+    radii, pixels = np.hypot(x - 20, y - 20), np.full((48, 48, 4), 255.0)
+    for outside, color in (
+        (np.maximum(abs(x - 20) - 17.3, abs(y - 20) - 4.3), (200, 40, 40, 255)),
+        (np.maximum(radii - 11, 10.6 - x + y / 4), (40, 40, 200, 255)),
+        (np.maximum(abs(radii - 21) - 1.2, 30 - y), (0, 0, 0, 255)),
+    ):
+        pixels += np.clip(0.5 - outside, 0, 1)[..., None] * (color - pixels)
+    return np.array(np.rint(pixels), np.uint8)
 
 
 def _photograph() -> Array:

@@ -7,7 +7,7 @@ import pytest
 from scipy.ndimage import minimum_filter
 
 from inkreel.actors.lib.drawing.paths import CLOSE, CUBIC, MOVE, POINT_COUNTS, QUADRATIC
-from tests.vectors import compressed, drawn, paints, shown, traced
+from tests.vectors import compressed, drawn, paints, shown, traced, traced_by_regions
 
 MOSAIC = "".join(
     f'<circle cx="{50 + 17 * (i % 7)}" cy="{50 + 19 * (i * 3 % 6)}" r="{34 - i}" fill="hsl({i * 67},70%,{30 + i}%)"/>'
@@ -28,8 +28,8 @@ def pieces(drawing, shape):
         pen = taken[-1]
 
 
-def top_pieces(pixels):
-    drawing = traced(pixels)
+def top_pieces(pixels, tracer=traced_by_regions):
+    drawing = tracer(pixels)
     return list(pieces(drawing, drawing.shapes[-1]))
 
 
@@ -51,12 +51,13 @@ def test_a_polygon_keeps_its_corners_and_straight_sides(corners):
     assert max(np.linalg.norm(ends - corner, axis=1).min() for corner in corners) < 0.3
 
 
-def test_polygons_at_any_slant_seldom_gain_a_node():
+@pytest.mark.parametrize("tracer", [traced, traced_by_regions])
+def test_polygons_at_any_slant_seldom_gain_a_node(tracer):
     random, faulty = np.random.default_rng(0), 0
     for count in (3, 4, 5) * 12:
         angles = (np.arange(count) + random.uniform(-0.2, 0.2, count)) * 2 * np.pi / count + random.uniform(0, 6)
         corners = " ".join(f"{100 + 80 * np.cos(angle)},{100 + 60 * np.sin(angle)}" for angle in angles)
-        found = top_pieces(drawn(f'<polygon points="{corners}" fill="#25a"/>'))
+        found = top_pieces(drawn(f'<polygon points="{corners}" fill="#25a"/>'), tracer)
         faulty += [command for command, _ in found] != ["l"] * count
     assert faulty <= 4
 
@@ -126,7 +127,7 @@ def test_a_cut_out_photograph_has_no_pinholes():
 
 
 def test_a_shape_on_a_ground_comes_away_and_leaves_the_ground_whole():
-    drawing = traced(
+    drawing = traced_by_regions(
         drawn('<circle cx="100" cy="100" r="80" fill="#e33"/><rect x="70" y="70" width="60" height="60"/>')
     )
     assert [shape.geometry.verbs.count(MOVE) for shape in drawing.shapes] == [1, 1, 1]
