@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 from scipy.ndimage import maximum_filter, minimum_filter
+
+_BT709_LUMA = np.array([0.2126, 0.7152, 0.0722])
 
 
 class Tolerance(NamedTuple):
@@ -23,6 +26,19 @@ def errors(shown, expected):
 
 def over_white(pixels):
     return np.dstack([_over_white_and_black(pixels)[..., :3], np.full(pixels.shape[:2], 255)]).astype(np.uint8)
+
+
+def half_chroma(pixels):
+    """Colour at half the resolution of brightness, as 4:2:0 video has it."""
+    luma = (pixels[..., :3] @ _BT709_LUMA)[..., None]
+    size, half = pixels.shape[1::-1], [(side + 1) // 2 for side in pixels.shape[1::-1]]
+    planes = (Image.fromarray(plane) for plane in np.float32(pixels[..., :3] - luma).transpose(2, 0, 1))
+    chroma = np.dstack([plane.resize(half, Image.BILINEAR).resize(size, Image.BILINEAR) for plane in planes])
+    return np.dstack([(luma + chroma).round().clip(0, 255), pixels[..., 3]]).astype(np.uint8)
+
+
+def opaque_video(pixels):
+    return half_chroma(over_white(pixels))
 
 
 def on_or_off(pixels):

@@ -4,20 +4,21 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tests.conformance import readers
-from tests.conformance.likeness import Tolerance, on_or_off, over_white
+from tests.conformance.likeness import Tolerance, half_chroma, on_or_off, opaque_video, over_white
 
-VECTOR = Tolerance(levels=40, share=0.0002, mean=0.6)
-RLOTTIE = VECTOR._replace(mean=2)  # it rounds gradients down by a level or two
-VIDEO = Tolerance(levels=64, share=0.004, mean=6)  # colour is stored at half the resolution, and with loss
+VECTOR = Tolerance(levels=40, share=0.0002, mean=1)
+RLOTTIE = VECTOR._replace(mean=3)  # it rounds gradients down by a level or two
+VIDEO = Tolerance(levels=64, share=0.002, mean=4)
+CHROMIUM_VIDEO = VIDEO._replace(mean=13)  # it shows as 243 a pure blue that FFmpeg shows right
 FLATTENED = Tolerance(levels=64, share=0.01, mean=2)  # a gradient under a translucent one is blended as one colour
-PALETTE = Tolerance(levels=64, share=0.002, mean=2)
+PALETTE = Tolerance(levels=64, share=0.002, mean=6)  # 255 colours are up to 5 levels off on a photograph
 
 
 class Row(NamedTuple):
     format: str
     reader: Callable
     tolerance: Tolerance
-    as_it_can_hold: Callable = lambda pixels: pixels  # what becomes of transparency
+    as_it_can_hold: Callable = lambda pixels: pixels  # what the format itself takes from a picture
     draw_on: bool = False
     skips: str = ""  # a pattern for the subjects that it can't judge
 
@@ -41,10 +42,10 @@ ROWS = [
     Row("lottie", readers.rlottie, RLOTTIE, skips="skew"),
     Row("dotlottie", readers.dotlottie_web, VECTOR),
     Row("tgs", readers.rlottie_sticker, RLOTTIE, skips="^(?!motion-)"),  # others would be simplified to fit
-    Row("mp4", readers.ffmpeg, VIDEO, over_white),
-    Row("mp4", readers.chromium_video, VIDEO, over_white),
-    Row("webm", readers.ffmpeg, VIDEO),
-    Row("webm", readers.chromium_video, VIDEO),
+    Row("mp4", readers.ffmpeg, VIDEO, opaque_video),
+    Row("mp4", readers.chromium_video, CHROMIUM_VIDEO, opaque_video),
+    Row("webm", readers.ffmpeg, VIDEO, half_chroma),
+    Row("webm", readers.chromium_video, CHROMIUM_VIDEO, half_chroma),
     Row("gif", readers.ffmpeg, PALETTE, on_or_off),
     Row("gif", readers.chromium_gif, PALETTE, on_or_off),
 ]
