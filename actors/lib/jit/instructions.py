@@ -9,8 +9,6 @@ from numba.extending import intrinsic
 
 from inkreel.actors.lib.jit.compiled import inlined
 
-TALLY_SLOTS = 8
-
 
 @inlined
 def clamp(value: float, low: float, high: float) -> float:
@@ -43,33 +41,3 @@ def chosen(_: Any, condition: Any, first: Any, second: Any) -> Any:
         return choice
 
     return numba.int64(numba.boolean, numba.int64, numba.int64), build
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def tally(_: Any, table: Any, row: Any, key: Any, amount: Any) -> Any:
-    """In a kernel, `tally(table, row, key, amount)` adds to a key's count, and says whether the row had room for it.
-
-    A row of the uint32 table holds TALLY_SLOTS keys, in order of arrival and then zeros, and as many counts.
-    """
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        words, bits = ir.VectorType(cgutils.int32_t, TALLY_SLOTS), ir.IntType(TALLY_SLOTS)
-        data = builder.bitcast(
-            context.make_array(signature.args[0])(context, builder, arguments[0]).data, words.as_pointer()
-        )
-        start, zeros = builder.add(arguments[1], arguments[1]), words(None)
-        keys_at = builder.gep(data, [start])
-        counts_at = builder.gep(keys_at, [cgutils.int32_t(1)])
-        keys, counts = builder.load(keys_at, align=4), builder.load(counts_at, align=4)
-        wanted, added = (
-            builder.shuffle_vector(builder.insert_element(zeros, word, cgutils.int32_t(0)), zeros, zeros)
-            for word in arguments[2:]
-        )
-        usable = builder.or_(builder.icmp_unsigned("==", keys, wanted), builder.icmp_unsigned("==", keys, zeros))
-        slots = builder.bitcast(usable, bits)
-        first = builder.bitcast(builder.and_(slots, builder.neg(slots)), usable.type)
-        builder.store(builder.select(first, wanted, keys), keys_at, align=4)
-        builder.store(builder.add(counts, builder.select(first, added, zeros)), counts_at, align=4)
-        return builder.icmp_unsigned("!=", slots, bits(0))
-
-    return numba.boolean(table, numba.int64, numba.uint32, numba.uint32), build

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, f32, i32, i64, inlined, kernel, u32, u64
-from inkreel.actors.lib.jit.instructions import TALLY_SLOTS, prefetch, tally
+from inkreel.actors.lib.jit.instructions import prefetch
+from inkreel.actors.lib.jit.tally import TALLY_SLOTS, tally
 from inkreel.actors.lib.tracing.segment.links import MIXED
 from inkreel.actors.lib.tracing.segment.runs import Runs
 from inkreel.actors.lib.tracing.tones import minus, plus_scaled, put_tone, squared_distance, tone_at, tone_of
@@ -23,6 +24,7 @@ WIDTH_PER_AREA_RATIO = 2.4
 _SAMPLE_MASS, _MIXED_LOSS = f32(0.5), f32(0.45 / MIXED)
 _LINE_CONTRAST_SQUARED = f32(40**2)  # pixels that touch at a corner and stand out less than this are noise, not a line
 _ROWS_AHEAD = 4
+_QUEUED_BORDERS = 1024
 
 
 class Graph(NamedTuple):
@@ -53,7 +55,8 @@ def borders_of(runs: Runs, regions: Array, lines: bool = True) -> Array:
     # A planar graph has under three borders a run; lines that cross at a corner add at most two.
     most = (3 + 2 * lines) * len(runs.ends) + 1
     tallies = _new_tallies(len(regions), most)
-    _find_borders(runs, regions, lines, tallies)
+    queue = np.empty((4 * int(runs.ends[-1]) + 1, 3), np.uint32)  # a column has at most four borders in a row
+    _find_borders(runs, regions, lines, queue, tallies)
     return _listed(tallies, len(regions), most)
 
 
@@ -67,7 +70,7 @@ def widths_of(graph: Graph) -> Array:
 def contracted(graph: Graph, names: Array, regions: Array) -> Graph:
     """The graph of the merged `regions`, into which region i went as `names[i]`."""
     tallies = _new_tallies(len(regions), len(graph.borders))
-    _contract(graph.borders, names, tallies)
+    _contract(graph.borders, names, np.empty((_QUEUED_BORDERS, 3), np.uint32), tallies)
     return Graph(regions, _listed(tallies, len(regions), len(graph.borders)))
 
 
@@ -105,18 +108,6 @@ def _average(pixels: Array, links: Array, runs: Runs, regions: Array) -> None:
             start = end
 
 
-@inlined
-def _add_border(tallies: _Tallies, a: int, b: int, length: int) -> None:
-    """A region's border with itself is tallied too, which is cheaper than a branch. Listing leaves it out."""
-    (table, sequels), row = tallies, i64(max(a, b)) + 1
-    while not tally(table, row, min(a, b) + 1, length):
-        if not sequels[row]:
-            sequels[row] = sequels[0] = sequels[0] + 1
-            for column in range(2 * TALLY_SLOTS):
-                table[sequels[row], column] = 0
-        row = i64(sequels[row])
-
-
 @kernel
 def _list_borders(tallies: _Tallies, region_count: int, borders: Array) -> int:
     (table, sequels), count = tallies, 1
@@ -145,29 +136,56 @@ def _is_line(regions: Array, a: int, b: int, beside: int, opposite: int) -> bool
     return (contrast > _LINE_CONTRAST_SQUARED) & (squared_distance(tone, tone_at(regions, b)) < contrast) & (a != b)
 
 
+@inlined
+def _queued(queue: Array, count: int, a: int, b: int, length: int) -> int:
+    """Adds a border to the `count` in the queue, unless it is a region's with itself. Returns the new count."""
+    row = u64(count)
+    queue[row, FIRST], queue[row, SECOND], queue[row, LENGTH] = min(a, b), max(a, b), length
+    return count + (a != b)
+
+
+@inlined
+def _tally_queue(queue: Array, count: int, tallies: _Tallies) -> None:
+    """Tallying is slow to start, so it pays to do it in a loop of its own, in which the processor can look ahead."""
+    table, sequels = tallies
+    for i in range(count):
+        row = i64(queue[i, SECOND]) + 1
+        while not tally(table, row, queue[i, FIRST] + 1, queue[i, LENGTH]):
+            if not sequels[row]:
+                sequels[row] = sequels[0] = sequels[0] + 1
+                for column in range(2 * TALLY_SLOTS):
+                    table[sequels[row], column] = 0
+            row = i64(sequels[row])
+
+
 @kernel
-def _find_borders(runs: Runs, regions: Array, lines: bool, tallies: _Tallies) -> None:
+def _find_borders(runs: Runs, regions: Array, lines: bool, queue: Array, tallies: _Tallies) -> None:
     """Tallies each run's border with the next in its row, and then walks that row and the one above together."""
     rows, ends, owners = runs
     for y in range(len(rows) - 1):
+        count = 0
         for run in range(rows[y], rows[y + 1] - 1):
-            _add_border(tallies, owners[u64(run)], owners[u64(run + 1)], 1)
+            count = _queued(queue, count, owners[u64(run)], owners[u64(run + 1)], 1)
         above, run, last, start = rows[max(y - 1, 0)], rows[y], rows[y + 1] - 1, 0
         while y and run <= last:
             upper, lower, end_above, end = owners[u64(above)], owners[u64(run)], ends[u64(above)], ends[u64(run)]
-            _add_border(tallies, upper, lower, min(end, end_above) - start)
+            count = _queued(queue, count, upper, lower, min(end, end_above) - start)
             if lines and _differ_clearly(regions, upper, lower) & (end == end_above) & (run < last):
                 next_upper, next_lower = owners[above + 1], owners[run + 1]
                 if _is_line(regions, upper, next_lower, lower, next_upper):
-                    _add_border(tallies, upper, next_lower, 1)
+                    count = _queued(queue, count, upper, next_lower, 1)
                 if _is_line(regions, lower, next_upper, upper, next_lower):
-                    _add_border(tallies, lower, next_upper, 1)
+                    count = _queued(queue, count, lower, next_upper, 1)
             start = min(end, end_above)
             above += end_above <= end
             run += end <= end_above
+        _tally_queue(queue, count, tallies)
 
 
 @kernel
-def _contract(borders: Array, names: Array, tallies: _Tallies) -> None:
-    for border in range(1, len(borders)):
-        _add_border(tallies, names[borders[border, FIRST]], names[borders[border, SECOND]], borders[border, LENGTH])
+def _contract(borders: Array, names: Array, queue: Array, tallies: _Tallies) -> None:
+    for first in range(1, len(borders), len(queue)):
+        count, batch = 0, borders[first : first + len(queue)]
+        for i in range(len(batch)):
+            count = _queued(queue, count, names[batch[i, FIRST]], names[batch[i, SECOND]], batch[i, LENGTH])
+        _tally_queue(queue, count, tallies)
