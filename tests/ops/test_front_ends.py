@@ -23,6 +23,7 @@ EVERY_SETTING = [
     {"count": 2, "preset": "logo", "colors": 5, "detail": 0.25, "remove_background": "all", "width": "8cm"},
     {"at": [0, 0.5], "palette": ["#fff", "navy"], "layering": "cutout", "min_feature": 1.5, "draw_on": True},
     {"scenes": True, "format": "gif", "size": "720p", "output_fps": 50, "motion_tolerance": 2, "flipbook": True},
+    {"format": "pdf", "trim": True, "outline": "3mm", "recolor": ["red=none"], "frame": 1, "min_feature": "1mm"},
 ]
 EVERY_SETTING = [settings | {"max_bytes": "1MB"} for settings in EVERY_SETTING]
 

@@ -17,6 +17,7 @@ _SAMPLES_ACROSS, _MOST_COLORS = 48, 600  # a GIF's frame may keep pixels from ea
 _FEWEST_SPECKS = 2  # in a block: pixels that are unlike all four of their neighbours
 _MOST_BLOCK_COLORS = 14
 _LEAST_STEP_LEVELS = 6  # finer dither is no more than the noise that the tracer allows for anyway
+_LEAST_GAP_LEVELS = 3  # between a palette's colours. The grain of a grey scan has every level.
 _MOST_UNEVENNESS = 1 / 24  # the variance of the quarters' means over that of the pixels. White noise has 1 / 21.
 _LEAST_RESTLESSNESS = 0.95  # half the squared step between neighbours, over the variance. White noise has 1.
 _LEAST_REPEATED_RESTLESSNESS = 0.7  # a dot on a block's rim has fewer neighbours. A ruled grid has 0.6.
@@ -99,8 +100,10 @@ def _is_dither(blocks: Array, repeats: Array) -> Array:
     restlessness = np.where(repeats, np.minimum(down, across), (down + across) / 2)  # diffusion makes short stripes
     falling = power(values[..., 1:, 1:] - values[..., :-1, :-1])
     rising = power(values[..., 1:, :-1] - values[..., :-1, 1:])
+    jumps = np.abs(np.diff(values, axis=3)).max(axis=1)
     return np.asarray(
-        (np.ptp(values, axis=(2, 3)).max(axis=1) >= _LEAST_STEP_LEVELS)
+        (jumps.max(axis=(1, 2)) >= _LEAST_STEP_LEVELS)
+        & ((jumps == 0) | (jumps >= _LEAST_GAP_LEVELS)).all(axis=(1, 2))
         & (repeats | (unevenness <= _MOST_UNEVENNESS * variance))
         & (restlessness >= np.where(repeats, _LEAST_REPEATED_RESTLESSNESS, _LEAST_RESTLESSNESS) * variance)
         & (np.minimum(falling, rising) >= _LINE_RATIO * np.maximum(falling, rising))

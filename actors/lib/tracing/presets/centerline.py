@@ -1,5 +1,7 @@
 """`centerline`: each stroke of the pen as one path with a width, for plotters and engravers."""
 
+import math
+
 import numpy as np
 from scipy import ndimage
 
@@ -13,9 +15,11 @@ from inkreel.actors.lib.tracing.outline.points import X
 from inkreel.actors.lib.tracing.presets.ink.cover import inked
 from inkreel.actors.lib.tracing.presets.ink.pens import Pens, pens_of
 from inkreel.actors.lib.tracing.presets.ink.separation import Ink, ink_of
+from inkreel.actors.lib.tracing.presets.strokes.dots import Dot, dots_in
 from inkreel.actors.lib.tracing.presets.strokes.fitting import fit_stroke
 from inkreel.actors.lib.tracing.presets.strokes.gauging import RADIUS, samples_of
 from inkreel.actors.lib.tracing.presets.strokes.joining import Stroke, strokes_of
+from inkreel.actors.lib.tracing.presets.strokes.levelling import levelled
 from inkreel.actors.lib.tracing.presets.strokes.network import nodes_of
 from inkreel.actors.lib.tracing.presets.strokes.skeleton import Chains, chains_of
 from inkreel.actors.lib.tracing.segment.distance import UNIT, spread
@@ -46,9 +50,12 @@ def draw(subject: Subject) -> Drawing:
         subject.check()
         doubt_px = _MISS_WIDTH_SHARE * width + _HAIRLINE_MISS_PX * (width < _HAIRLINE_PX)
         miss = _OUTLINE_MISSES * style.tolerance.least_miss_px + doubt_px * slack
-        pieces = fit_stroke(stroke.places, width, stroke.closed, miss)
+        pieces = levelled(fit_stroke(stroke.places, width, stroke.closed, miss), stroke.places, width, stroke.closed)
         paint = _color(stroke, pens, cover.shape)
         shapes.append(Shape(_path(pieces, stroke.closed, style.scale), paint, Grid(style.scale).stroke(width)))
+    for dot in dots_in(cover, samples, pen_width / 2) if (pen_width := _usual_width(strokes)) else ():
+        paint = _color(Stroke(dot.centre[None], pen_width, True), pens, cover.shape)
+        shapes.append(Shape(_filling(dot, pen_width, style.scale), paint, Grid(style.scale).stroke(pen_width)))
     return Drawing(*subject.size, style.scale, grouped(tuple(shapes)) if len(pens.colors) > 1 else tuple(shapes))
 
 
@@ -83,12 +90,16 @@ def _run_lengths(ink: Ink) -> Array:
     return np.asarray((np.diff(ink.runs.ends, prepend=0) - 1) % ink.cover.shape[1] + 1)
 
 
+def _usual_width(strokes: list[Stroke]) -> float:
+    if not strokes:
+        return 0.0
+    widths, lengths = np.array([(stroke.width, len(stroke.places)) for stroke in strokes]).T
+    return max(round(float(np.percentile(widths, 50, weights=lengths, method="inverted_cdf")), 1), 0.1)
+
+
 def _widths(strokes: list[Stroke]) -> list[float]:
     """The strokes' widths, rounded to steps from the commonest, so that one pen has one width."""
-    if not strokes:
-        return []
-    widths, lengths = np.array([(stroke.width, len(stroke.places)) for stroke in strokes]).T
-    usual = max(round(float(np.percentile(widths, 50, weights=lengths, method="inverted_cdf")), 1), 0.1)
+    widths, usual = np.array([stroke.width for stroke in strokes]), _usual_width(strokes)
     return list(map(float, usual * _WIDTH_RATIO ** np.rint(np.log(widths / usual) / np.log(_WIDTH_RATIO))))
 
 
@@ -102,6 +113,15 @@ def _turn(stroke: Stroke, height: int) -> tuple[int, float]:
 def _color(stroke: Stroke, pens: Pens, shape: tuple[int, ...]) -> int:
     x, y = stroke.places.astype(np.int64).clip(0, (shape[1] - 1, shape[0] - 1)).T
     return int(pens.colors[np.bincount(pens.at(y, x)).argmax()])
+
+
+def _filling(dot: Dot, width: float, scale: int) -> Path:
+    """Rings from the outside in, without a lift. A plotter's pen has one width, so a wide stroke would not do."""
+    outermost, pen = dot.radius - width / 2, Grid(scale).pen()
+    for ring, radius in enumerate(np.linspace(outermost, 0, math.ceil(outermost / width + 0.5), endpoint=False)):
+        left, right = dot.centre - (radius, 0), dot.centre + np.array([radius, 0])
+        (pen.line if ring else pen.move)(right).arc(left, radius).arc(right, radius)
+    return (pen.line(dot.centre) if radius > width / 2 else pen).path()
 
 
 def _path(pieces: Array, closed: bool, scale: int) -> Path:

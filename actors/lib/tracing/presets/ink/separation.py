@@ -9,6 +9,7 @@ from skimage.filters import threshold_otsu
 
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.jit.pixels import packed_view
+from inkreel.actors.lib.tracing.presets.ink.bright_inks import with_bright_inks
 from inkreel.actors.lib.tracing.presets.ink.cover import cover_of, inked
 from inkreel.actors.lib.tracing.presets.ink.grids import extremes, most_around
 from inkreel.actors.lib.tracing.presets.ink.paper import paper_of, with_washes
@@ -62,7 +63,7 @@ class Ink(NamedTuple):
 def ink_of(subject: Subject, pinholes: float = _PINHOLE_SPECKS) -> Ink:
     """Finds the ink. On grainy paper, holes up to `pinholes` times the area of a speck are filled."""
     page, longer, slack = _page(subject.pixels), max(subject.size), subject.slack
-    gray = _dark_on_light(page.convert("L"))
+    gray = with_bright_inks(_dark_on_light(page.convert("L")), page)
     grainy = _grain(np.asarray(gray)) > _GRAINY_SHARE
     if grainy:
         gray = gray.filter(ImageFilter.BoxBlur(float(np.clip(longer / _BLURS_ACROSS, *_BLUR_RADII_PX)) * slack))

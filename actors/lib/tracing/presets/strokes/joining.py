@@ -9,9 +9,12 @@ import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.tracing.presets.strokes.gauging import RADIUS, reach
-from inkreel.actors.lib.tracing.presets.strokes.network import Arm, Node
+from inkreel.actors.lib.tracing.presets.strokes.network import Arm, Node, connect, is_cusp, rings_a_hole
 
-_STRAIGHT_ON_COSINE = -0.75  # between two arms that one stroke may join
+# Between two arms: below the first, the pen can run from one into the other, and below the second it needs no bend.
+_SMOOTH_COSINE, _STRAIGHT_COSINE = -0.5, -0.95
+_LONGEST_RETRACE_RADII = 24  # a longer stem is drawn once, since twice the ink would show
+_SMALL_LOOP_PARTS = 10  # a blot takes at most one such part of a small loop, or nothing of its curve would be left
 
 # The blot around a node is where the skeleton is bent by it. It reaches so many radii, and less at a mere corner.
 _BLOT_RADII, _CORNER_BLOT_SHARE = 1.2, 0.7
@@ -24,7 +27,7 @@ _STEM_COSINE, _STEM_RADII = -0.85, 1.5
 _CROSSING_DAMPING = 0.05  # keeps a junction of nearly parallel arms from sliding along them
 
 # A stroke is split where its width changes by this ratio and this much more, into stretches of at least this length.
-_ONE_PEN_RATIO, _ONE_PEN_PX, _SHORTEST_STRETCH_PX = 1.5, 0.2, 6
+_ONE_PEN_RATIO, _ONE_PEN_PX, _SHORTEST_STRETCH_PX = 1.8, 0.2, 6
 _DEEPEST_SPLIT = 4
 
 
@@ -59,8 +62,13 @@ def strokes_of(nodes: list[Node], cover: Array, check: Check) -> Iterator[Stroke
         if len(here) == 1:
             node.place = _tip(node, here[node.arms[0]], cover)
         elif here:
-            node.place = node.place if node.pinned else _crossing(node, list(here.values()))
-            _pair(here)
+            node.place = (
+                node.place if node.pinned or any(map(rings_a_hole, here)) else _crossing(node, list(here.values()))
+            )
+    _retrace_stems(leads)
+    for node in nodes:
+        check()
+        _pair({arm: leads[arm] for arm in node.arms if not arm.onward})
     drawn = set[Arm]()
     for start in sorted(leads, key=lambda arm: arm.onward is not None):
         check()
@@ -68,7 +76,7 @@ def strokes_of(nodes: list[Node], cover: Array, check: Check) -> Iterator[Stroke
         arm: Arm | None = start
         while arm and arm not in drawn:
             drawn |= {arm, arm.back}
-            stretches.append(_stretch(arm, leads[arm], leads[arm.back]))
+            stretches.append(_stretch(arm, leads))
             arm = arm.back.onward
         if stretches:
             samples = np.concatenate([stretches[0][:1], *(stretch[1:] for stretch in stretches)])
@@ -82,7 +90,7 @@ def _lead(arm: Arm) -> _Lead:
     else:
         moved = math.dist(node.place, samples[0, :RADIUS]) if len(node.arms) > 3 or node.pinned else 0
         blot = round((_BLOT_RADII * node.radius + 1 + moved) * (1.0 if len(node.arms) > 2 else _CORNER_BLOT_SHARE))
-    skipped = int(min(blot, (len(samples) - 1) // 2))
+    skipped = int(min(blot, (len(samples) - 1) // (_SMALL_LOOP_PARTS if rings_a_hole(arm) else 2)))
     span = round(_SPAN_RADII * samples[skipped, RADIUS]) + _SPAN_PX
     ahead = samples[skipped : skipped + 2 * span]
     half = max(len(ahead) // 2, 1)
@@ -123,7 +131,7 @@ def _sharpen_fork(node: Node, cover: Array) -> None:
         if len(stem.back.node.arms) == 1:
             a, b = (_lead(arm) for arm in node.arms if arm is not stem)
             opening, middle = math.dist(a.way, b.way), (a.way + b.way) / 2
-            if (
+            if is_cusp(stem) or (
                 opening < 1
                 and _lead(stem).way @ middle < _STEM_COSINE
                 and stem.length * opening < _STEM_RADII * (a.radius + b.radius)
@@ -142,24 +150,53 @@ def _crossing(node: Node, leads: list[_Lead]) -> Array:
     return np.asarray(node.place + shift * min(1, node.radius / (math.hypot(*shift) + 1e-9)))
 
 
+def _retrace_stems(leads: dict[Arm, _Lead]) -> None:
+    """Where two strokes run together for a short way, as in the stem of an m, the pen goes that way twice."""
+
+    def is_stem(arm: Arm) -> bool:
+        others = [leads[other] for other in arm.node.arms if other is not arm]
+        return len(others) == 2 and all(other.way @ leads[arm].way < _SMOOTH_COSINE for other in others)
+
+    for arm in sorted(leads, key=lambda arm: arm.length):
+        far, is_short = arm.back.node, arm.length < _LONGEST_RETRACE_RADII * leads[arm].radius
+        is_shared = far is not arm.node and is_stem(arm) and (len(far.arms) == 1 or is_stem(arm.back))
+        if is_short and is_shared and not rings_a_hole(arm):
+            out, back = connect(arm.samples, arm.node, far)
+            leads[out], leads[back] = leads[arm], leads[arm.back]
+
+
 def _pair(leads: dict[Arm, _Lead]) -> None:
-    """Joins arms two by two, the straightest pair first."""
-    for a, b in sorted(combinations(leads, 2), key=lambda pair: leads[pair[0]].way @ leads[pair[1]].way):
-        straight = leads[a].way @ leads[b].way < _STRAIGHT_ON_COSINE
-        if not (a.onward or b.onward) and (straight or len(leads) == 2):
+    """Joins arms two by two, the straightest pair first. The rest turn a corner, which spares the pen a lift."""
+
+    def turning(pair: tuple[Arm, Arm]) -> tuple[bool, float]:
+        a, b = (leads[arm] for arm in pair)
+        return a is b, float(a.way @ b.way)
+
+    for a, b in sorted(combinations(leads, 2), key=turning):
+        if not (a.onward or b.onward):
             a.onward, b.onward = b, a
 
 
-def _stretch(arm: Arm, start: _Lead, stop: _Lead) -> Array:
-    """The samples from node to node, in straight lines across their blots."""
-    body = arm.samples[start.skipped : len(arm.samples) - stop.skipped]
+def _stretch(arm: Arm, leads: dict[Arm, _Lead]) -> Array:
+    """The samples from node to node."""
+    body = arm.samples[leads[arm].skipped : len(arm.samples) - leads[arm.back].skipped]
+    return np.concatenate([_approach(arm, leads), body, _approach(arm.back, leads)[::-1]])
 
-    def approach(node: Node, end: Array) -> Array:
-        count = max(round(math.dist(node.place, end[:RADIUS])), 1)
-        origin = np.append(node.place, end[RADIUS])
-        return np.asarray(origin + (np.arange(count) / count)[:, None] * (end - origin))
 
-    return np.concatenate([approach(arm.node, body[0]), body, approach(arm.back.node, body[-1])[::-1]])
+def _approach(arm: Arm, leads: dict[Arm, _Lead]) -> Array:
+    """Across the node's blot. A stroke that runs on bends there along a parabola, of which this is one half."""
+    end = arm.samples[leads[arm].skipped]
+    start = np.append(arm.node.place, end[RADIUS])
+    control = (start + end) / 2
+    if (
+        arm.onward
+        and len(arm.node.arms) > 2
+        and _STRAIGHT_COSINE < leads[arm].way @ leads[arm.onward].way < _SMOOTH_COSINE
+    ):
+        start[:RADIUS] = (2 * start + end + arm.onward.samples[leads[arm.onward].skipped])[:RADIUS] / 4
+    count = max(round(math.dist(start[:RADIUS], end[:RADIUS])), 1)
+    along = (np.arange(count) / count)[:, None]
+    return np.asarray((1 - along) ** 2 * start + 2 * along * (1 - along) * control + along**2 * end)
 
 
 def _by_width(samples: Array, closed: bool, depth: int) -> Iterator[Stroke]:

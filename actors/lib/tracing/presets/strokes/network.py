@@ -17,6 +17,10 @@ _BRIDGE_RADII = 1.5  # of both forks together; two forks that lie closer are one
 _MOST_ARMS = 14  # at one node; without a limit, dense hatching would collapse into a single star
 # A node is a corner if the chord between its arms, this far out, is less than this share of the way through the node.
 _CORNER_SPAN_RADII, _CORNER_SPAN_PX, _CORNER_CHORD_SHARE = 5, 4, 0.88
+_SHORTEST_LOOP_PX, _LONGEST_LOOP_RADII = 8, 10  # a longer loop keeps its shape without its short side
+# A spur is a cusp if it is no longer than the first, and both arms run into it at less than this cosine.
+_LONGEST_CUSP_RADII, _CUSP_COSINE = 2.5, -0.35
+_BEND_SHARE = 0.12  # of its span; an arm that strays less from its chord is straight
 _SAMPLE_SPACING_PX = 1.1  # on average, since some steps are diagonal
 _LONGEST_JOIN = 16_384  # samples; each join copies them
 
@@ -70,7 +74,7 @@ def nodes_of(chains: Chains, samples: Array, slack: float, check: Check) -> list
             by_pixel.setdefault(chains.pixels[i].tobytes(), Node(samples[i, :RADIUS], samples[i, RADIUS]))
             for i in (first, end - 1)
         )
-        _connect(samples[first:end], start, stop)
+        connect(samples[first:end], start, stop)
     nodes = list(by_pixel.values())
     _prune(nodes, slack, check)
     for bridge in sorted((arm for node in nodes for arm in node.arms), key=lambda arm: len(arm.samples)):
@@ -79,7 +83,7 @@ def nodes_of(chains: Chains, samples: Array, slack: float, check: Check) -> list
     return [node for node in nodes if node.arms]
 
 
-def _connect(samples: Array, start: Node, stop: Node) -> tuple[Arm, Arm]:
+def connect(samples: Array, start: Node, stop: Node) -> tuple[Arm, Arm]:
     out, back = Arm(samples, start), Arm(samples[::-1], stop)
     out.back, back.back = back, out
     return out, back
@@ -99,9 +103,29 @@ def _prune(nodes: list[Node], slack: float, check: Check) -> None:
     while spurs:
         check()
         arm = heappop(spurs)[2]
-        if len(arm.node.arms) > 2 and arm in arm.node.arms:
+        if len(arm.node.arms) > 2 and arm in arm.node.arms and not is_cusp(arm):
             arm.remove()
             consider(_pass_through(arm.node))
+
+
+def is_cusp(spur: Arm) -> bool:
+    """Two arcs that meet at a point, as in a coil or an m, run together for the last of the way."""
+    node, span = spur.node, round(1.5 * spur.node.radius) + 2
+    others = [arm for arm in node.arms if arm is not spur]
+    if len(others) != 2 or not 1 <= spur.length / node.radius <= _LONGEST_CUSP_RADII:
+        return False
+    if min(len(arm.samples) for arm in others) <= 2 * span:
+        return False
+    out = complex(*(spur.samples[-1, :RADIUS] - node.place))
+    ways = [complex(*(arm.samples[span, :RADIUS] - node.place)) for arm in others]
+    run_into_it = all((way * out.conjugate()).real < _CUSP_COSINE * abs(way * out) for way in ways)
+    return run_into_it and any(_bends(arm, span) for arm in others)
+
+
+def _bends(arm: Arm, span: int) -> bool:
+    """Straight arms make a plain corner, which needs no spur."""
+    start, middle, end = arm.samples[[0, span, 2 * span], :RADIUS]
+    return math.dist(middle, (start + end) / 2) > _BEND_SHARE * span
 
 
 def _pass_through(node: Node) -> tuple[Arm, ...]:
@@ -113,7 +137,13 @@ def _pass_through(node: Node) -> tuple[Arm, ...]:
         return ()
     a.remove()
     b.remove()
-    return _connect(np.concatenate([a.back.samples, b.samples[1:]]), a.back.node, b.back.node)
+    return connect(np.concatenate([a.back.samples, b.samples[1:]]), a.back.node, b.back.node)
+
+
+def rings_a_hole(bridge: Arm) -> bool:
+    """Whether it is a small loop, or one side of one. Thinning's own loops are too short to go round any paper."""
+    others = [arm.length for arm in bridge.node.arms if arm.back.node is bridge.back.node and arm is not bridge]
+    return bool(others) and _SHORTEST_LOOP_PX < bridge.length + min(others) < _LONGEST_LOOP_RADII * bridge.node.radius
 
 
 def _contract(bridge: Arm) -> None:
@@ -124,6 +154,8 @@ def _contract(bridge: Arm) -> None:
     longest = _BRIDGE_RADII * (near.radius + far.radius)
     crowded = near is not far and len(near.arms) + len(far.arms) > _MOST_ARMS
     if crowded or max(bridge.length, math.dist(near.place, far.place)) > longest:
+        return
+    if rings_a_hole(bridge):
         return
     bridge.remove()
     if near is not far:

@@ -69,9 +69,10 @@ def test_what_stands_still_in_a_clip_holds_though_its_dither_crawls():
         in_two_colors((ROWS % 4 == 1) & (COLUMNS % 4 == 1) & (ROWS < 30), (0, 0, 0, 255), (255, 255, 255, 255)),
         ordered(cartoon()).repeat(3, axis=0).repeat(3, axis=1),
         small_text(),
+        np.random.default_rng(0).normal(200, (2, 0), (128, 128, 2))[..., [0, 0, 0, 1]].astype(np.uint8),
         np.zeros((1, 1, 4), np.uint8),
     ],
-    ids=["hatching", "close hatching", "lines", "grid", "chequer", "stipple", "enlarged", "small text", "one pixel"],
+    ids=["hatching", "close hatching", "lines", "grid", "chequer", "stipple", "enlarged", "text", "grain", "one pixel"],
 )
 def test_an_artists_own_patterns_are_left_alone(pixels):
     assert DitherRemover(Tracing()).step(pixels) is pixels

@@ -77,3 +77,50 @@ def test_a_thick_ring_is_round_all_the_way():
     drawing = strokes("M80 100a20 20 0 0 0 40 0a20 20 0 0 0-40 0z", 11)
     nodes = curves_of(drawing.shapes).points[:, 0] / drawing.scale
     assert len(nodes) <= 5 and np.abs(np.hypot(*(nodes - 100).T) - 20).max() < 0.5
+
+
+@pytest.mark.parametrize("lines", ["M20 100h160M100 20v160", "M20 100h160M100 100v80", "M20 100h160", "M20 100h80"])
+def test_a_dot_on_a_line_is_filled_by_the_same_pen_and_a_bare_joint_gets_none(lines):
+    wires = f'<path d="{lines}" stroke="black" stroke-width="4"/>'
+    distances = np.hypot(*(np.indices((200, 200)) - 99.5))
+    dotted = traced(drawn(f'{wires}<circle cx="100" cy="100" r="9"/>'), preset="centerline")
+    assert shown(dotted)[distances < 8, 3].min() > 200
+    assert shown(dotted)[92, 108, 3] == shown(traced(drawn(wires), preset="centerline"))[94, 105, 3] == 0
+
+
+def test_a_ruled_wire_is_exactly_level_and_a_sloping_one_keeps_its_slope():
+    corners = curves_of(strokes("M20 100.3h50l8-20l16 40l8-20h78v70", 5).shapes).points[:, [0, 3]]
+    long_sides = np.abs(np.diff(corners, axis=1))[:, 0]
+    assert [side.min() for side in long_sides if side.max() > 450] == [0, 0, 0]
+    (line,) = curves_of(strokes("M20 100l160 1.5", 5).shapes).points
+    assert abs(line[3, 1] - line[0, 1]) == pytest.approx(15, abs=4)
+
+
+def test_a_small_loop_keeps_its_eye():
+    drawing = strokes("M20 100h160M94.5 94.5a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0", 6)
+    assert shown(drawing)[94, 100, 3] < 128 < shown(drawing)[88, 100, 3]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "M30 150v-50a20 25 0 0 1 40 0v45v-45a20 25 0 0 1 40 0v45v-45a20 25 0 0 1 40 0v50",
+        "M20 100h30" + "a11 11 0 0 1 22 0" * 4 + "h30",
+    ],
+    ids=["m", "coil"],
+)
+def test_the_pen_goes_back_along_a_stem_and_is_not_lifted(path):
+    drawing = strokes(path, 5)
+    original = drawn(f'<path d="{path}" fill="none" stroke="black" stroke-width="3"/>')[..., 0] < 64
+    assert len(drawing.shapes) == 1
+    assert (shown(drawing)[original, 3] > 127).mean() > 0.93
+
+
+@pytest.mark.parametrize("preset", ["lineart", "centerline"])
+@pytest.mark.parametrize(("ground", "plain", "strong"), [("white", "black", "#ffe000"), ("black", "white", "#0000ff")])
+def test_a_strong_colour_near_the_papers_brightness_is_ink_unless_it_is_a_fill(preset, ground, plain, strong):
+    lines = f'<path d="M20 20h160" stroke="{plain}"/><path d="M20 50h160" stroke="{strong}"/>'
+    filled = f'<rect x="40" y="90" width="120" height="80" fill="{strong}" stroke="{plain}"/>'
+    picture = shown(traced(drawn(f'<g stroke-width="5">{lines}{filled}</g>', ground=ground), preset=preset, colors=2))
+    assert np.abs(picture[50, 100] - [*bytes.fromhex(strong[1:]), 255]).max() < 24
+    assert picture[[20, 35, 90, 130], 100, 3].tolist() == [255, 0, 255, 0]
