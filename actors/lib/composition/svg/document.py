@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from inkreel.actors.lib.composition.animation import Animation
-from inkreel.actors.lib.composition.model import Composition
+from inkreel.actors.lib.composition.model import Composition, Value
 from inkreel.actors.lib.composition.numbers import text
 from inkreel.actors.lib.composition.placements import Placement, Stretch
 from inkreel.actors.lib.composition.playing import drawing_at, posed_at, rigs_over
@@ -78,11 +78,16 @@ class _Elements:
         first, last = float(spans[0][0] / stretch.tick), float(spans[-1][1] / stretch.tick)
         clock = Clock(self._loop, stretch.start, stretch.tick, first, last)
         shown = [(stretch.start + start, stretch.start + end) for start, end in spans]
-        changes = [self._named(placement.name), self._loop.switch("display", ("none", "inline"), shown)]
-        if sprite.opacity:
-            changes.append(clock.attribute("opacity", sprite.opacity, lambda value: text(value[0], 3)))
+        groups = groups_of(sprite.pose, stretch.scale, clock)
+        fading = clock.attribute("opacity", sprite.opacity, _share) if sprite.opacity else ("", "")
+        # Firefox animates nothing that is not displayed, so a sprite would come back with a stale pose for a moment.
+        if sprite.shape_tracks or any(element for _, element in (*groups, fading)):
+            switch = self._loop.switch("visibility", ("hidden", "visible"), shown)
+        else:
+            switch = self._loop.switch("display", ("none", "inline"), shown)
+        changes = [self._named(placement.name), switch, fading]
         own = "".join(attribute for attribute, _ in changes), "".join(element for _, element in changes)
-        opening, closing = _nested(own, groups_of(sprite.pose, stretch.scale, clock))
+        opening, closing = _nested(own, groups)
         if not placement.symbol:
             return opening + elements_of(sprite, self._markup, clock) + closing
         definition = b""
@@ -93,6 +98,10 @@ class _Elements:
 
     def _named(self, name: str | None) -> Opening:
         return f' id="{self._markup.label(name)}"' if name else "", ""
+
+
+def _share(value: Value) -> str:
+    return text(value[0], 3)
 
 
 def _nested(own: Opening, groups: Sequence[Opening]) -> tuple[bytes, bytes]:

@@ -93,7 +93,7 @@ def _dashes(length: float, start: Track, end: Track, clock: Clock) -> Iterator[C
     if any(key.value[0] for key in start):
         yield clock.attribute("stroke-dashoffset", start, lambda share: text(-share[0] * units, 1))
     # A dash of no length would still have its caps.
-    yield clock.loop.switch("visibility", ("hidden", "inherit"), _while_above_zero(shares, clock))
+    yield clock.loop.switch("opacity", ("0", "1"), _while_above_zero(shares, clock))
 
 
 def _while_above_zero(track: Track, clock: Clock) -> list[Times]:
