@@ -23,6 +23,7 @@ def warm_up() -> None:
             trace(pixels, Tracing(), scene)
         trace(artwork, Tracing(), msgspec.msgpack.encode(Scene(Look(photographic=False, noisy=True))))
         trace(_logo(), Tracing())
+        trace(_shadow(), Tracing(preset="illustration"))
         trace(_photograph(), Tracing(preset="photo"))
         if not is_compiled():  # a full cache may be read-only
             compiled_mark().touch()
@@ -49,6 +50,14 @@ def _logo() -> Array:
     ):
         pixels += np.clip(0.5 - outside, 0, 1)[..., None] * (color - pixels)
     return np.array(np.rint(pixels), np.uint8)
+
+
+def _shadow() -> Array:
+    """It is a soft grey ellipse on white."""
+    y, x = np.mgrid[-32:32, -48:48]
+    pixels = np.full((*x.shape, 4), 255, np.uint8)
+    pixels[..., :3] = 255 - 160 * np.exp(-((x / 26) ** 2) - (y / 14) ** 2)[..., None]
+    return pixels
 
 
 def _photograph() -> Array:
