@@ -40,6 +40,8 @@ class Style(NamedTuple):
     rounded_areas_px: tuple[float, float] = (6, 50)
     # Whether shapes run on beneath those above them, rather than being cut out.
     stacked: bool = True
+    # How much narrower regions are than by default: 2 at the most detail, and never below 1.
+    fineness: float = 1.0
     # Whether shadows and glows become ellipses over the ground. In a clip they would be fitted anew, and shimmer.
     glows: bool = False
     # Grid units to a pixel.
@@ -125,6 +127,7 @@ def style_of(settings: Tracing, look: Look, area_px: int, clip: bool) -> Style:
     return profile._replace(
         gradients=profile.gradients and settings.layering == "stacked" and not (settings.colors or settings.palette),
         glows=not clip,
+        fineness=1 / min(slack, 1.0),
         cell_levels=profile.cell_levels * min(slack, 1.0),
         # More detail gives smaller regions, whose colours would be doubted more unless these shrank with them.
         masking=profile.masking * min(slack, 1.0),

@@ -65,6 +65,7 @@ def find_swatches(
     trust = trust_by_solids(order, evidence, shaded_rows, style.swatch_reach_levels, style.lossy, extra, swatches)
     if style.lossy and trust:
         soft = count_soft_borders(graph.borders, evidence, shaded_rows) / (len(tones) + _PADDING_REGIONS)
+        soft *= style.fineness  # finer bands are often too narrow to be counted
         trust *= min(max((_SHADED_SOFT_BORDERS - soft) / (_SHADED_SOFT_BORDERS - _FLAT_SOFT_BORDERS), 0.0), 1.0)
     solid_share = calm_areas[evidence.traits[:, RANK] >= SOLID_RANK].sum() / pixels.size
     trust *= float(np.interp(solid_share, (_PAINTING_SOLID_SHARE, _FLAT_SOLID_SHARE), (0, 1)))
