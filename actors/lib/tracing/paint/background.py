@@ -107,7 +107,8 @@ def _reached(seeds: Array, links: Array) -> Array:
 def _border_shares(borders: Array, chosen: Array, count: int) -> Array:
     """The share of each region's perimeter that the chosen borders have."""
     ends, lengths = borders[1:, :LENGTH].ravel(), borders[1:, LENGTH].repeat(2)
-    return np.bincount(ends, lengths * chosen.repeat(2), count) / np.bincount(ends, lengths, count).clip(1)
+    perimeters = np.bincount(ends, lengths, count).clip(1)
+    return np.asarray(np.bincount(ends, lengths * chosen.repeat(2), count) / perimeters)
 
 
 def _lack_edges(cleared: Array, borders: Array, excess_steps: Array) -> Array:

@@ -30,7 +30,7 @@ def residuals_of(layers: Sequence[Layer], samples: Samples) -> Array:
     """Each sample's tone less that of the layers."""
     residuals = np.empty((1, *samples.tones.shape), np.float32)
     _subtract(stacked(layers)[None], *samples, np.inf, residuals)
-    return residuals[0].astype(float)
+    return np.asarray(residuals[0], float)
 
 
 def refined(layers: Sequence[Layer], free: slice, samples: Samples) -> list[Layer]:

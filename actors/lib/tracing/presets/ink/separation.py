@@ -126,7 +126,7 @@ def _levels(plane: Array, cell: int, slack: float) -> _Levels:
     marked = depths[depths > faintest]
     if not len(marked):
         return _Levels(paper, np.zeros_like(paper), depths)
-    inky = marked[marked >= threshold_otsu(marked.astype(float))]  # type: ignore[no-untyped-call]
+    inky = marked[marked >= threshold_otsu(marked.astype(float))]
     usual_ink = math.ceil(np.quantile(inky, 0.75) * _DEPTH_STEPS) / _DEPTH_STEPS
     faintest = min(max(faintest, _FAINTEST_SHARE * slack**0.75 * usual_ink), usual_ink / 2)
     if (washed := with_washes(paper, darkest, brightest, faintest, usual_ink)) is not paper:
