@@ -9,6 +9,7 @@ from inkreel.actors.lib.drawing.pen import Pen
 from inkreel.actors.lib.drawing.raster import render
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.tracing.rebuild.fitting import Fit
+from inkreel.actors.lib.tracing.rebuild.layers.bridges import ranks_at
 from inkreel.actors.lib.tracing.rebuild.picture.planes import blurred, planes_of
 from inkreel.actors.lib.tracing.tones import premultiplied
 
@@ -16,26 +17,33 @@ _BLOTCH_VARIANCE = 1.5  # blurs away the differences along edges, which change t
 _BLOTCH_LEVELS, _BLOTCH_LEVELS_PER_NOISE_LEVEL = 16.0, 2.0
 _MOST_BLOTCH_PIXELS, _MOST_BLOTCH_SHARE = 20, 0.02  # and more for each side of the outlines
 _GROSS_LEVELS, _GROSS_LEVELS_PER_NOISE_LEVEL = 110.0, 3.0
-_MOST_GROSS_PIXELS = 4
-_PINHOLE_ALPHA = 252
+_MOST_GROSS_PIXELS, _STRAY_REACH_VARIANCE = 3, 1.0
+_PINHOLE_ALPHA, _SEAM_LEVELS = 252, 25.0
 _PLUG_REACH_PX = 1  # on each side of a pinhole's pixel
 
 
 def leaves_blotches(fit: Fit) -> bool:
-    """Whether whole areas of the picture are left unexplained, as where a colour was overlooked or shades into another."""
-    smoothed = np.square(blurred(fit.difference, _BLOTCH_VARIANCE)).sum(axis=0)
+    """Whether whole areas of the picture are unexplained, as where a colour was overlooked or shades into another."""
+    smoothed = np.square(blurred(fit.difference, _BLOTCH_VARIANCE + 2 * max(fit.blur_variance, 0.0))).sum(axis=0)
     area = np.count_nonzero(smoothed > (_BLOTCH_LEVELS + _BLOTCH_LEVELS_PER_NOISE_LEVEL * fit.noise_levels) ** 2)
 
-    return bool(area > _MOST_BLOTCH_PIXELS + _MOST_BLOTCH_SHARE * sum(len(outline.polygon) for outline in fit.outlines))
+    allowed = _MOST_BLOTCH_PIXELS + _MOST_BLOTCH_SHARE * sum(len(outline.polygon) for outline in fit.outlines)
+    # Blur spreads each flaw, and the region tracer would do far worse with it.
+    return bool(area > allowed * (1 + 2 * max(fit.blur_variance, 0.0)))
 
 
-def strays(drawing: Drawing, fit: Fit, background: int) -> bool:
-    """Whether the drawing is plainly wrong somewhere where the fitted paths were right."""
+def stray_layers(drawing: Drawing, fit: Fit, background: int) -> list[int]:
+    """Those beside which the drawing is plainly wrong, although their fitted paths were right."""
     rendered = planes_of(premultiplied(render(drawing, fit.planes.shape[:0:-1], background)))
     used = [0, 3][: 1 + (len(fit.planes) == 4)]  # luma and alpha, since the fit may have weighed chroma down
     gross = _GROSS_LEVELS + _GROSS_LEVELS_PER_NOISE_LEVEL * fit.noise_levels
     misses = np.abs(blurred(rendered[used], fit.blur_variance) - fit.planes[used]) - np.abs(fit.difference[used])
-    return bool(np.count_nonzero(misses > gross / (1 + fit.blur_variance)) > _MOST_GROSS_PIXELS)
+    is_gross = (misses > gross / (1 + fit.blur_variance)).any(axis=0, keepdims=True)
+    if np.count_nonzero(is_gross) <= _MOST_GROSS_PIXELS:
+        return []
+    is_near = np.pad(blurred(is_gross.astype(np.float32), _STRAY_REACH_VARIANCE)[0] > 0, 1)
+    near = [any(ranks_at(is_near, outline.polygon).any() for outline in layer) for layer in fit.layers]
+    return [layer for layer, is_beside in enumerate(near) if is_beside or not any(near)]
 
 
 def plugged(drawing: Drawing, fit: Fit, shown: Array, colors: list[int], zoom: complex) -> Drawing:
@@ -46,12 +54,8 @@ def plugged(drawing: Drawing, fit: Fit, shown: Array, colors: list[int], zoom: c
     has_ground = len(drawing.shapes) > sum(map(bool, fit.layers))
     shapes = tuple(drawing.shapes)[has_ground:]
     alphas = render(msgspec.structs.replace(drawing, shapes=shapes), (2 * width, 2 * height))[..., 3]
-    is_covered = np.pad(shown[1:-1, 1:-1] > 0, 2)
-    for _ in range(2):
-        rows = is_covered[:-2] & is_covered[1:-1] & is_covered[2:]
-        is_covered = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
     is_open = np.minimum(alphas[::2], alphas[1::2])
-    is_open = is_covered & (np.minimum(is_open[:, ::2], is_open[:, 1::2]) < _PINHOLE_ALPHA)
+    is_open = (np.minimum(is_open[:, ::2], is_open[:, 1::2]) < _PINHOLE_ALPHA) & _is_covered(fit, shown[1:-1, 1:-1])
     grid, pens = Grid(drawing.scale), dict[int, Pen]()
     for y, x in np.argwhere(is_open).tolist():
         if is_open[y, x]:
@@ -61,3 +65,18 @@ def plugged(drawing: Drawing, fit: Fit, shown: Array, colors: list[int], zoom: c
             pen.line(corners[1]).line(corners[2]).line(corners[3]).close()
     plugs = in_group(grid.group("backing"), [Shape(pen.path(), color) for color, pen in pens.items()])
     return msgspec.structs.replace(drawing, shapes=(*tuple(drawing.shapes)[:has_ground], *plugs, *shapes))
+
+
+def _is_covered(fit: Fit, shown: Array) -> Array:
+    """The pixels well inside the artwork at which the picture shows none of the background, or less than the fit."""
+    is_clear = len(fit.planes) == 4
+    is_covered = np.pad(fit.planes[3] < 1 if is_clear else shown > 0, 2)
+    for _ in range(2):
+        rows = is_covered[:-2] & is_covered[1:-1] & is_covered[2:]
+        is_covered = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
+    if is_clear:
+        return is_covered & (shown > 0)
+    is_covered &= np.abs(fit.difference[0]) > _SEAM_LEVELS + 3 * fit.noise_levels
+    contrasts = fit.tones[fit.swatches[shown[is_covered] - 1], 0] - fit.tones[fit.background, 0]
+    is_covered[is_covered] = contrasts * fit.difference[0][is_covered] > 0
+    return is_covered

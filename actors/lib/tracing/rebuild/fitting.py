@@ -30,6 +30,8 @@ _NOISE_FACTOR = 0.7  # times the miss that its noise feigns, which counts at fai
 _STAIRS_PX = 0.25  # if it was not anti-aliased
 _HIDDEN_PX, _BARELY_HIDDEN_PX = 0.6, 0.25  # where an edge is hidden, and where a seam might open
 
+_SMALL_OUTLINE_SIDES, _MOST_CARE = 150, 2.0  # a miss matters more on something as small as a letter of a caption
+
 _POLYGON_ROUNDS = 2  # with more, the rounding of blurred corners begins to look real
 _CORNER_RADIUS_BLURS = 1.8  # a polygon that turns about so tightly may be a sharp corner
 _LEAST_SPACING_PX, _SPACING_PER_BLUR, _MOST_SPACING_PX = 0.58, 0.4, 1.2
@@ -189,4 +191,6 @@ def _hand_out(fit: Fit, compared: Comparison) -> None:
     for outline, (start, end) in zip(
         outlines, pairwise(accumulate((len(one.polygon) for one in outlines), initial=0)), strict=True
     ):
-        outline.points, outline.is_visible = Points(targets[start:end], weights[start:end]), is_visible[start:end]
+        care = min(max(_SMALL_OUTLINE_SIDES / (end - start), 1.0), _MOST_CARE)
+        outline.points = Points(targets[start:end], care * weights[start:end])
+        outline.is_visible = is_visible[start:end]

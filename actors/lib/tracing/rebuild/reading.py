@@ -27,6 +27,7 @@ _MOST_BLUR_PX, _MOST_BLUR_SHARE = 3.0, 0.008  # of the longer side; a softer pic
 # Limits on the work, which is about a second's at either. Sides of pixels along borders are counted from both sides.
 _MOST_SIDES, _MOST_REGIONS = 70_000, 300
 _SAMPLED_ROWS, _EDGE_LEVELS, _MOST_ESTIMATED_SIDES = 48, 24, 45_000
+_MOST_SLIVERS, _MOST_SLIVER_PIXELS = 16, 80
 _MOST_ALIASED_SLOPES = 0.01  # of the sides; a picture with fewer blended pixels was not anti-aliased
 _LEAST_ALIASED_BORDER = 60  # sides, on average; finer aliased artwork is pixel art
 _LEAST_OPAQUE_ALPHA, _MOST_CLEAR_ALPHA = 240, 4
@@ -112,8 +113,8 @@ def _read_planes(planes: Array, zoom: complex, damage: Damage, subject: Subject)
         removal = "none"
     if removal != "none" and rim[background] < _LEAST_REMOVED_RIM_SHARE * rim.sum():
         return None
-    regions = region_map(mixture, _SPECK_COVER_PER_NOISE_LEVEL * damage.noise_levels, _MOST_SIDES)
-    if regions is None or len(regions.areas) > _MOST_REGIONS:
+    regions = region_map(mixture, swatches.tones, _SPECK_COVER_PER_NOISE_LEVEL * damage.noise_levels, _MOST_SIDES)
+    if regions is None or len(regions.areas) > _MOST_REGIONS or _sliver_count(regions) > _MOST_SLIVERS:
         return None
     sides = sum(len(border.places) for border in regions.borders)
     is_aliased = not damage.lossy and int(np.count_nonzero(relief == SLOPE)) < _MOST_ALIASED_SLOPES * sides
@@ -128,6 +129,16 @@ def _read_planes(planes: Array, zoom: complex, damage: Damage, subject: Subject)
     paints_background = removal == "none"
     return Reading(
         planes[:used], zoom, damage, is_aliased, swatches, background, paints_background, layers, shown, chroma
+    )
+
+
+def _sliver_count(regions: RegionMap) -> int:
+    """Of scraps one pixel wide between two other swatches. They come from seams, or from very fine detail."""
+    return sum(
+        regions.areas[border.region] < min(_MOST_SLIVER_PIXELS, len(border.places) / 2)
+        and len(set(regions.swatches[border.neighbours].tolist())) > 1
+        for border in regions.borders
+        if not border.is_hole
     )
 
 

@@ -39,6 +39,7 @@ EDIT_COUNT = 16
 _RIGHT_ANGLE = math.pi / 2
 _HOPE = 25.0  # an edit that saves numbers is fitted only if a rough estimate of the error that it adds is less
 _MOST_SMOOTHED_TURN, _MOST_MERGED_TURN, _LEAST_CORNER_TURN = 0.5, 0.8, 0.25  # radians
+_MOST_CORNER_TURN, _LEAST_STEM_PX = 2.8, 0.5  # sides that are more nearly parallel are a stem's, and keep their end
 _MOST_CUBIC_TURN, _MOST_ARC_TURN = 2.7, 1.85
 _MOST_LEVELLED_SLANT = 0.2  # radians; even the end of a hairline is not levelled from further off
 _LEAST_BULGE_PX, _LEAST_BULGE_SHARE = 0.3, 0.03  # a shallower extreme needs no node
@@ -172,7 +173,8 @@ def _sharpen(room: Array, count: int, at: int, problem: Problem) -> int:
         meeting = path[at].start + scaled(unit(into), along)
     moved = squared(meeting - path[at].start - scaled(chord, 0.5))
     missed = _weight_of(path, at, problem) * (moved / 16 + cross(chord, unit(into)) ** 2 / 50)
-    if missed > _HOPE or moved > 9 * (squared(chord) + problem.reach_px**2):
+    is_stem_end = turn > _MOST_CORNER_TURN and squared(chord) > _LEAST_STEM_PX**2
+    if missed > _HOPE or is_stem_end or moved > 9 * (squared(chord) + problem.reach_px**2):
         return 0
     leave, arrive = leaving(path, at - 1), arriving(path, after)
     first = around(path[at].first + point_count(path, at, len(problem.places)) // 2, len(problem.places))

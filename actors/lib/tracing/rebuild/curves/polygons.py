@@ -9,8 +9,11 @@ from inkreel.actors.lib.tracing.rebuild.curves.paths import moments_of
 from inkreel.actors.lib.tracing.rebuild.curves.segments import around, length, scaled, squared
 
 _LEAST_VERTICES = 6
+_MOST_DOUBT = 36.0  # in a sharp picture; with more, the end of a thin stem would count for nothing
 _MOST_GENTLE_BEND, _LEAST_SLANT = 0.12, 0.05  # a level edge is anti-aliased the same all along, and seems smooth
-_MEDIAN_RIPPLE = 0.675 * math.sqrt(70)  # of the fourth difference of normal noise, in standard deviations
+# The lower quartile of the fourth difference of normal noise, in standard deviations. Real detail spoils the median.
+_QUARTILE_RIPPLE = 0.319 * math.sqrt(70)
+_MOST_ROUGHNESS_PX = 0.1  # more is the shape itself
 _USUAL_ROUGHNESS_PX, _TELLING_POINTS = 0.02, 30  # with only so many points, the usual value counts for half
 
 
@@ -30,7 +33,8 @@ def roughness_of(places: Array, is_visible: Array) -> float:
     is_gentle = is_visible[4:-4] & (np.abs(a + e - 2 * c) < _MOST_GENTLE_BEND * np.abs(chords))
     is_gentle &= np.roll(is_gentle, 2) & np.roll(is_gentle, -2) & (np.abs((ways * ways).imag) > _LEAST_SLANT)
     ripples = np.sort(np.abs(((a - 4 * b + 6 * c - 4 * d + e) / ways).imag[is_gentle]))
-    measured = float(ripples[len(ripples) // 2]) / _MEDIAN_RIPPLE if len(ripples) else 0.0
+    measured = float(ripples[len(ripples) // 4]) / _QUARTILE_RIPPLE if len(ripples) else 0.0
+    measured = min(measured, _MOST_ROUGHNESS_PX)
     return (measured * len(ripples) + _USUAL_ROUGHNESS_PX * _TELLING_POINTS) / (len(ripples) + _TELLING_POINTS)
 
 
@@ -59,4 +63,4 @@ def _doubt_corners(places: Array, radius_px: float, doubts: Array) -> None:
         before, after = places[around(index - 1, count)], places[around(index + 1, count)]
         bend = squared(before + after - places[index] - places[index])
         curvature_squared = 16 * bend / (squared(after - before) ** 2 + 1e-12)
-        doubts[index] = 1 + min(10 * (curvature_squared * radius_px**2) ** 2, 1000.0)
+        doubts[index] = 1 + min(10 * (curvature_squared * radius_px**2) ** 2, _MOST_DOUBT * radius_px**4)

@@ -23,6 +23,7 @@ from inkreel.actors.lib.tracing.rebuild.curves.segments import (
     arriving,
     chord_of,
     cross,
+    dot,
     leaving,
     length,
 )
@@ -32,6 +33,7 @@ _SEGMENT_PRICES = (4.0, 5.0, 7.0, 0.0)
 _SMOOTH_SAVING, _HEADING_SAVING, _LEVEL_LINE_SAVING = 1.2, 0.5, 1.5
 _EXTREME_PRICES = (0.0, 3.0, 7.0, 0.0)  # of a bulge without a node, which is awkward to edit and to align
 _SPECK_PRICE, _SPECK_PX = 12.0, 1.0  # of a segment with no length; the pixels can hardly vouch for one under this
+_SPIKE_PRICE, _TURNED_BACK_COSINE = 3.5, 0.6  # under a segment's price, or a real spike would be cut off
 _SLIGHT_PX, _SLIGHT_PRICE_PER_PX = 0.25, 0.5
 _LEAST_GAIN = 0.1  # a smaller one may be an accident of where the fit stopped, and could be undone for ever
 _WINDOW, _AT = 4, 2
@@ -78,7 +80,13 @@ def price_of(path: Array, first: int, end: int) -> float:
             follows_line = segment.smooth and previous.kind == LINE
             price -= _LEVEL_LINE_SAVING if segment.kind == LINE else 0.0 if follows_line else _HEADING_SAVING
         if segment.kind != GAP:
-            price += _SPECK_PRICE * max(1 - size / _SPECK_PX, 0.0)
+            # The end of a thin stem is short too, and a point in its place would taper the whole stem.
+            before, after = chord_of(path, around(index - 1, len(path))), chord_of(path, around(index + 1, len(path)))
+            is_stem_end = dot(before, after) < -_TURNED_BACK_COSINE * length(before) * length(after)
+            price += _SPECK_PRICE * max(1 - size * (1 + is_stem_end) / _SPECK_PX, 0.0)
+            if not segment.smooth and previous.kind != GAP:
+                turn = leaving(path, index) - arriving(path, around(index - 1, len(path)))
+                price += _SPIKE_PRICE * (math.cos(turn) < -_TURNED_BACK_COSINE) * (index > 0 or end == len(path))
         if segment.kind in (ARC, CUBIC):
             price += _price_of_slightness(size * (abs(segment.leave) + abs(segment.arrive)) / 10, size)
         elif segment.kind == LINE and previous.kind == LINE and index > 0:

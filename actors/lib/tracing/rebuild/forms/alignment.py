@@ -15,7 +15,7 @@ from inkreel.actors.lib.tracing.rebuild.curves.segments import LINE
 from inkreel.actors.lib.tracing.rebuild.forms.primitives import Primitive
 from inkreel.actors.lib.tracing.rebuild.outline import Outline
 
-_NUMBER_PRICE = 2.0
+_NUMBER_PRICE = 4.0  # above a path's, since the errors along a level edge are all alike and don't average out
 _MOST_SHIFT_PX, _MOST_TURN = 0.2, 0.03  # however uncertain a number is, it moves no further
 _LEAST_ALIGNED_PX = 2.0  # a shorter line is a detail, not an edge that a designer lined up
 _ON_PIXEL_PX = 0.025

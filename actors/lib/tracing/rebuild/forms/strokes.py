@@ -20,6 +20,7 @@ from inkreel.actors.lib.tracing.rebuild.outline import Outline
 _LEAST_LENGTH_WIDTHS = 3.0
 _LEAST_CAP_TURN = 2.3  # radians, within two widths of outline
 _EVEN_PX, _EVEN_SHARE, _LEAST_EVEN_PAIRS = 0.12, 0.03, 0.8  # a pair may be off by these two, and so many must not be
+_CAP_LENGTH_WIDTHS = 1.15  # of outline on each side of a tip
 _STROKE_PRICE = 2.0
 _FINE_SPACING_PX, _CAP_VERTICES = 0.4, 16
 
@@ -79,26 +80,34 @@ def _open(outline: Outline, rough_width: float, reach_px: float) -> Centreline |
     if (tips := _tips(outline.polygon, rough_width)) is None:
         return None
     points, count = outline.trusted(), len(outline.polygon)
-    margin = math.ceil(0.9 * rough_width * count / moments_of(outline.polygon).perimeter)
-    ranges = (tips[0] + margin, tips[1] - margin), (tips[1] + margin // 2, tips[0] + count - margin // 2)
-    if min(end - start for start, end in ranges) < 4:
+    # So many points from a tip, its cap is over.
+    margin = math.ceil(_CAP_LENGTH_WIDTHS * rough_width * count / moments_of(outline.polygon).perimeter)
+    if min(tips[1] - tips[0], tips[0] + count - tips[1]) < 2 * margin + 4:
         return None
-    one, other = (Points(*(column.take(range(*span), mode="wrap") for column in points)) for span in ranges)
+    one = _between(points, tips[0] + margin, tips[1] - margin)
+    other = _between(points, tips[1] + margin * 2 // 3, tips[0] + count - margin * 2 // 3)
     if (found := _middles(one, other, False, rough_width)) is None:
         return None
     (places, weights), width = found
-    caps = [Points(*(column.take(range(tip - margin, tip + margin), mode="wrap") for column in points)) for tip in tips]
+    caps = [_between(points, tip - margin, tip + margin) for tip in tips]
     rounds = [_round_end(cap, width, end) for cap, end in zip(caps, (places, places[::-1]), strict=True)]
     butts = [_butt_end(cap, width, end) for cap, end in zip(caps, (places, places[::-1]), strict=True)]
     is_round = rounds[0][1] + rounds[1][1] <= butts[0][1] + butts[1][1]
     first, last = (end for end, _ in (rounds if is_round else butts))
-    middles = Points(np.concatenate([[first], places, [last]]), np.concatenate([weights[:1], weights, weights[-1:]]))
+    is_inner = np.ones(len(places), bool)
+    for end, order in ((first, slice(None, margin)), (last, slice(-1, -margin - 1, -1))):
+        is_inner[order] &= ((places[order] - end) / _outward(places[order])).real < -_FINE_SPACING_PX
+    middles = Points(np.r_[first, places[is_inner], last], np.r_[weights[0], weights[is_inner], weights[-1]])
     path = partitioned(middles, closed=False)
     for node, place in ((0, first), (-1, last)):
         path["pin_x"][node], path["pin_y"][node] = place.real, place.imag
     path = improved(path, middles, reach_px + width)
     refit(path, middles, reach_px + width, exact=True)
     return Centreline(np.roll(path, -1 - int(np.argmax(path["kind"]))), width, "round" if is_round else "butt")
+
+
+def _between(points: Points, start: int, end: int) -> Points:
+    return Points(*(column.take(np.arange(start, end), mode="wrap") for column in points))
 
 
 def _tips(polygon: Array, width: float) -> tuple[int, int] | None:
@@ -128,11 +137,13 @@ def _round_end(cap: Points, width: float, middles: Array) -> tuple[complex, floa
     """The centre of the cap, and its error. `middles` start at this end."""
     outward = _outward(middles)
     centre = middles[0] + outward * (((cap.places - middles[0]) / outward).real.max() - width / 2)
-    for _ in range(4):
-        radii = np.abs(cap.places - centre) + 1e-9
-        weights = cap.weights * (((cap.places - centre) / outward).real > -0.1 * width) + 1e-9
-        centre += 1.8 * (weights * (cap.places - centre) * (1 - width / 2 / radii)).sum() / weights.sum()
-    return complex(centre), float((weights * (radii - width / 2) ** 2).sum())
+    for _ in range(3):  # Gauss–Newton steps, with the two unknowns as one complex number
+        offsets = cap.places - centre
+        weights, radii = cap.weights * ((offsets / outward).real > 0) + 1e-9, np.abs(offsets) + 1e-9
+        normals, total = offsets / radii, 1.01 * weights.sum()
+        pull, lean = (weights * normals * (radii - width / 2)).sum(), (weights * normals * normals).sum()
+        centre += 2 * (total * pull - lean * pull.conjugate()) / (total**2 - abs(lean) ** 2)
+    return complex(centre), float((weights * (np.abs(cap.places - centre) - width / 2) ** 2).sum())
 
 
 def _butt_end(cap: Points, width: float, middles: Array) -> tuple[complex, float]:
@@ -140,8 +151,13 @@ def _butt_end(cap: Points, width: float, middles: Array) -> tuple[complex, float
     local = (cap.places - middles[0]) / outward
     weights = cap.weights * (np.abs(local.imag) < 0.4 * width) + 1e-9
     reach = (weights * local.real).sum() / weights.sum()
-    misses = np.maximum(local.real - reach, np.abs(local.imag) - width / 2)
-    return complex(middles[0] + outward * reach), float((cap.weights * misses**2).sum())
+    # The line may curve on towards its end.
+    sides = (
+        cap.weights * (np.abs(local.real - reach + width / 4) < width / 4) * (np.abs(local.imag) > 0.4 * width) + 1e-9
+    )
+    drift = (sides * (local.imag - np.copysign(width / 2, local.imag))).sum() / sides.sum()
+    misses = np.maximum(local.real - reach, np.abs(local.imag - drift) - width / 2)
+    return complex(middles[0] + outward * complex(reach, drift)), float((cap.weights * misses**2).sum())
 
 
 def outline_of(line: Centreline) -> list[Array]:

@@ -36,6 +36,9 @@ def mirrored_path(outline: Outline, reach_px: float) -> Array | None:
         if half is None:
             continue
         path = _half_path(half, reach_px)
+        if _is_level_line(path[:-1]).all() or (len(path) == 2 and path["kind"][0] == LINE):
+            # It would enclose nothing.
+            continue
         # The half's nodes appear twice, and a person has to handle both.
         if refit(path, half, reach_px, exact=True) + 1.25 * price_of(path, 0, len(path)) < outline.budget():
             return _lined_up(moved(_unfolded(path), upright.inverse()), outline.path["pin_y"])
@@ -82,9 +85,14 @@ def _half_path(half: Points, reach_px: float) -> Array:
     return path
 
 
+def _is_level_line(path: Array) -> Array:
+    is_level: Array = (path["kind"] == LINE) & (np.abs(np.sin(path["heading"])) < 1e-9)
+    return is_level
+
+
 def _unfolded(half: Array) -> Array:
     half["start"].real[[0, -1]] = 0.0
     # Turned round, the mirror image begins with its GAP, and goes on from where the half ends.
     path = np.concatenate([half[:-1], moved(half, _MIRROR)[1:]])
-    is_level_line = (path["kind"] == LINE) & (np.abs(np.sin(path["heading"])) < 1e-9)
+    is_level_line = _is_level_line(path)
     return np.delete(path, is_level_line & np.roll(is_level_line, 1))

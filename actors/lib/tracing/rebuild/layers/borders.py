@@ -9,6 +9,7 @@ from inkreel.actors.lib.tracing.outline.loops import COLUMN, HEADING, NEIGHBOUR,
 from inkreel.actors.lib.tracing.rebuild.picture.unmixing import Mixture, share_of
 from inkreel.actors.lib.tracing.segment.components import connected
 from inkreel.actors.lib.tracing.segment.runs import Runs, extents, label_map, runs_of_labels
+from inkreel.actors.lib.tracing.tones import dot, minus, tone_at
 
 RIM = 0  # the label beyond the picture
 
@@ -34,7 +35,7 @@ class RegionMap(NamedTuple):
     borders: list[Border]
 
 
-def region_map(mixture: Mixture, least_cover: float, most_sides: int) -> RegionMap | None:
+def region_map(mixture: Mixture, tones: Array, least_cover: float, most_sides: int) -> RegionMap | None:
     """None if the borders have more sides of pixels than that. Specks under `least_cover` pixels are dropped."""
     for is_last in (False, True):
         runs = runs_of_labels(mixture.labels)
@@ -47,7 +48,9 @@ def region_map(mixture: Mixture, least_cover: float, most_sides: int) -> RegionM
         order = np.argsort(-standing[origins], kind="stable")
         runs = runs._replace(owners=np.argsort(order).astype(np.uint32)[runs.owners])
         labels, swatches = label_map(runs), np.append(0, origins[order]).astype(np.int64)
-        if is_last or not _absorb_specks(labels, boxes[order], swatches, _LEAST_DOT_COVER + least_cover, mixture):
+        if is_last or not _absorb_specks(
+            labels, boxes[order], swatches, tones, _LEAST_DOT_COVER + least_cover, mixture
+        ):
             break
     sides, loops = np.empty((most_sides + 1, SIDE_COLUMNS), np.int32), np.empty((len(runs.ends) + 1, 3), np.int64)
     places = np.empty(most_sides, np.complex128)
@@ -64,7 +67,9 @@ def region_map(mixture: Mixture, least_cover: float, most_sides: int) -> RegionM
 
 
 @kernel
-def _absorb_specks(labels: Array, boxes: Array, swatches: Array, least_cover: float, mixture: Mixture) -> int:
+def _absorb_specks(
+    labels: Array, boxes: Array, swatches: Array, tones: Array, least_cover: float, mixture: Mixture
+) -> int:
     """Gives their pixels to the neighbour with the largest share in them. Returns how many regions went."""
     absorbed, most_fringe = 0, _FRINGE_COVERS * least_cover
     for region in range(1, len(boxes) + 1):
@@ -78,7 +83,11 @@ def _absorb_specks(labels: Array, boxes: Array, swatches: Array, least_cover: fl
                 for dy, dx in ((0, 1), (1, 0), (0, -1), (-1, 0)):
                     other = labels[y + 1 + dy, x + 1 + dx] if labels[y + 1, x + 1] == region else RIM
                     if other != RIM and other != region:
-                        between |= host != 0 and swatches[other] != swatches[host]
+                        if host and swatches[other] != swatches[host]:
+                            own, one = tone_at(tones, swatches[region]), tone_at(tones, swatches[host])
+                            # In a clean picture, what is no blend of its two sides is a line between them.
+                            is_blend = dot(minus(one, own), minus(tone_at(tones, swatches[other]), own)) < 0
+                            between |= is_blend or area == 1 or least_cover > _LEAST_DOT_COVER
                         appeal = share_of(mixture, swatches[other], y, x) + 1 / (1 + other)
                         host, best = (other, appeal) if appeal > best else (host, best)
         if host and (cover < least_cover or (between and area <= most_fringe)):

@@ -19,6 +19,7 @@ _LEAST_BLUR_VARIANCE = 0.2  # below this, the phase of a few long edges can feig
 _NOISE_QUANTILE = 0.7  # JPEG's ripples on white are clipped away half of the time
 _CHROMA_WINDOW_VARIANCE, _CHROMA_DAMPING_LEVELS = 3.0, 10.0
 _LOSSY_NOISE_LEVELS = 0.6
+_LEAST_BLURRED_NOISE_LEVELS = 0.9  # blur hides the ripples of compression, but not its tints
 
 _EDGE = np.dtype([("variance", np.float64), ("step", np.float64), ("ripple", np.float64)])
 
@@ -43,8 +44,10 @@ def damage_of(planes: Array) -> Damage:
         return Damage(0.0, 0.0)
     variance = _median_variance(edges)
     # Under blur, the tails of nearby edges look like ripples too.
-    noise = float(np.sort(edges["ripple"])[int(_NOISE_QUANTILE / (1 + max(variance, 0) / 2) * len(edges))])
-    return Damage(variance if variance > _LEAST_BLUR_VARIANCE else 0.0, noise)
+    noise = float(np.sort(edges["ripple"])[int(_NOISE_QUANTILE / (1 + 2 * max(variance, 0)) * len(edges))])
+    if variance > _LEAST_BLUR_VARIANCE:
+        return Damage(variance, max(noise, _LEAST_BLURRED_NOISE_LEVELS))
+    return Damage(0.0, noise)
 
 
 def sharpen_chroma(planes: Array, damage: Damage) -> SoftChroma:

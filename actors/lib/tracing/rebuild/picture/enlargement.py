@@ -14,9 +14,9 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array, f32, inlined, kernel
 
 _LEAST_FACTOR, _MOST_FACTOR, _LEAST_SIDE_PX = 1.3, 16, 12
-_PROPOSED_SIZES, _TESTED_LINES = 4, 12
-_LEAST_BEAT = 3.5  # times the median; chance alone seldom gives one
-_MOST_MISS_LEVELS = 0.9  # root mean square, along edges
+_PROPOSED_SIZES, _TESTED_LINES = 3, 12
+_LEAST_BEAT = 2.8  # times the median; chance alone seldom gives one
+_MOST_MISS_LEVELS = 0.62  # root mean square, along edges
 _TEST_ROUNDS, _ROUNDS, _OVERRELAXATION = 14, 20, 1.4
 _CLIPPED_LEVELS = 1.0  # a level this near to either end may have been beyond it
 
@@ -51,7 +51,9 @@ def original_of(premultiplied: Array, is_soft: bool) -> Array | None:
     if not is_soft and (_has_adjacent_changes(premultiplied) or _has_adjacent_changes(premultiplied.T)):
         return None
     levels = premultiplied.view(np.uint8).reshape(height, width, 4)
-    for columns in _proposed_widths(levels, is_soft):
+    for columns in sorted(
+        {size for order in ((2, 3) if is_soft else (1,)) for size in _proposed_widths(levels, order)}
+    ):
         for interpolation in _SMOOTH_FILTERS if is_soft else (_NEAREST,):
             heights = {math.floor(columns * height / width), math.ceil(columns * height / width)}
             for rows in sorted(rows for rows in heights if _LEAST_SIDE_PX <= rows <= height / _LEAST_FACTOR):
@@ -70,10 +72,11 @@ def _has_adjacent_changes(pixels: Array) -> bool:
     return bool((changes[1:] & changes[:-1]).any())
 
 
-def _proposed_widths(levels: Array, is_soft: bool) -> list[int]:
+def _proposed_widths(levels: Array, order: int) -> list[int]:
+    """From the beats in the differences of this order. Each filter leaves its strongest in another."""
     height, width = levels.shape[:2]
     sample = levels[:: 1 + height // 100, :, 1:].astype(np.int16)
-    energy = np.abs(np.diff(sample, 3 if is_soft else 1, axis=1)).sum(axis=(0, 2))
+    energy = np.abs(np.diff(sample, order, axis=1)).sum(axis=(0, 2))
     if len(energy) < 2 * _LEAST_SIDE_PX:
         return []
     # Dividing by the surroundings keeps a few strong edges from drowning the beat.
@@ -81,7 +84,7 @@ def _proposed_widths(levels: Array, is_soft: bool) -> list[int]:
     beats = np.abs(np.fft.fft(energy / surroundings - 1, width))
     widths = np.arange(max(_LEAST_SIDE_PX, width // _MOST_FACTOR), int(width / _LEAST_FACTOR) + 1)
     strongest = widths[np.argsort(-np.round(beats[widths], 6), kind="stable")[:_PROPOSED_SIZES]]
-    return sorted(strongest[beats[strongest] > _LEAST_BEAT * np.median(beats[widths])].tolist())
+    return list(strongest[beats[strongest] > _LEAST_BEAT * np.median(beats[widths])].tolist())
 
 
 def _explains(levels: Array, count: int, interpolation: _Filter) -> bool:
@@ -96,12 +99,15 @@ def _explains(levels: Array, count: int, interpolation: _Filter) -> bool:
 def _shrunk(levels: Array, count: int, interpolation: _Filter, rounds: int) -> tuple[Array, float]:
     """The rows that interpolate to these most nearly, and the squared miss that is left."""
     middles = (np.arange(len(levels)) + 0.5) * count / len(levels) - 0.5
+    if interpolation is _NEAREST:  # programs differ on a line that lies halfway between two
+        is_decided = np.abs(middles % 1 - 0.5) > 1e-6
+        levels, middles = levels[is_decided], middles[is_decided]
     sources = np.floor(middles).astype(np.int64)[:, None] + np.arange(1 - interpolation.reach, interpolation.reach + 1)
     weights = interpolation.weight(np.abs(sources - middles[:, None] - 1e-9)) * (sources >= 0) * (sources < count)
     weights, sources = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32), sources.clip(0, count - 1)
-    rates = (_OVERRELAXATION / np.bincount(sources.ravel(), weights.ravel(), count)).astype(np.float32)
+    rates = (_OVERRELAXATION / np.bincount(sources.ravel(), weights.ravel(), count).clip(0.5)).astype(np.float32)
     lines = np.ascontiguousarray(levels, np.float32).reshape(len(levels), -1)
-    small = lines[((np.arange(count) + 0.5) * len(levels) / count).astype(np.int64)]
+    small = lines[np.searchsorted(middles, np.arange(count) - 0.5 * count / len(levels)).clip(0, len(lines) - 1)]
     miss = _invert(lines, sources, weights, rates, rounds, small, np.empty_like(small), np.empty_like(lines[0]))
     return small.reshape(count, *levels.shape[1:]), miss
 

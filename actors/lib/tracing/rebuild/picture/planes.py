@@ -15,6 +15,7 @@ from inkreel.actors.lib.tracing.tones import Tone, channel
 # JPEG's own luma and chroma, so that each plane has one kind of damage. Alpha is held as what is missing of it.
 _LUMA, _BLUE, _RED, _CLEAR = 1.732, 1.0, 1.12, 1.2
 _LUMA_OF_RGB = (0.299, 0.587, 0.114)
+CLEAR = np.array([_LUMA * 255 / 2, 0.0, 0.0, _CLEAR * 255])  # the tone of a pixel with no paint
 _MOST_THREE_TAP_VARIANCE = 0.35  # in squared pixels; a sampled Gaussian can't be narrower than this, or negative
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, inlined, kernel
 from inkreel.actors.lib.tracing.rebuild.picture.damage import Damage
-from inkreel.actors.lib.tracing.rebuild.picture.planes import tone_in
+from inkreel.actors.lib.tracing.rebuild.picture.planes import CLEAR, rgba_of, tone_in
 from inkreel.actors.lib.tracing.tones import dot, minus, squared_distance, tone_at
 
 SLOPE, CREST, FLAT = 0, 1, 2  # a pixel lies between its neighbours in some direction, in none, or equals them all
@@ -28,6 +28,7 @@ _HALO_HOST_FACTOR = 10  # a halo is so many times smaller than its ground
 _HALO_SHARE, _THIN_HALO_SHARE = 0.12, 0.2  # of the strongest contrast, for a flat patch and for a crest
 _SAMPLED_PIXELS, _TRIED_CRESTS, _TRIED_GROUNDS = 20_000, 12, 4
 _SAME_HUE, _LEAST_HUED_LEVELS = 0.3, 10.0  # radians, and the chroma from which a colour has a hue
+_LEAST_LINE_OPACITY = 0.3
 _OVERSHOOT = 0.12  # of an edge's contrast, as ringing leaves it
 _HUE_LEEWAY, _LOSSY_HUE_LEEWAY = 0.05, 0.08  # of a crest's contrast
 
@@ -71,7 +72,15 @@ def find_swatches(planes: Array, relief: Array, damage: Damage) -> Swatches | No
         pixels, is_crest, misses = pixels[misses > 1], is_crest[misses > 1], misses[misses > 1]
         if (found := _thin_swatch(pixels, is_crest, misses, tones[: len(counts)], damage)) is None:
             break
-        tones = np.vstack([tones, found])
+        # A thin line on a clear ground never shows its full opacity.
+        opacity = rgba_of(found[None])[0, 3] / 255
+        opaque = CLEAR + (found - CLEAR) / max(opacity, _LEAST_LINE_OPACITY)
+        is_new = opacity > _LEAST_LINE_OPACITY and _misses(opaque[None], tones, damage)[0] > 1
+        is_left = _misses(pixels, np.vstack([tones, found]), damage) > 1
+        if is_left.all():
+            break
+        pixels, is_crest = pixels[is_left], is_crest[is_left]
+        tones = np.vstack([tones, opaque]) if is_new else tones
     else:
         return None
     if damage.lossy or damage.blur_variance:

@@ -11,10 +11,11 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel, u64
 from inkreel.actors.lib.tracing.rebuild.picture.damage import Damage
 from inkreel.actors.lib.tracing.rebuild.picture.planes import blurred, tone_in
-from inkreel.actors.lib.tracing.rebuild.picture.swatches import FLAT, SLOPE, reach_of, tolerance_of
+from inkreel.actors.lib.tracing.rebuild.picture.swatches import CREST, FLAT, SLOPE, reach_of, tolerance_of
 from inkreel.actors.lib.tracing.tones import Tone, dot, minus, squared_distance, tone_at
 
-_SHARPENING_ROUNDS = 3
+_SHARPENING_ROUNDS = 4
+_PLAIN_SHARE = 0.3  # of the distance to the next nearest swatch
 _STRANGER_LEVELS = 14.0  # the miss that it takes to prefer a swatch that doesn't show nearby
 _JUNCTION_LEVELS = 45.0  # and where three swatches meet, so that no two need explain the pixel
 _LEAST_LINE_COVER = 0.3  # of a pixel's width; a fainter crest is ringing, or a seam between two shapes
@@ -36,7 +37,7 @@ def unmixed(planes: Array, relief: Array, swatches: Array, damage: Damage) -> Mi
     sharp = planes
     for _ in range(_SHARPENING_ROUNDS if damage.blur_variance > 0 else 0):  # Van Cittert's deconvolution
         sharp = sharp + (planes - blurred(sharp, damage.blur_variance))
-    _unmix(sharp, relief, plain, reach_of(damage) + 1, swatches, _STRANGER_LEVELS + tolerance, mixture)
+    _unmix(sharp, relief, plain, max(reach_of(damage) + 1, 3), swatches, _STRANGER_LEVELS + tolerance, mixture)
     crests = np.zeros(relief.shape, np.bool_)
     _find_crests(mixture, swatches, 3 * damage.noise_levels, crests)
     labels, others, shares = mixture
@@ -55,17 +56,19 @@ def share_of(mixture: Mixture, swatch: int, y: int, x: int) -> float:
 @kernel
 def _mark_plain(planes: Array, relief: Array, swatches: Array, limit: float, labels: Array, plain: Array) -> None:
     """Finds each pixel's nearest swatch, and sets that swatch's bit where the pixel plainly shows it."""
-    last, nearest, distance = tone_in(planes, 0, 0), -1, 0.0
+    last, nearest, distance, runner_up = tone_in(planes, 0, 0), -1, 0.0, 0.0
     for y in range(relief.shape[0]):
         for x in range(relief.shape[1]):
             tone = tone_in(planes, y, x)
             if tone != last or nearest < 0:
-                last, distance = tone, 1e30
+                last, distance, runner_up = tone, 1e30, 1e30
                 for swatch in range(len(swatches)):
-                    if squared_distance(tone, tone_at(swatches, swatch)) < distance:
-                        nearest, distance = swatch, squared_distance(tone, tone_at(swatches, swatch))
+                    own = squared_distance(tone, tone_at(swatches, swatch))
+                    nearest = swatch if own < distance else nearest
+                    distance, runner_up = min(distance, own), min(runner_up, max(distance, own))
             labels[y, x] = nearest
-            if relief[y, x] != SLOPE and distance < limit:
+            # A thin line never quite reaches its colour.
+            if relief[y, x] != SLOPE and distance < max(limit, _PLAIN_SHARE**2 * runner_up * (relief[y, x] == CREST)):
                 plain[y, x] = 1 << nearest
 
 
