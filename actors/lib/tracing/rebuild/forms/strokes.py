@@ -21,7 +21,7 @@ _LEAST_LENGTH_WIDTHS = 3.0
 _LEAST_CAP_TURN = 2.3  # radians, within two widths of outline
 _EVEN_PX, _EVEN_SHARE, _LEAST_EVEN_PAIRS = 0.12, 0.03, 0.8  # a pair may be off by these two, and so many must not be
 _CAP_LENGTH_WIDTHS = 1.15  # of outline on each side of a tip
-_STROKE_PRICE = 2.0
+_STROKE_SAVING = 15.0  # beyond the numbers that it saves, for being so much easier to edit than its outline
 _FINE_SPACING_PX, _CAP_VERTICES = 0.4, 16
 
 
@@ -43,7 +43,7 @@ def best_stroke(outlines: list[Outline], reach_px: float, budget: float) -> Cent
         line = _open(outlines[0], (half_perimeter - math.sqrt(max(half_perimeter**2 - 5 * area, 0))) / 2.5, reach_px)
     if line is None:
         return None
-    price = price_of(line.path, 0, len(line.path)) + _STROKE_PRICE + sum(_error(line, outline) for outline in outlines)
+    price = price_of(line.path, 0, len(line.path)) - _STROKE_SAVING + sum(_error(line, outline) for outline in outlines)
     return line if price < budget else None
 
 
