@@ -17,7 +17,7 @@ FLOORS = {
     "rocket.jpg": (32.2, 144_000),
     "color.png": (36.4, 101_000),
     "logo.png": (35.2, 35_300),
-    "horse.png": (36.5, 1_640),
+    "horse.png": (43.0, 2_700),
     "phantom.png": (30.1, 2_050),
     "page.png": (27.5, 52_300),
 }

@@ -13,7 +13,7 @@ from inkreel.actors.lib.tracing.rebuild.curves.segments import GAP, flattened
 from inkreel.actors.lib.tracing.rebuild.fitting import Fit
 from inkreel.actors.lib.tracing.rebuild.forms.alignment import align_lines, aligned_primitives
 from inkreel.actors.lib.tracing.rebuild.forms.copies import copy_paths, find_copies, pool
-from inkreel.actors.lib.tracing.rebuild.forms.primitives import Primitive, best_primitive
+from inkreel.actors.lib.tracing.rebuild.forms.primitives import Primitive, best_primitive, block_of_pixels
 from inkreel.actors.lib.tracing.rebuild.forms.strokes import best_stroke, outline_of
 from inkreel.actors.lib.tracing.rebuild.forms.symmetry import mirrored_path
 from inkreel.actors.lib.tracing.rebuild.layers.bridges import harm_of
@@ -54,6 +54,8 @@ def figures_of(fit: Fit, shown: Array, check: Check) -> list[Figure]:
 
 
 def _primitive(outline: Outline, shown: Array, number: int) -> Primitive | None:
+    if outline.is_visible.all() and (block := block_of_pixels(outline.border)):
+        return block
     is_hole = moments_of(outline.polygon).area < 0
     found = best_primitive(outline.trusted(), outline.polygon[::-1] if is_hole else outline.polygon, outline.budget())
     if found is None or outline.is_visible.all():

@@ -91,7 +91,7 @@ def fitted(reading: Reading, slack: float, check: Check) -> Fit | None:
         damage.noise_levels * slack,
         _PRECISION_PX * max(planes[0].size / _SMALL_PIXELS, 1.0) ** _PRECISION_POWER,
         np.array([layer.swatch for layer in reading.layers], np.int64),
-        [[Outline(loop) for loop in layer.loops] for layer in reading.layers],
+        [[Outline(loop, loop) for loop in layer.loops] for layer in reading.layers],
         planes,
     )
     if reading.is_aliased:  # the picture to match is then the one that anti-aliasing would have given
@@ -117,21 +117,20 @@ def _fit_polygons(fit: Fit, leeway_px: float, check: Check) -> Comparison | None
     for turn in range(_POLYGON_ROUNDS):
         check()
         for layer in fit.layers:
-            for outline in layer if turn else ():
-                outline.polygon, before = outline.points.places, outline.polygon
-                if area_of(outline.polygon) * math.copysign(1, area_of(before)) < _LEAST_AREA_PX:
-                    outline.polygon = before[:0]
-            layer[:] = [
-                Outline(resampled(outline.polygon, fit.spacing_px)) for outline in layer if len(outline.polygon)
-            ]
+            layer[:] = [outline for outline in layer if not turn or not _has_collapsed(outline)]
+            for outline in layer:
+                outline.polygon = resampled(outline.points.places if turn else outline.polygon, fit.spacing_px)
         if not fit.outlines:
             return None
         compared = _compare(fit)
-        if comparison.misfit_px(compared) > leeway_px + (
-            _MOST_MISFIT_PX if turn == _POLYGON_ROUNDS - 1 else _MOST_FIRST_MISFIT_PX
-        ):
+        most_px = _MOST_MISFIT_PX if turn == _POLYGON_ROUNDS - 1 else _MOST_FIRST_MISFIT_PX
+        if comparison.misfit_px(compared) > most_px + leeway_px:
             return None
     return compared
+
+
+def _has_collapsed(outline: Outline) -> bool:
+    return area_of(outline.points.places) * math.copysign(1, area_of(outline.polygon)) < _LEAST_AREA_PX
 
 
 def _fit_paths(fit: Fit, check: Check) -> None:

@@ -14,6 +14,7 @@ _MODEL_LEEWAY = 0.04  # for each point; a renderer's own flaws would otherwise c
 
 @dataclass(eq=False)
 class Outline:
+    border: Array  # as it was first found, a point for each side of a pixel
     polygon: Array  # as it was last rendered
     points: Points = field(default=Points(np.empty(0, np.complex128), np.empty(0)))  # a target for each of its sides
     is_visible: Array = field(default_factory=lambda: np.empty(0, bool))

@@ -9,7 +9,7 @@ from inkreel.actors.lib.tracing.rebuild.curves.paths import moments_of
 from inkreel.actors.lib.tracing.rebuild.curves.segments import around, length, scaled, squared
 
 _LEAST_VERTICES = 6
-_MOST_DOUBT = 36.0  # in a sharp picture; with more, the end of a thin stem would count for nothing
+_MOST_DOUBT = 80.0  # in a sharp picture; with more, the end of a thin stem would count for nothing
 _MOST_GENTLE_BEND, _LEAST_SLANT = 0.12, 0.05  # a level edge is anti-aliased the same all along, and seems smooth
 # The lower quartile of the fourth difference of normal noise, in standard deviations. Real detail spoils the median.
 _QUARTILE_RIPPLE = 0.319 * math.sqrt(70)

@@ -64,6 +64,17 @@ def best_primitive(points: Points, polygon: Array, budget: float) -> Primitive |
     return best
 
 
+def block_of_pixels(border: Array) -> Primitive | None:
+    """The rectangle, if a border runs exactly round whole pixels. The fit would round the corners of a tiny one."""
+    if (2 * border[0].real) % 1 or (2 * border.view(np.float64) % 1).any():
+        return None
+    low, high = complex(border.real.min(), border.imag.min()), complex(border.real.max(), border.imag.max())
+    half = (high - low) / 2
+    is_on_box = np.isin(border.real, (low.real, high.real)) | np.isin(border.imag, (low.imag, high.imag))
+    is_block = is_on_box.all() and len(border) == 4 * (half.real + half.imag)
+    return Primitive(False, low + half, half.real, half.imag, 0.0, 0.0) if is_block else None
+
+
 def _first_guesses(points: Points, polygon: Array) -> list[tuple[bool, Array]]:
     area, centre, spread, skew, perimeter = moments_of(polygon)
     major, minor = (math.sqrt(2 * max(spread + sign * abs(skew), 1e-6)) for sign in (1, -1))

@@ -21,7 +21,7 @@ _LEAST_LENGTH_WIDTHS = 3.0
 _LEAST_CAP_TURN = 2.3  # radians, within two widths of outline
 _EVEN_PX, _EVEN_SHARE, _LEAST_EVEN_PAIRS = 0.12, 0.03, 0.8  # a pair may be off by these two, and so many must not be
 _CAP_LENGTH_WIDTHS = 1.15  # of outline on each side of a tip
-_STROKE_SAVING = 15.0  # beyond the numbers that it saves, for being so much easier to edit than its outline
+_STROKE_SAVING = 25.0  # beyond the numbers that it saves, for being so much easier to edit than its outline
 _FINE_SPACING_PX, _CAP_VERTICES = 0.4, 16
 
 

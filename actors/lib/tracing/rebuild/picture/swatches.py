@@ -26,6 +26,7 @@ _LEAST_EVIDENCE, _LEAST_LOSSY_EVIDENCE, _MOST_EVIDENCE = 6.0, 18.0, 3.0
 _MOST_SOFT_SHARE = 0.0005  # of flat pixels that touch another swatch's: with more, the picture has gradients
 _HALO_HOST_FACTOR = 10  # a halo is so many times smaller than its ground
 _HALO_SHARE, _THIN_HALO_SHARE = 0.12, 0.2  # of the strongest contrast, for a flat patch and for a crest
+_WEIGHED_PIXELS = 400
 _SAMPLED_PIXELS, _TRIED_CRESTS, _TRIED_GROUNDS = 20_000, 12, 4
 _SAME_HUE, _LEAST_HUED_LEVELS = 0.3, 10.0  # radians, and the chroma from which a colour has a hue
 _LEAST_LINE_OPACITY = 0.3
@@ -136,13 +137,14 @@ def _thin_swatch(pixels: Array, is_crest: Array, misses: Array, grounds: Array, 
     """The tone of a crest that best explains these pixels, as blends of it with one of the grounds."""
     evidence = np.minimum(misses - 1, _MOST_EVIDENCE)
     best, most = None, _LEAST_LOSSY_EVIDENCE if damage.lossy else _LEAST_EVIDENCE
-    crests = pixels[is_crest]
+    crests, stride = pixels[is_crest], 1 + len(pixels) // _WEIGHED_PIXELS
+    pixels, is_crest, evidence = pixels[::stride].copy(), is_crest[::stride], stride * evidence[::stride]
     for ground in grounds[:_TRIED_GROUNDS] if evidence.sum() > most else ():
         boldest = np.argsort(-np.square(crests - ground).sum(axis=1), kind="stable")
         for crest in crests[boldest[:: 1 + len(crests) // (2 * _TRIED_CRESTS)][:_TRIED_CRESTS]]:
             explained = _misses(pixels, np.array([ground, crest]), damage) <= 1
             if (support := float(evidence[explained].sum())) > most:
-                best, most = (ground, pixels[explained & is_crest] - ground), support
+                best, most = (ground, np.vstack([crest, pixels[explained & is_crest]]) - ground), support
     if best is None:
         return None
     ground, offsets = best
