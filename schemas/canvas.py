@@ -15,6 +15,7 @@ from inkreel.schemas.delivery import XML_TEXT, Coordinate, Extent, Id, PathText,
 from inkreel.schemas.errors import InkreelError
 
 Text = Annotated[str, Meta(max_length=limits.MAX_LABEL_CHARS, pattern=XML_TEXT)]
+Ids = Annotated[tuple[Id, ...], Meta(max_length=limits.MAX_SELECTED_CELLS)]
 Gap = Annotated[float, Meta(ge=0, le=100_000)]
 # draw.io's own text ("ellipse;fillColor=#ff0000"), or its keys and values, where null removes a key.
 Style = Text | dict[Id, Text | bool | int | float | None]
@@ -77,18 +78,46 @@ class Remove(OnCell, frozen=True, kw_only=True, tag="remove"):
     """Takes a node, edge or layer away, with what it holds and the edges connected to those."""
 
 
-class Duplicate(OnCell, frozen=True, kw_only=True, tag="duplicate"):
+class OnCells(OnPage, frozen=True, kw_only=True):
+    id: Id | None = None
+    ids: Ids = ()  # in place of `id`; the edges between them come along
+
+    def __post_init__(self) -> None:
+        if (self.id is None) == (not self.ids):
+            raise ValueError("give either id or ids")
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        return self.ids if self.id is None else (self.id,)
+
+
+class Duplicate(OnCells, frozen=True, kw_only=True, tag="duplicate"):
     new_id: Id | None = None
+    new_ids: Ids = ()
     dx: Coordinate = 20
     dy: Coordinate = 20
+    revision: Id | None = None  # copy the cells as they were then
+
+    def __post_init__(self) -> None:
+        OnCells.__post_init__(self)
+        if (self.new_id and self.ids) or len(self.new_ids) not in (0, len(self.ids)):
+            raise ValueError("give new_id with id, or one of new_ids for each of ids")
 
 
-class Move(OnCell, frozen=True, kw_only=True, tag="move"):
-    x: Coordinate | None = None
+class Restore(OnPage, frozen=True, kw_only=True, tag="restore"):
+    """Brings deleted cells back as they were in a revision, with what they held and their edges."""
+
+    ids: Annotated[tuple[Id, ...], Meta(min_length=1, max_length=limits.MAX_SELECTED_CELLS)]
+    revision: Id
+
+
+class Move(OnCells, frozen=True, kw_only=True, tag="move"):
+    x: Coordinate | None = None  # of the first cell; the others keep their distance from it
     y: Coordinate | None = None
     dx: Coordinate = 0
     dy: Coordinate = 0
     parent: Id | None = None
+    reparent: bool = False  # without a `parent`: join the lane or container that the move ends in
 
 
 class Resize(OnCell, frozen=True, kw_only=True, tag="resize"):
@@ -177,7 +206,7 @@ class GridLayout(Layout, frozen=True, kw_only=True, tag="layout_grid"):
 
 
 Operation = (
-    AddNode | AddEdge | Reconnect | Remove | Duplicate | Move | Resize | Reorder | Label | Restyle
+    AddNode | AddEdge | Reconnect | Remove | Duplicate | Restore | Move | Resize | Reorder | Label | Restyle
     | AddLayer | SetLayer | AddPage | RemovePage | RenamePage | MovePage
     | ImportMedia | SetFrames | AppendFrames | TreeLayout | GridLayout
 )  # fmt: skip

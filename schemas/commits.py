@@ -4,10 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from inkreel.schemas import limits
 from inkreel.schemas.delivery import Id, PathText
 from inkreel.schemas.errors import Problem
 from inkreel.schemas.fields import PRIVATE, Digest, FilePath, Name, Packed, TaskId, Umask
 from inkreel.schemas.jobs import Destination
+
+OwnCommits = Annotated[tuple[TaskId, ...], Meta(max_length=limits.MAX_OWN_COMMITS)]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -23,6 +26,7 @@ class Edit(Record, frozen=True):
     revision: Id | None = None
     create: bool = False  # if the canvas is absent
     umask: Umask = PRIVATE  # the submitter's, for a canvas that is created
+    after: OwnCommits = ()  # the submitter's commits since `revision`, which are no conflict
 
 
 class Undo(Record, frozen=True):

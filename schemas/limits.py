@@ -116,6 +116,8 @@ ANIMATION_WINDOW_BYTES = 96 * MIB  # of shapes held while an animated SVG or a L
 
 # Canvases
 MAX_CANVAS_BYTES = 256 * MIB  # as a file, and again with its pages inflated
+MAX_SELECTED_CELLS = 100_000  # that one operation names
+MAX_OWN_COMMITS = 1_000  # that an edit names as made since its revision
 MAX_OPERATIONS = 10_000  # in one commit
 MAX_LABEL_CHARS = 100_000
 MAX_COORDINATE = 1e9

@@ -103,16 +103,19 @@ class Board:
 
     def __init__(self, data=SAMPLE, path=Path("board.drawio")):
         self.data, self.path = data, path
+        self.revisions = {"first": data}
 
     def commit(self, change):
-        self.editor = Editor(Document.parse(self.data), self.path)
+        self.editor = Editor(
+            Document.parse(self.data), self.path, earlier=lambda name: Document.parse(self.revisions[name])
+        )
         inverse = change(self.editor)
         self.data = self.editor.document.serialise()
         return Inverse.decode(inverse.encode())
 
-    def apply(self, *ops, base=None):
+    def apply(self, *ops, base=None, own=()):
         return self.commit(
-            lambda editor: operations.apply(editor, check_operations(ops), base and Document.parse(base))
+            lambda editor: operations.apply(editor, check_operations(ops), base and Document.parse(base), own)
         )
 
     def undo(self, inverse):

@@ -1,7 +1,7 @@
 """Reading and editing canvases. The canvas library is imported only by the calls that need it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,16 +48,19 @@ class Canvases:
         *,
         create: bool = False,
         key: str | None = None,
+        after: Sequence[str] = (),
     ) -> Committed:
         """Applies all of the operations or none, and returns once that is durable.
 
         Without a `revision` they apply to whatever is newest. A repeated `key` returns the first call's result.
+        `after` names your own commits since that revision, which are then no conflict.
         """
         from inkreel.schemas.canvas import check_operations, map_paths
 
         data = packed([map_paths(operation, os.path.abspath) for operation in check_operations(operations)])
         stored = self._session.ingest(data) if len(data) > limits.MAX_INLINE_RESULT_BYTES else None
         job = Edit(self._session.name, *spellings(canvas), b"" if stored else data, stored, revision, create)
+        job = replace(job, after=tuple(after))
         job = replace(job, umask=current_umask()) if create else job
         return self._commit("edit", job, key=key, inputs=[stored] if stored else [])
 
@@ -83,6 +86,26 @@ class Canvases:
             for _, row in self._session.state().commits.scan()
             if (row.canvas, row.change.session) == (path, self._session.name)
         ]
+
+    def overwritten(self, canvas: PathLike, commits: Sequence[str]) -> tuple[str, list[str]]:
+        """The revision, and which of these commits, given oldest first, a save of an older copy has taken back."""
+        from inkreel.actors.lib.canvas import files
+        from inkreel.actors.lib.canvas.inverse import Inverse
+        from inkreel.actors.lib.canvas.own_commits import overwritten
+
+        path, rows, read = spellings(canvas)[0], self._session.state().commits, self._session.store.read
+        snapshot, document = files.load(Path(path))
+        own = {
+            row.change.commit: Inverse.of(row.change, read)
+            for row in map(rows.get, commits)
+            if row and (row.canvas, row.change.session) == (path, self._session.name) and not row.undone
+        }
+
+        def everyones() -> Iterator[Inverse]:
+            here = sorted((row for _, row in rows.scan() if row.canvas == path), key=lambda row: row.updated_at)
+            yield from (Inverse.of(row.change, read) for row in here)
+
+        return snapshot.revision, overwritten(document, own, everyones())
 
     def _commit(self, kind: str, job: msgspec.Struct, key: str | None, inputs: Sequence[str] = ()) -> Committed:
         steps = [(kind, checked(job, type(job)))]

@@ -25,10 +25,17 @@ NOTHING = Inverse((), ())
 
 @built_in("edit")
 def edit(work: Work, job: Edit) -> Committed:
-    if done := begin(work).commits.get(work.task_id):
+    commits = begin(work).commits
+    if done := commits.get(work.task_id):
         return done.report
     packed = work.store.read(job.stored_operations) if job.stored_operations else job.operations
     wanted, path = check_operations(msgspec.Raw(packed)), real_path(job.canvas)
+    revisions = Revisions(work.workspace.revisions)
+    own = [
+        Inverse.of(row.change, work.store.read)
+        for row in map(commits.get, job.after)
+        if row and (row.canvas, row.change.session) == (str(path), job.session)
+    ]
 
     def prepare() -> Prepared:
         if job.create and job.revision is None and not os.path.lexists(path):
@@ -37,10 +44,10 @@ def edit(work: Work, job: Edit) -> Committed:
         else:
             before, document = files.load(path)
         stale = job.revision if before and job.revision != before.revision else None
-        base = Revisions(work.workspace.revisions).base(stale) if stale else None
-        editor = Editor(document, path, work.workspace.temporary)
+        base = revisions.base(stale) if stale else None
+        editor = Editor(document, path, work.workspace.temporary, revisions.earlier)
         prepared = Prepared(before, editor, [job.alias], merged=base is not None, umask=job.umask)
-        if (inverse := operations.apply(prepared.editor, wanted, base)) or before is None:
+        if (inverse := operations.apply(prepared.editor, wanted, base, own)) or before is None:
             prepared.record(work, inverse, work.task_id, "edit", job.session)
         return prepared
 
@@ -76,8 +83,7 @@ def undo(work: Work, job: Undo) -> Committed:
 
 
 def _inverse_of(work: Work, row: Commit) -> Inverse:
-    stored = row.change.stored_inverse
-    if not (inverse := Inverse.decode(work.store.read(stored) if stored else row.change.inverse)):
+    if not (inverse := Inverse.of(row.change, work.store.read)):
         raise InkreelError("undo_refused", f"That commit only created {row.canvas}.", "Delete the file yourself.")
     return inverse
 

@@ -17,7 +17,7 @@ from inkreel.actors.bridge.api.results import download
 from inkreel.eventlog.folders import Folders
 from inkreel.schemas import limits
 from inkreel.schemas.canvas import CanvasInfo, check_operations, map_paths
-from inkreel.schemas.commits import Committed
+from inkreel.schemas.commits import Committed, OwnCommits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import Name, TaskId, checked, invalid
 from inkreel.schemas.render import PictureFormat, RenderOptions, Theme
@@ -54,6 +54,12 @@ class Edit(Keyed, frozen=True, kw_only=True):
     operations: tuple[Any, ...] = ()
     revision: str | None = None
     create: bool = False
+    after: OwnCommits = ()
+
+
+class Made(Settings, frozen=True):
+    path: str
+    commits: OwnCommits
 
 
 class SaveAs(Keyed, frozen=True, kw_only=True):
@@ -128,7 +134,9 @@ def edit(call: Call) -> Committed:
         return str(resolve(name))
 
     operations = [map_paths(one, locate) for one in check_operations(body.operations)]
-    return call.client.canvases.edit(resolve(body.path), operations, body.revision, create=body.create, key=body.key)
+    return call.client.canvases.edit(
+        resolve(body.path), operations, body.revision, create=body.create, key=body.key, after=body.after
+    )
 
 
 @routes.on("POST", "/api/canvas/save-as")
@@ -147,6 +155,13 @@ def save_as(call: Call) -> Committed:
 def commits(call: Call) -> dict[str, Any]:
     rows = call.client.canvases.commits(call.bridge.folders.resolve(call.query(Which).path))
     return {"commits": [{"commit": row.change.commit, "undone": row.undone, "time": row.updated_at} for row in rows]}
+
+
+@routes.on("POST", "/api/canvas/overwritten")
+def overwritten(call: Call) -> dict[str, Any]:
+    made = call.body(Made)
+    revision, commits = call.client.canvases.overwritten(call.bridge.folders.resolve(made.path), made.commits)
+    return {"revision": revision, "commits": commits}
 
 
 @routes.on("POST", "/api/commits/{commit}/undo")

@@ -2,6 +2,7 @@
 
 import tempfile
 import weakref
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,19 +10,32 @@ from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.cells import Cells
 from inkreel.actors.lib.canvas.document import Document, Page
 from inkreel.actors.lib.canvas.inverse import Inverse, PageChange, places_of, slots_of
+from inkreel.actors.lib.canvas.own_commits import Item, Meanings
 from inkreel.actors.lib.canvas.placement import Space
 from inkreel.actors.lib.canvas.references import Content
 from inkreel.actors.lib.canvas.sheet import Sheet, missing_cell
 from inkreel.schemas.errors import InkreelError
 
 
+def unknown_revision(revision: str) -> Document:
+    message = f"The revision {revision!r} is unknown, or too old to copy from."
+    raise InkreelError("revision_unknown", message, "Undo the commit that deleted the cells, or add them anew.")
+
+
 class Editor:
     """After an error the document is half edited: drop it."""
 
-    def __init__(self, document: Document, path: Path, scratch_folder: Path | None = None) -> None:
+    def __init__(
+        self,
+        document: Document,
+        path: Path,
+        scratch_folder: Path | None = None,
+        earlier: Callable[[str], Document] = unknown_revision,
+    ) -> None:
         document.require_writable()
         self.document = document
         self.path, self._scratch_folder = path, scratch_folder
+        self.earlier = earlier  # finds a revision, for the operations that copy from one
         self.created: list[str] = []  # the id of each node, edge, layer or page that an operation asked for
         self.notices: list[str] = []
         self.media: dict[str, Content] = {}  # what to write beside the canvas, by relative path
@@ -105,19 +119,18 @@ class Editor:
         self._begin()
         return inverse
 
-    def require_untouched_since(self, base: Document) -> None:
-        """Refuses if anything that the edits changed differs from how it was in `base`. Call before `finish`."""
-        old_pages = {page.id: page for page in base.pages}
+    def require_untouched_since(self, base: Document, own: Sequence[Inverse] = ()) -> None:
+        """Refuses if the edits changed anything that is not as `base` and then `own` left it. Call before `finish`."""
+        old_pages, known = {page.id: page for page in base.pages}, Meanings(base)
+        for commit in own:
+            known.follow(commit)
         kept = {page.id for page in self.document.pages}
         for page, name in self.original_pages.values():
-            old = old_pages.get(page.id)
-            sheet = self.sheets.get(page.id)
-            if sheet and sheet.before:
-                old_cells = Cells(old).by_id if old else {}
-                for cell_id, before in sheet.before.items():
-                    if before and before.meaning != meaning.of_cell(old_cells.get(cell_id)):
-                        raise stale(f"{cell_id!r} has been {'edited' if cell_id in old_cells else 'added'}")
-            if name != page.name and (old is None or old.name != name):
+            old, sheet = old_pages.get(page.id), self.sheets.get(page.id)
+            for cell_id, before in sheet.before.items() if sheet else ():
+                if before and before.meaning != (seen := known[Item(page.id, cell_id)]):
+                    raise stale(f"{cell_id!r} has been {'edited' if seen else 'added'}")
+            if name != page.name and known[Item(page.id)] != name:
                 raise stale(f"the page {name!r} has been renamed")
             if page.id not in kept and (
                 old is None or meaning.of_page(Cells(old)) != meaning.of_page(self.sheet(page))

@@ -1,10 +1,12 @@
 """The stored form of what reverses a commit."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
+
+from inkreel.schemas.commits import Change
 
 
 class Slot(Struct, frozen=True, array_like=True):
@@ -64,6 +66,10 @@ class Inverse(Struct, frozen=True):
     @classmethod
     def decode(cls, data: bytes) -> "Inverse":
         return msgspec.msgpack.decode(data, type=cls)
+
+    @classmethod
+    def of(cls, change: Change, read_stored: Callable[[str], bytes]) -> "Inverse":
+        return cls.decode(read_stored(change.stored_inverse) if change.stored_inverse else change.inverse)
 
 
 def slots_of(order: list[str]) -> dict[str, Slot]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inkreel.actors.lib.canvas import files, meaning
 from inkreel.actors.lib.canvas.document import Document
-from inkreel.actors.lib.canvas.editor import stale
+from inkreel.actors.lib.canvas.editor import stale, unknown_revision
 from inkreel.schemas.limits import MAX_REVISION_CACHE_BYTES
 
 
@@ -32,12 +32,20 @@ class Revisions:
                 spare.unlink(missing_ok=True)
 
     def base(self, revision: str) -> Document:
+        if document := self._find(revision):
+            return document
+        raise stale(f"{revision!r} is unknown or too old to merge with")
+
+    def earlier(self, revision: str) -> Document:
+        return self._find(revision) or unknown_revision(revision)
+
+    def _find(self, revision: str) -> Document | None:
         with suppress(OSError):
             if re.fullmatch("[0-9a-f]{32}", revision):
                 data = (self._folder / revision).read_bytes()
                 if meaning.digest(data) == revision:
                     return Document.parse(data)
-        raise stale(f"{revision!r} is unknown or too old to merge with")
+        return None
 
     def spare(self, before: float) -> list[Path]:
         """The entries last used before that time, and the oldest ones that don't fit the cache."""

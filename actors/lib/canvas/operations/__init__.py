@@ -6,17 +6,18 @@ from typing import Any
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.editor import Editor, stale
 from inkreel.actors.lib.canvas.inverse import Inverse
-from inkreel.actors.lib.canvas.operations import adding, changing, layouts, media, pages
+from inkreel.actors.lib.canvas.operations import adding, changing, copying, layouts, media, moving, pages
 from inkreel.schemas import canvas
 from inkreel.schemas.errors import InkreelError
 
 _HANDLERS: dict[type[canvas.Op], Callable[[Editor, Any], None]] = {
     canvas.AddNode: adding.add_node,
     canvas.AddEdge: adding.add_edge,
-    canvas.Duplicate: adding.duplicate,
+    canvas.Duplicate: copying.duplicate,
+    canvas.Restore: copying.restore,
     canvas.Reconnect: changing.reconnect,
     canvas.Remove: changing.remove,
-    canvas.Move: changing.move,
+    canvas.Move: moving.move,
     canvas.Resize: changing.resize,
     canvas.Reorder: changing.reorder,
     canvas.Label: changing.label,
@@ -35,8 +36,13 @@ _HANDLERS: dict[type[canvas.Op], Callable[[Editor, Any], None]] = {
 }
 
 
-def apply(editor: Editor, operations: Sequence[canvas.Operation], base: Document | None = None) -> Inverse:
-    """`base` is the older revision that the operations were meant for, if the canvas has changed since."""
+def apply(
+    editor: Editor, operations: Sequence[canvas.Operation], base: Document | None = None, own: Sequence[Inverse] = ()
+) -> Inverse:
+    """`base` is the older revision that the operations were meant for, if the canvas has changed since.
+
+    `own` are the commits that their author has made in the meantime.
+    """
     # Someone else's reordering of the pages must not change which one "the first" is.
     if base and base.pages[0].id != editor.document.pages[0].id:
         editor.default_page = base.pages[0].id
@@ -49,14 +55,14 @@ def apply(editor: Editor, operations: Sequence[canvas.Operation], base: Document
                 raise stale(f"what {where.lower()} names has been deleted") from None
             raise InkreelError(error.code, f"{where}: {error.problem.message}", error.problem.remedy) from None
     if base:
-        editor.require_untouched_since(base)
+        editor.require_untouched_since(base, own)
     return editor.finish()
 
 
 def _fits(editor: Editor, operations: Sequence[canvas.Operation], base: Document) -> bool:
     """Tells a conflict from a wrong id."""
     try:
-        apply(Editor(base, editor.path), operations)
+        apply(Editor(base, editor.path, earlier=editor.earlier), operations)
     except InkreelError:
         return False
     return True

@@ -1,13 +1,12 @@
 """Operations that make nodes and edges."""
 
 import html
-from copy import deepcopy
 
 from lxml import etree
 
-from inkreel.actors.lib.canvas.cells import ENDS, Box, Cell, StyleMap, format_style
+from inkreel.actors.lib.canvas.cells import Box, Cell, StyleMap, format_style
 from inkreel.actors.lib.canvas.editor import Editor
-from inkreel.actors.lib.canvas.ids import id_for_new_cell, new_id
+from inkreel.actors.lib.canvas.ids import id_for_new_cell
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.placement import GAP
 from inkreel.actors.lib.canvas.sheet import Sheet
@@ -67,22 +66,3 @@ def add_edge(editor: Editor, op: canvas.AddEdge) -> None:
     edge = sheet.add(element)
     parts.route(sheet, edge, op.points)
     editor.created.append(edge.id)
-
-
-def duplicate(editor: Editor, op: canvas.Duplicate) -> None:
-    sheet = editor.find(op.page, op.id)
-    original = sheet.cell(op.id)
-    if not sheet.is_layer(original):
-        sheet.require_unlocked(sheet.cell(original.parent))
-    family = list(sheet.family(original))
-    ids = {member.id: new_id() for member in family} | {original.id: id_for_new_cell(op.new_id)}
-    for member in family:
-        copy = Cell(deepcopy(member.element))
-        copy.element.set("id", ids[member.id])
-        for reference in ("parent", *ENDS):
-            if (old := copy.core.get(reference)) in ids:
-                copy.core.set(reference, ids[old])
-        if member is original and not sheet.is_layer(original):
-            parts.shift(copy, op.dx, op.dy)
-        sheet.add(copy.element)
-    editor.created.append(ids[original.id])

@@ -28,22 +28,6 @@ def remove(editor: Editor, op: canvas.Remove) -> None:
             sheet.remove(going)
 
 
-def move(editor: Editor, op: canvas.Move) -> None:
-    sheet, cell = parts.subject(editor, op, "movable")
-    if sheet.is_layer(cell):
-        raise parts.refuse(f"{cell.id!r} is a layer, which has no position.", "Use reorder to move it up or down.")
-    if (op.x is not None or op.y is not None) and any(member.is_edge for member in sheet.lineage(cell)):
-        raise parts.refuse(f"{cell.id!r} follows an edge's ends, so it has no x and y.", "Use dx and dy, or reconnect.")
-    was = sheet.box(sheet.open(cell))
-    if op.parent is not None and (parent := parts.container(sheet, op.parent)).id != cell.parent:
-        if cell in sheet.lineage(parent):
-            raise parts.refuse(f"{cell.id!r} can't go inside itself.", "Name another parent.")
-        sheet.adopt(parent, cell)
-    now = sheet.box(cell)
-    x, y = was.x if op.x is None else op.x, was.y if op.y is None else op.y
-    parts.shift(cell, x + op.dx - now.x, y + op.dy - now.y)
-
-
 def resize(editor: Editor, op: canvas.Resize) -> None:
     sheet, cell = parts.subject(editor, op, "resizable")
     if not cell.is_node:

@@ -91,7 +91,7 @@ def route(sheet: Sheet, edge: Cell, points: Sequence[Point]) -> None:
 
 def points_of(edge: Cell) -> list[Element]:
     """The waypoints and the loose ends. The offset is the label's."""
-    return [point for point in edge.own_geometry().iter("mxPoint") if point.get("as") != "offset"]
+    return [point for point in edge.core.iterfind("mxGeometry//mxPoint") if point.get("as") != "offset"]
 
 
 def shift(cell: Cell, dx: float, dy: float) -> None:

@@ -1,0 +1,110 @@
+"""Moves cells with the edges between them, and from one container into another."""
+
+from inkreel.actors.lib.canvas.cells import Box, Cell
+from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.operations import parts
+from inkreel.actors.lib.canvas.operations.selection import with_edges_between
+from inkreel.actors.lib.canvas.sheet import Sheet
+from inkreel.schemas import canvas
+
+
+def move(editor: Editor, op: canvas.Move) -> None:
+    sheet = editor.find(op.page, op.cells[0])
+    named = {cell_id: _movable(sheet, cell_id) for cell_id in op.cells}
+    dx, dy = _distance(sheet, named[op.cells[0]], op)
+    moving = with_edges_between(sheet, named.values())
+    subjects = [cell for cell in moving if cell.id in named]
+    if op.parent is not None:
+        parents = dict.fromkeys(subjects, parts.container(sheet, op.parent))
+    else:
+        parents = _containers_entered(sheet, subjects, dx, dy) if op.reparent else {}
+    for cell in moving:
+        if cell.id in named or (parts.points_of(cell) and not _is_locked(sheet, cell)):
+            parts.shift(sheet.open(cell), dx, dy)
+    changing = {cell: parent for cell, parent in parents.items() if parent.id != cell.parent}
+    for cell, parent in changing.items():
+        if cell in sheet.lineage(parent):
+            raise parts.refuse(f"{cell.id!r} can't go inside itself.", "Name another parent.")
+        _adopt_in_place(sheet, parent, cell)
+    for cell in changing:
+        _release_edges(sheet, cell)
+
+
+def _movable(sheet: Sheet, cell_id: str) -> Cell:
+    cell = sheet.cell(cell_id)
+    sheet.require_unlocked(cell, "movable")
+    if sheet.is_layer(cell):
+        raise parts.refuse(f"{cell.id!r} is a layer, which has no position.", "Use reorder to move it up or down.")
+    return cell
+
+
+def _distance(sheet: Sheet, first: Cell, op: canvas.Move) -> tuple[float, float]:
+    if (op.x is not None or op.y is not None) and any(member.is_edge for member in sheet.lineage(first)):
+        raise parts.refuse(
+            f"{first.id!r} follows an edge's ends, so it has no x and y.", "Use dx and dy, or reconnect."
+        )
+    box = sheet.box(first)
+    return op.dx + (0 if op.x is None else op.x - box.x), op.dy + (0 if op.y is None else op.y - box.y)
+
+
+def _is_locked(sheet: Sheet, cell: Cell) -> bool:
+    return any(member.locked for member in sheet.lineage(cell))
+
+
+def _adopt_in_place(sheet: Sheet, parent: Cell, cell: Cell) -> None:
+    was = sheet.box(cell)
+    sheet.adopt(parent, cell)
+    now = sheet.box(cell)
+    parts.shift(cell, was.x - now.x, was.y - now.y)
+
+
+def _release_edges(sheet: Sheet, moved: Cell) -> None:
+    """An edge that stayed in the old container would be moved and deleted with it."""
+    for edge_id in [edge_id for member in sheet.family(moved) for edge_id in sheet.edges_at[member.id]]:
+        edge = sheet.by_id[edge_id]
+        ends = [sheet.by_id[end] for end in edge.ends if end in sheet.by_id]
+        *holders, layer = sheet.lineage(edge)
+        shared = (holder for holder in holders[1:] if all(holder in sheet.lineage(end) for end in ends))
+        if holders and (home := next(shared, layer)).id != edge.parent and not _is_locked(sheet, edge):
+            _adopt_in_place(sheet, home, edge)
+
+
+def _containers_entered(sheet: Sheet, cells: list[Cell], dx: float, dy: float) -> dict[Cell, Cell]:
+    """The new parent of each node that this move takes into or out of a container."""
+    moving = {member.id for cell in cells for member in sheet.family(cell)}
+    front_to_back = [
+        (cell, box)
+        for cell, box in sheet.boxes()
+        if _takes_shapes(cell) and cell.id not in moving and all(map(_is_open, sheet.lineage(cell)))
+    ][::-1]
+
+    def container_under(box: Box) -> Cell | None:
+        return next((container for container, room in front_to_back if _lies_in(box, room)), None)
+
+    entered = {}
+    for cell in cells:
+        parent, box = sheet.by_id.get(cell.parent), sheet.box(cell)
+        # The members of a group, the rows of a table and the lanes of a pool stay with it.
+        if cell.is_node and not cell.is_relative and parent and (sheet.is_layer(parent) or _takes_shapes(parent)):
+            arrival = container_under(box._replace(x=box.x + dx, y=box.y + dy))
+            if arrival is not container_under(box):
+                entered[cell] = arrival or sheet.lineage(cell)[-1]
+    return entered
+
+
+def _takes_shapes(cell: Cell) -> bool:
+    style = cell.style
+    is_lane = "swimlane" in style or style.get("shape") == "swimlane"
+    is_container = style.get("container", "1" if is_lane else "0") == "1" and style.get("dropTarget") != "0"
+    return cell.is_node and is_container and "group" not in style and "childLayout" not in style
+
+
+def _is_open(cell: Cell) -> bool:
+    return cell.visible and not cell.locked and cell.core.get("collapsed") != "1"
+
+
+def _lies_in(box: Box, room: Box) -> bool:
+    is_smaller = box.width * box.height < room.width * room.height
+    return (
+        is_smaller and room.x <= box.x + box.width / 2 <= room.right and room.y <= box.y + box.height / 2 <= room.bottom
+    )
