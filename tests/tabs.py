@@ -43,10 +43,10 @@ def window(chromium, web):
 
 
 class Tab:
-    def __init__(self, page, web, view="canvas", canvas="c.drawio"):
+    def __init__(self, page, web, view="canvas", canvas="c.drawio", **query):
         self.page, self.web, self.path = page, web, web.folder / canvas
         self.keys, self.mouse, self.find = page.keyboard, page.mouse, page.locator
-        page.goto(f"{web.url}{web.target('/', token=web.token, canvas=self.path)}#{view}")
+        page.goto(f"{web.url}{web.target('/', **{'token': web.token, 'canvas': self.path} | query)}#{view}")
         page.wait_for_selector("body[data-ready]")
 
     def reload(self):

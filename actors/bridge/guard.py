@@ -1,6 +1,8 @@
 """What every request passes first: the checks of its Host, its Origin and its token."""
 
+import math
 import socket
+import time
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -11,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from inkreel.actors.bridge.replies import refusal
 from inkreel.actors.bridge.tokens import Access, Tokens
+from inkreel.eventlog.files import digest_of
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import Name, checked
 from inkreel.schemas.host import BridgeOptions
@@ -67,8 +70,11 @@ class Guard:
             return self._sign_in(connection)
         # Another port of this machine is the same site to a cookie, and its <img> sends no Origin.
         own_page = same_origin and (path == "/" or headers.get("sec-fetch-site", "none") in ("none", "same-origin"))
-        access = self._access(_bearer(connection) or (connection.cookies.get(self._cookie, "") if own_page else ""))
-        session = connection.query_params.get("session", access.session or DEFAULT_SESSION)
+        named, token = connection.query_params.get("session"), _bearer(connection)
+        access = self._access(token or (self._cookie_for(connection, named) if own_page else ""))
+        if path == "/" and not token and named is None and access.session is not None:
+            return _to_page(connection, access)
+        session = (access.session or DEFAULT_SESSION) if named is None else named
         if access.session not in (None, session):
             raise InkreelError("forbidden", "This token is for another session.")
         connection.state.access, connection.state.session = access, checked(session, Name)
@@ -88,13 +94,30 @@ class Guard:
         remedy = "Open the address that `ops address` prints, or send the token as `Authorization: Bearer`."
         raise InkreelError("unauthorized", "Inkreel needs a valid token.", remedy)
 
+    def _cookie_for(self, connection: HTTPConnection, session: str | None) -> str:
+        """Of the tokens that the browser holds, the widest that opens the session. Any will do if none is named."""
+        held = [token for name, token in sorted(connection.cookies.items()) if name.partition(".")[0] == self._cookie]
+        for token in held:
+            if (access := self._tokens.access(token)) and (session is None or access.session in (None, session)):
+                return token
+        return ""
+
     def _sign_in(self, connection: HTTPConnection) -> Response:
-        """Moves the token from the address bar to a cookie."""
-        self._access(token := connection.query_params["token"])
-        query = connection.url.remove_query_params("token").query
-        response = RedirectResponse(f"/?{query}" if query else "/", 303)
-        response.set_cookie(self._cookie, token, _COOKIE_S, httponly=True, samesite="lax")
+        """Moves the token from the address bar to a cookie. Each session has its own, so that tabs stay apart."""
+        access = self._access(token := connection.query_params["token"])
+        name = self._cookie if access.session is None else f"{self._cookie}.{digest_of(access.session.encode())[:16]}"
+        response = _to_page(connection, access)
+        valid_s = math.ceil(min(_COOKIE_S, access.expires_at - time.time()))
+        response.set_cookie(name, token, valid_s, httponly=True, samesite="lax")
         return response
+
+
+def _to_page(connection: HTTPConnection, access: Access) -> Response:
+    """The page takes its session from its address."""
+    url = connection.url.remove_query_params("token")
+    if access.session is not None:
+        url = url.include_query_params(session=access.session)
+    return RedirectResponse(f"/?{url.query}" if url.query else "/", 303)
 
 
 def _bearer(connection: HTTPConnection) -> str:

@@ -2,7 +2,7 @@
 
 import { Board } from "./canvas/board.js";
 import { isCanvasFile, isDrawing } from "./canvas/files.js";
-import { get, patiently } from "./host/api.js";
+import { checkAccess, get, patiently, sessionName } from "./host/api.js";
 import { Outbox } from "./host/outbox.js";
 import { Upload } from "./host/upload.js";
 import { Result } from "./result/result.js";
@@ -12,6 +12,7 @@ import { Panel } from "./tasks/panel.js";
 import { Tasks } from "./tasks/store.js";
 import { TYPING, button, h, iconButton, shortcuts } from "./ui/dom.js";
 import { showHelp } from "./ui/help.js";
+import { clearWhileLockedOut } from "./ui/locked.js";
 import { explain, toast, toasts } from "./ui/notices.js";
 import { toggleTheme } from "./ui/theme.js";
 
@@ -19,7 +20,7 @@ const VIEWS = { canvas: "Canvas", studio: "Studio", result: "Result" };
 
 class Page {
   tasks = new Tasks();
-  outbox = new Outbox(this.tasks);
+  outbox = new Outbox(this.tasks, (order, upload) => this.board.files.placeAsItIs(order, upload));
   actions = taskActions(this.tasks, this);
   #shown;
   #picker = h("input", { type: "file", multiple: true, hidden: true, onchange: () => this.#takePicked() });
@@ -36,6 +37,7 @@ class Page {
       h("h1", {}, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "Inkreel")),
       h("nav", { class: "segments", "aria-label": "Views" }, this.#tabs),
       this.#offline,
+      h("span", { class: "session", title: "This tab's session" }, sessionName),
       button("Add files", () => this.pickFiles(), { icon: "add", class: "add" }),
       iconButton("theme", "Light or dark", toggleTheme),
       iconButton("help", "Keys (?)", showHelp),
@@ -50,7 +52,10 @@ class Page {
 
   async start() {
     this.#route();
-    this.tasks.addEventListener("connection", () => (this.#offline.hidden = this.tasks.connected));
+    this.tasks.addEventListener("connection", () => {
+      this.#offline.hidden = this.tasks.connected;
+      if (!this.tasks.connected) checkAccess();
+    });
     await Promise.all([this.board.start(), this.tasks.load()]);
     this.#listen();
     document.body.dataset.ready = "";
@@ -135,8 +140,8 @@ class Page {
     } else if (this.#shown === "canvas") {
       for (const [index, file] of media.entries()) {
         const into = this.board.target(index ? undefined : pointer);
-        if (isDrawing(file)) this.board.files.placeAsItIs(file, into);
-        else this.outbox.send(new Upload(file), { settings: this.studio.form.shared, into });
+        const wish = isDrawing(file) ? { kind: "drawing" } : { settings: this.studio.form.shared };
+        this.outbox.send(new Upload(file), { ...wish, into });
       }
     } else if (media.length) {
       this.show("studio");
@@ -151,5 +156,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason.code) event.preventDefault();
 });
 
+if (sessionName !== "default") document.title = `${sessionName} · Inkreel`;
 document.body.append(toasts);
+clearWhileLockedOut();
 new Page(await patiently(() => get("session"))).start();

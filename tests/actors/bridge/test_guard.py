@@ -42,6 +42,21 @@ def test_the_address_sets_a_cookie_that_only_the_page_can_use(web):
     assert web.request("GET", "/api/tasks", headers=cookie | {"Sec-Fetch-Site": "same-site"}).status == 401
 
 
+def test_a_browser_holds_a_cookie_for_each_session_and_the_address_names_one(web):
+    def sign_in(session):
+        token = web.post("/api/tokens", {"session": session})["token"]
+        answer = web.request("GET", "/", headers=NO_TOKEN, token=token, session=None)
+        assert answer.headers["location"] == f"/?session={session}"
+        return answer.headers["set-cookie"].partition(";")[0]
+
+    cookies = NO_TOKEN | {"Cookie": f"{sign_in('ann')}; {sign_in('bob')}"}
+    for session in ("ann", "bob"):
+        assert web.ok("GET", "/api/session", headers=cookies, session=session)["session"] == session
+    assert web.request("GET", "/api/session", headers=cookies, session="default").status == 401
+    assert web.request("GET", "/main.js", headers=cookies, session=None).status == 200
+    assert "session=" in web.request("GET", "/", headers=cookies, session=None).headers["location"]
+
+
 @pytest.mark.parametrize("name", ["other.test", "localhost.other.test", "127.0.0.1.other.test:80", "[::1.test"])
 def test_a_foreign_host_header_is_refused(web, name):
     assert web.request("GET", "/api/tasks", headers={"Host": name}).code == "bad_host"

@@ -100,8 +100,7 @@ export class Board {
     if (path !== this.path) {
       this.path = path;
       this.#take({}, 0);
-      if (!this.#editsOf.has(path)) this.#editsOf.set(path, this.#newEdits(path));
-      this.edits = this.#editsOf.get(path);
+      this.edits = this.editsOf(path);
       this.#watch?.close();
       this.#watch = new Watch(path, () => {
         const [page, { serial }] = [this.#pageId, this.edits];
@@ -111,6 +110,11 @@ export class Board {
     this.#pageId = pageId;
     for (const storage of [sessionStorage, localStorage]) storage.setItem(LAST_PLACE, JSON.stringify([path, pageId]));
     return this.#watch.refresh();
+  }
+
+  editsOf(path) {
+    if (!this.#editsOf.has(path)) this.#editsOf.set(path, this.#newEdits(path));
+    return this.#editsOf.get(path);
   }
 
   async reveal({ canvas, page, node }) {
@@ -206,6 +210,10 @@ export class Board {
     const isNewPlace = view.page?.id !== this.sheet.id && !wasAbsent;
     this.sheet = new Sheet(view.page ? view : null, serial);
     this.#scene.load(view.svg);
+    if (view.page) {
+      this.#lay(); // at once, because the next key builds on it
+      this.edits.verify(view.revision);
+    }
     if (isNewPlace) {
       this.editor.selection = [];
       this.viewport.fit();

@@ -4,9 +4,8 @@ import { newKey } from "../host/api.js";
 import { button, field, h, icon, iconButton, refill } from "../ui/dom.js";
 import { dialog, explain, popover } from "../ui/notices.js";
 import { baseName, count } from "../ui/words.js";
+import { blockedStep, refusedEdit } from "./choices.js";
 import * as commands from "./commands.js";
-
-const CLASHES = ["canvas_conflict", "node_missing"];
 
 function savingState({ unsent, refused }, view) {
   if (unsent.length) return `${count(unsent.length, "edit")} to save`;
@@ -58,10 +57,13 @@ export class Chrome {
     this.#keep(this.pages, [sheet.view?.pages, sheet.id], () => this.#pageTabs(sheet));
     this.#keep(this.#layers, sheet.layers, () => sheet.layers.toReversed().map((layer) => this.#layerRow(layer)));
     const [refused] = edits.refused;
-    const said = [refused?.key, edits.refused.length, refused && sheet.basis, problem?.message];
-    this.#keep(this.banner, said, () =>
-      refused ? this.#choice(refused) : problem ? [h("p", {}, explain(problem))] : [],
-    );
+    const { blocked } = edits;
+    const said = [refused?.key, edits.refused.length, refused && sheet.basis, blocked?.step.commit, problem?.message];
+    this.#keep(this.banner, [...said, blocked?.problem.message], () => {
+      if (blocked) return blockedStep(this.#board, blocked);
+      if (refused) return refusedEdit(this.#board, refused);
+      return problem ? [h("p", {}, explain(problem))] : [];
+    });
   }
 
   /** Rebuilds a part only when what it shows has changed. */
@@ -97,12 +99,13 @@ export class Chrome {
 
   #rename(page) {
     const board = this.#board;
+    const { sheet } = board; // as it is now, so that a rename made while the dialog is open is a conflict
     dialog(
       "Rename the page",
       field("Name", h("input", { name: "name", value: page.name, required: true })),
       "Rename",
       ({ name }) =>
-        board.commit(commands.onCanvas(board.sheet, "renaming a page", { op: "rename_page", page: page.id, name })),
+        board.commit(commands.onCanvas(sheet, `the page name “${name}”`, { op: "rename_page", page: page.id, name })),
     );
   }
 
@@ -117,29 +120,5 @@ export class Chrome {
       layer.visible ? toggle("visible", "Hide", { visible: false }) : toggle("hidden", "Show", { visible: true }),
       layer.locked ? toggle("locked", "Unlock", { locked: false }) : toggle("unlocked", "Lock", { locked: true }),
     ]);
-  }
-
-  /** The file has the other side, and the refused edit stays here until its author decides. */
-  #choice(refused) {
-    const board = this.#board;
-    const { edits, sheet } = board;
-    const replaceWith = (edit) => () => {
-      if (edit) board.commit(edit);
-      edits.giveUp(refused);
-    };
-    const isClash = CLASHES.includes(refused.problem.code);
-    const cause = isClash ? "The same shape was changed elsewhere in the meantime." : explain(refused.problem);
-    const more = edits.refused.length > 1 ? ` (${edits.refused.length - 1} more after this.)` : "";
-    const both = isClash && commands.onCopies(sheet, refused);
-    const isGone =
-      refused.page === sheet.id &&
-      Object.keys(refused.changes).some((id) => refused.was.some((was) => was.id === id) && !sheet.cells.has(id));
-    return [
-      h("p", {}, h("strong", {}, `Not saved: ${refused.title}.`), ` ${cause}${more}`),
-      both && button("Keep both", replaceWith(both)),
-      !isGone &&
-        button(isClash ? "Use mine" : "Try again", replaceWith({ ...refused, ...sheet.basis, page: refused.page })),
-      button(isClash ? "Use theirs" : "Give it up", replaceWith(null)),
-    ];
   }
 }

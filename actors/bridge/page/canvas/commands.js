@@ -1,9 +1,10 @@
 // The user's intentions, as edits: operations for the committer, and how each cell looks meanwhile.
 
 import { newKey } from "../host/api.js";
-import { boxOf } from "./sheet.js";
+import { around } from "./space.js";
 
 const NEW_SHAPE = [120, 60];
+const COPY_GAP = 20;
 
 const round = (value) => Math.round(value * 100) / 100;
 const nameOf = (sheet, ids) =>
@@ -13,30 +14,20 @@ const nameOf = (sheet, ids) =>
       ? `“${sheet.labelOf(ids[0]).slice(0, 60)}”`
       : "a shape";
 
-/** `was` holds the shapes as they were, from which one that somebody else deletes can be put back. */
 function edit(sheet, title, changes, operations) {
-  const was = Object.keys(changes)
-    .map((id) => sheet.cells.get(id))
-    .filter((cell) => cell?.kind === "shape");
-  const kept = was.map((cell) => ({ id: cell.id, label: cell.label, style: cell.style, box: boxOf(cell) }));
-  return {
-    ...sheet.basis,
-    title,
-    changes,
-    was: kept,
-    operations: operations.map((one) => ({ page: sheet.id, ...one })),
-  };
+  return { ...sheet.basis, title, changes, operations: operations.map((one) => ({ page: sheet.id, ...one })) };
 }
 
 const each = (ids, change) => Object.fromEntries(ids.map((id) => [id, change(id)]));
 
-export function move(sheet, boxes, dx, dy) {
-  const ids = [...boxes.keys()];
-  const changes = each(ids, (id) => ({
+/** `boxes` are the shapes' as the move begins. `edges` are selected with them, and take their loose ends along. */
+export function move(sheet, { boxes, edges }, dx, dy) {
+  const shapes = [...boxes.keys()];
+  const changes = each(shapes, (id) => ({
     box: boxes.get(id).map((value, index) => round(value + [dx, dy, 0, 0][index])),
   }));
-  const operations = ids.map((id) => ({ op: "move", id, x: changes[id].box[0], y: changes[id].box[1] }));
-  return edit(sheet, `moving ${nameOf(sheet, ids)}`, changes, operations);
+  const operation = { op: "move", ids: [...shapes, ...edges], dx, dy, reparent: true };
+  return edit(sheet, `moving ${nameOf(sheet, shapes)}`, { ...changes, ...each(edges, () => ({})) }, [operation]);
 }
 
 export function resize(sheet, id, from, to) {
@@ -62,11 +53,8 @@ export function remove(sheet, ids) {
 }
 
 export function duplicate(sheet, ids) {
-  const operations = ids.map((id) => ({ op: "duplicate", id, new_id: newKey() }));
-  return {
-    ...edit(sheet, `duplicating ${nameOf(sheet, ids)}`, {}, operations),
-    created: operations.map((one) => one.new_id),
-  };
+  const operation = { op: "duplicate", ids, new_ids: ids.map(newKey) };
+  return { ...edit(sheet, `duplicating ${nameOf(sheet, ids)}`, {}, [operation]), created: operation.new_ids };
 }
 
 export function addShape(sheet, [x, y]) {
@@ -89,18 +77,41 @@ export function setLayer(sheet, layer, change) {
 
 export const onCanvas = (sheet, title, operation) => ({ ...edit(sheet, title, {}, []), operations: [operation] });
 
-/** A refused edit, made to copies so that the other side's cells stay as they are. Null if it can't be. */
+/** The revision in which a refused edit's author saw its cells, however often it has been sent since. */
+const seenIn = (refused) => refused.seen ?? refused.revision;
+
+const ownOperations = (refused) => refused.operations.filter(({ op }) => op !== "restore");
+
+/** A refused edit, made to the cells as they are now. Those that the other side deleted come back first. */
+export function overTheirs(sheet, refused) {
+  const { page, title, changes, created } = refused;
+  const needed = Object.keys(changes).filter((id) => !changes[id].removed && !created?.includes(id));
+  const ids = [...needed, ...refused.operations.flatMap((one) => (one.op === "duplicate" ? (one.ids ?? one.id) : []))];
+  const seen = seenIn(refused);
+  const restoring = ids.length && seen ? [{ op: "restore", page, ids, revision: seen }] : [];
+  const isGone = ({ op, id }) => op === "remove" && page === sheet.id && !sheet.cells.has(id);
+  // A move is by a distance, and the other side may have moved the same shapes.
+  const placing = needed
+    .filter((id) => changes[id].box)
+    .map((id) => ({ op: "move", page, id, x: changes[id].box[0], y: changes[id].box[1], reparent: true }));
+  const operations = [...restoring, ...ownOperations(refused).filter((one) => !isGone(one)), ...placing];
+  return { ...sheet.basis, page, title, changes, created, seen, operations };
+}
+
+/** A refused edit, made to copies of the cells as its author saw them, beside the other side's. Null if it can't be. */
 export function onCopies(sheet, refused) {
-  const operations = [];
-  for (const [id, { box, label: text }] of Object.entries(refused.changes)) {
-    const [copy, was] = [newKey(), refused.was.find((cell) => cell.id === id)];
-    if (!box && text === undefined) return null;
-    if (sheet.cells.has(id)) operations.push({ op: "duplicate", id, new_id: copy, dx: sheet.box(id)[2] + 20, dy: 0 });
-    else if (was) {
-      const [x, y, width, height] = was.box;
-      operations.push({ op: "add_node", id: copy, label: was.label, style: was.style, x, y, width, height });
-    } else return null;
-    operations.push(...refused.operations.filter((one) => one.id === id).map((one) => ({ ...one, id: copy })));
-  }
-  return operations.length && refused.page === sheet.id ? edit(sheet, refused.title, {}, operations) : null;
+  const changes = Object.values(refused.changes);
+  const isCopyable = changes.some(({ box, label: text }) => box || text !== undefined);
+  if (!isCopyable || refused.page !== sheet.id) return null;
+  const ids = Object.keys(refused.changes);
+  const copies = each(ids, newKey);
+  const theirs = ids.filter((id) => sheet.bounds.has(id)).map((id) => sheet.bounds.get(id));
+  const isMove = refused.operations.some((one) => one.op === "move" && one.ids);
+  const dx = theirs.length && !isMove ? around(theirs)[2] + COPY_GAP : 0;
+  const copying = { op: "duplicate", ids, new_ids: ids.map((id) => copies[id]), dx: 0, dy: 0, revision: seenIn(refused) };
+  const mine = ownOperations(refused).map((one) =>
+    one.ids ? { ...one, ids: one.ids.map((id) => copies[id]) } : { ...one, id: copies[one.id] },
+  );
+  const aside = dx ? [{ op: "move", ids: copying.new_ids, dx, reparent: true }] : [];
+  return edit(sheet, refused.title, {}, [copying, ...mine, ...aside]);
 }

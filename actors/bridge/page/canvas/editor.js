@@ -37,7 +37,7 @@ export class Editor {
       Backspace: () => this.remove(),
       Escape: () => (this.select([]), false),
       "Mod+a": () => this.select(this.#sheet.within([-1e9, -1e9, 2e9, 2e9])),
-      "Mod+d": () => this.#make(commands.duplicate, this.#chosen("movable")),
+      "Mod+d": () => this.#make(commands.duplicate, [...this.#chosen("movable"), ...this.#chosenEdges()]),
     });
   }
 
@@ -99,14 +99,20 @@ export class Editor {
     if (ids.length) this.#board.commit(command(this.#sheet, ids));
   }
 
-  #boxes() {
-    return new Map(this.#chosen("movable").map((id) => [id, this.#sheet.box(id)]));
+  #chosenEdges() {
+    const sheet = this.#sheet;
+    const isFree = (id) => sheet.isEditable(id) && !sheet.forbids(id, "movable");
+    return sheet.outermost(this.selection).filter((id) => sheet.routes.has(id) && isFree(id));
+  }
+
+  #movable() {
+    return { boxes: new Map(this.#chosen("movable").map((id) => [id, this.#sheet.box(id)])), edges: this.#chosenEdges() };
   }
 
   #nudge(dx, dy) {
-    const boxes = this.#boxes();
-    if (!boxes.size) return false;
-    this.#board.commit({ ...commands.move(this.#sheet, boxes, dx, dy), continues: `move ${[...boxes.keys()]}` });
+    const movable = this.#movable();
+    if (!movable.boxes.size) return false;
+    this.#board.commit({ ...commands.move(this.#sheet, movable, dx, dy), continues: `move ${this.selection}` });
   }
 
   #stretch(dx, dy) {
@@ -157,9 +163,10 @@ export class Editor {
     if (down.shiftKey)
       return this.select(selected ? this.selection.filter((other) => other !== id) : [...this.selection, id]);
     if (!selected) this.select([id]);
-    const boxes = this.#boxes();
+    const movable = this.#movable();
     const onClick = () => selected && this.select([hit]);
-    this.#follow(down, (dx, dy) => (this.draft = boxes.size ? commands.move(sheet, boxes, dx, dy) : null), onClick);
+    const onMove = (dx, dy) => (this.draft = movable.boxes.size ? commands.move(sheet, movable, dx, dy) : null);
+    this.#follow(down, onMove, onClick);
   }
 
   #resize(down, sheet, id, handle) {

@@ -2,20 +2,30 @@
 
 import { newKey, patiently, post, storageKey } from "../host/api.js";
 import { toast } from "../ui/notices.js";
+import { count } from "../ui/words.js";
 
 const MAX_HISTORY = 200;
+const MAX_JOINED_OPERATIONS = 500;
+const MAX_OWN_COMMITS = 1000; // the host's limit for `after`
+const OVERWRITTEN = {
+  code: "overwritten",
+  message: "Another program has saved the canvas without it, perhaps from an older copy.",
+};
 
 /**
- * An edit has `operations`, the `revision` that its author saw, and `changes`: for each cell that it touches, how to
- * show it meanwhile. It stays in the browser's storage until it is committed or given up. Fires "change" and "commit".
+ * An edit has `operations`, the `revision` that its author saw, this page's commits `after` that, and `changes`: for
+ * each cell that it touches, how to show it meanwhile. It stays in the browser's storage until it is committed or given
+ * up. Fires "change" and "commit".
  */
 export class Edits extends EventTarget {
   unsent = [];
   refused = [];
+  blocked = null; // an undo or a redo that the host has refused: `{ verb, step, problem }`
   serial = 0; // counts this page's commits
   #path;
   #commits = [];
   #history;
+  #intact; // a revision that is known to hold every edit in the history
   #turn = Promise.resolve();
 
   constructor(path) {
@@ -25,11 +35,16 @@ export class Edits extends EventTarget {
     const prefix = this.#keyOf("").slice(0, -2);
     const kept = Object.keys(localStorage)
       .filter((name) => name.startsWith(prefix))
-      .map((name) => JSON.parse(localStorage[name]));
+      .map((name) => ({ after: [], ...JSON.parse(localStorage[name]) }));
     for (const edit of kept.sort((one, other) => one.time - other.time)) {
       if (edit.problem) this.refused.push(edit);
-      else this.#enqueue({ ...edit, serial: 0 });
+      else this.#enqueue(edit);
     }
+    // Tabs share the refused edits, and one decision settles it for all.
+    addEventListener("storage", ({ key, newValue }) => {
+      const settled = newValue === null && this.refused.find((edit) => this.#keyOf(edit.key) === key);
+      if (settled) this.#forget(settled);
+    });
   }
 
   get canUndo() {
@@ -42,41 +57,66 @@ export class Edits extends EventTarget {
 
   /** The edits that a view can't be relied on to show, if it was asked for after commit number `serial`. */
   beyond(serial) {
-    return [...this.#commits.filter((commit) => commit.serial > serial), ...this.unsent];
+    return [...this.#commitsSince(serial), ...this.unsent];
   }
 
-  /** `wish` also has the `serial` of its author's view. One that `continues` the last unsent edit replaces it. */
-  add(wish) {
+  /** `wish` also has the `serial` of its author's view. One that `continues` the last unsent edit joins it. */
+  add({ serial, ...wish }, key = newKey()) {
     const last = this.unsent.at(-1);
-    if (wish.continues && last?.continues === wish.continues && !last.tried) {
-      this.#save(Object.assign(last, { operations: wish.operations, changes: wish.changes }));
+    const hasRoom = last && !last.tried && last.operations.length < MAX_JOINED_OPERATIONS;
+    if (hasRoom && wish.continues && last.continues === wish.continues) {
+      last.operations.push(...wish.operations);
+      this.#save(Object.assign(last, { changes: wish.changes }));
     } else {
       this.#history.redo = [];
-      this.#enqueue({
-        ...wish,
-        key: newKey(),
-        time: performance.timeOrigin + performance.now(),
-        tried: false,
-        problem: null,
-      });
+      const after = [...(wish.after ?? []), ...this.#commitsSince(serial).map(({ id }) => id)];
+      const time = performance.timeOrigin + performance.now();
+      this.#enqueue({ ...wish, after, key, time, tried: false, problem: null });
     }
+    this.blocked = null;
     this.#changed();
   }
 
-  giveUp(edit) {
-    this.unsent = this.unsent.filter((other) => other !== edit);
-    this.refused = this.refused.filter((other) => other !== edit);
-    localStorage.removeItem(this.#keyOf(edit.key));
-    this.#changed();
+  /** Gives up a refused edit, for `replacement` if there is one. */
+  decide(refused, replacement) {
+    if (replacement && localStorage.getItem(this.#keyOf(refused.key))) this.add(replacement);
+    this.#forget(refused);
   }
 
   undo() {
     const last = this.unsent.at(-1);
-    return last && !last.tried ? this.giveUp(last) : this.#reverse("undo", "redo");
+    return last && !last.tried ? this.#forget(last) : this.#reverse("undo", "redo");
   }
 
   redo() {
     return this.#reverse("redo", "undo");
+  }
+
+  /** With `skip`, the blocked step leaves the history, so that those before it can be reached. */
+  unblock({ skip }) {
+    const { verb, step } = this.blocked;
+    if (skip) this.#history[verb] = this.#history[verb].filter((other) => other !== step);
+    this.blocked = null;
+    this.#changed();
+  }
+
+  /** Takes each revision that is shown. Edits that another program has overwritten come back as a refused one. */
+  verify(revision) {
+    return this.#inTurn(async () => {
+      const steps = this.#history.undo.filter((step) => step.operations);
+      if (revision === this.#intact || !steps.length) return;
+      const asked = { path: this.#path, commits: steps.map((step) => step.commit) };
+      // A canvas that can't be read just now, or has changed again, is verified with its next view.
+      const answer = await post("canvas/overwritten", asked).catch(() => null);
+      if (answer?.revision !== revision) return;
+      this.#intact = revision;
+      const lost = steps.filter((step) => answer.commits.includes(step.commit));
+      if (!lost.length) return;
+      this.#history.undo = this.#history.undo.filter((step) => !lost.includes(step));
+      const title = lost.length > 1 ? `${count(lost.length, "edit")}, the last being ${lost.at(-1).title}` : lost[0].title;
+      const operations = lost.flatMap((step) => step.operations);
+      this.#refuse({ key: newKey(), time: Date.now(), title, operations, changes: {}, revision, after: [] }, OVERWRITTEN);
+    });
   }
 
   /** Resolves once everything so far has been answered. */
@@ -90,66 +130,77 @@ export class Edits extends EventTarget {
     return done;
   }
 
+  #commitsSince(serial = this.serial) {
+    return this.#commits.filter((commit) => commit.serial > serial);
+  }
+
   #enqueue(edit) {
     this.unsent.push(edit);
-    this.#save(this.#rebased(edit));
+    this.#save(edit);
     this.#inTurn(() => this.unsent.includes(edit) && this.#send(edit));
   }
 
   async #send(edit) {
-    const { key, operations, revision, changes } = edit;
+    const { key, title, operations, revision, changes } = edit;
     this.#save(Object.assign(edit, { tried: true }));
     try {
-      const body = { path: this.#path, key, operations, revision, create: !revision };
+      const after = edit.after.slice(-MAX_OWN_COMMITS);
+      const body = { path: this.#path, key, operations, revision, after, create: !revision };
       const answer = await patiently(() => post("canvas/edit", body));
-      if (answer.commit) this.#history.undo.push({ commit: answer.commit, cells: Object.keys(changes) });
-      this.#committed({ changes, base: answer.merged ? null : revision, revision: answer.revision });
+      this.unsent = this.unsent.filter((other) => other !== edit);
+      if (revision && revision === this.#intact && !answer.merged) this.#intact = answer.revision;
+      if (answer.commit) {
+        this.#history.undo.push({ commit: answer.commit, title, operations });
+        this.#committed(answer.commit, changes);
+      }
       answer.notices?.forEach((notice) => toast(notice));
-      this.giveUp(edit);
+      this.#forget(edit);
     } catch ({ code, message, remedy }) {
-      this.giveUp(edit);
-      if (code === "key_reused") return; // another tab found it in storage, and sent it
-      this.refused.push(Object.assign(edit, { problem: { code, message, remedy } }));
-      this.#save(edit);
-      this.#changed();
+      if (code === "key_reused") this.#forget(edit); // another tab found it in storage, and sent it
+      else this.#refuse(edit, { code, message, remedy });
     }
   }
 
-  #reverse(from, to) {
+  #refuse(edit, problem) {
+    this.unsent = this.unsent.filter((other) => other !== edit);
+    this.refused.push(Object.assign(edit, { problem }));
+    this.#save(edit);
+    this.#changed();
+  }
+
+  #forget(edit) {
+    this.unsent = this.unsent.filter((other) => other !== edit);
+    this.refused = this.refused.filter((other) => other !== edit);
+    localStorage.removeItem(this.#keyOf(edit.key));
+    this.#changed();
+  }
+
+  #reverse(verb, opposite) {
     return this.#inTurn(async () => {
-      const step = this.#history[from].at(-1);
+      const step = this.#history[verb].at(-1);
       if (!step) return;
       try {
         const key = newKey();
-        const { revision } = await patiently(() => post(`commits/${step.commit}/${from}`, { key }));
-        this.#history[to].push(step);
-        this.#committed({ changes: Object.fromEntries(step.cells.map((id) => [id, {}])), base: null, revision });
-      } finally {
-        // One that is refused leaves the history too, or nothing before it could be undone.
-        this.#history[from] = this.#history[from].filter((other) => other !== step);
-        this.#changed();
+        await patiently(() => post(`commits/${step.commit}/${verb}`, { key }));
+        this.#history[verb] = this.#history[verb].filter((other) => other !== step);
+        this.#history[opposite].push(step);
+        this.blocked = null;
+        this.#committed(step.commit, {});
+      } catch (problem) {
+        this.blocked = { verb, step, problem };
       }
+      this.#changed();
     });
   }
 
-  #committed(commit) {
-    this.#commits = [...this.#commits.slice(-MAX_HISTORY), { ...commit, serial: ++this.serial }];
-    for (const edit of this.unsent) if (!edit.tried) this.#save(this.#rebased(edit));
-    this.dispatchEvent(new Event("commit"));
-  }
-
-  /**
-   * An edit must not conflict with its author's earlier ones. It moves up to such a commit's revision if that can hide
-   * nobody else's change: either there was none, or the commit has just checked every cell that the edit touches.
-   */
-  #rebased(edit) {
-    if (edit.tried || !edit.revision) return edit;
-    const cells = Object.keys(edit.changes);
-    for (const commit of this.#commits.filter(({ serial }) => serial > edit.serial)) {
-      const checked = cells.length && cells.every((id) => Object.hasOwn(commit.changes, id));
-      if (checked || commit.base === edit.revision) edit.revision = commit.revision;
+  /** The host is told of each commit that an edit's author had not seen yet, so that the two don't conflict. */
+  #committed(id, changes) {
+    this.#commits = [...this.#commits.slice(-MAX_HISTORY), { id, changes, serial: ++this.serial }];
+    for (const edit of [...this.unsent.filter(({ tried }) => !tried), ...this.refused]) {
+      edit.after = [...edit.after, id];
+      this.#save(edit);
     }
-    return Object.assign(edit, { serial: this.serial });
+    this.dispatchEvent(new Event("commit"));
   }
 
   #keyOf(key) {
@@ -162,7 +213,16 @@ export class Edits extends EventTarget {
 
   #changed() {
     this.#history.undo = this.#history.undo.slice(-MAX_HISTORY);
-    sessionStorage.setItem(storageKey("history", this.#path), JSON.stringify(this.#history));
     this.dispatchEvent(new Event("change"));
+    keepHistory(storageKey("history", this.#path), this.#history);
+  }
+}
+
+/** If storage is full, a refresh keeps only the newer steps. */
+function keepHistory(key, { undo, redo }) {
+  try {
+    sessionStorage.setItem(key, JSON.stringify({ undo, redo }));
+  } catch {
+    if (undo.length + redo.length) keepHistory(key, { undo: undo.slice(Math.ceil(undo.length / 2)), redo: [] });
   }
 }

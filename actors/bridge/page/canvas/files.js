@@ -6,7 +6,6 @@ import { saveFile } from "../tasks/actions.js";
 import { download, field, h } from "../ui/dom.js";
 import { dialog, menu, toast } from "../ui/notices.js";
 import { baseName, stem } from "../ui/words.js";
-import { onCanvas } from "./commands.js";
 
 const MAX_OFFERED = 200;
 
@@ -77,11 +76,10 @@ export class CanvasFiles {
     });
   }
 
-  /** An SVG needs no tracing. Its upload is left to expire, because the edit that names it may wait for the host. */
-  async placeAsItIs(file, { page, position: [x, y] = [], width }) {
-    const { edits, sheet } = this.#board;
-    const path = `upload:${await new Upload(file).done}`;
-    edits.add(onCanvas(sheet, `adding ${file.name}`, { op: "import_media", path, page, x, y, width }));
+  /** An SVG needs no tracing: once it is on the host, its order becomes an edit. */
+  placeAsItIs({ key, into: { canvas, page, position: [x, y] = [], width } }, { id, file }) {
+    const operations = [{ op: "import_media", path: `upload:${id}`, page, x, y, width }];
+    this.#board.editsOf(canvas).add({ title: `adding ${file.name}`, page, changes: {}, operations }, key);
   }
 
   #create() {

@@ -4,7 +4,7 @@ import { holds, passes } from "./space.js";
 
 const EDGE_REACH_PX = 6;
 
-export const boxOf = (node) => [node.x, node.y, node.width, node.height];
+const boxOf = (node) => [node.x, node.y, node.width, node.height];
 
 /** A change is `{ box }`, `{ label }`, `{ removed }` or, for a layer, `{ locked }` or `{ visible }`. */
 export class Sheet {
@@ -57,7 +57,11 @@ export class Sheet {
     const cell = this.cells.get(id);
     const hasBox = cell?.kind && cell.kind !== "edge_label";
     const needsBox = what === "movable" || what === "resizable";
-    return this.isEditable(id) && (hasBox || !needsBox) && !cell.style?.split(";").includes(`${what}=0`);
+    return this.isEditable(id) && (hasBox || !needsBox) && !this.forbids(id, what);
+  }
+
+  forbids(id, what) {
+    return Boolean(this.cells.get(id).style?.split(";").includes(`${what}=0`));
   }
 
   labelOf(id) {

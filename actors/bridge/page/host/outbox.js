@@ -25,10 +25,13 @@ const alone = (key, action) => (navigator.locks ? navigator.locks.request(key, a
 
 export class Outbox {
   #tasks;
+  #place;
   #unsaved = new Set();
 
-  constructor(tasks) {
+  /** An order of the kind "drawing" becomes no task: `place(order, upload)` takes it over. */
+  constructor(tasks, place) {
     this.#tasks = tasks;
+    this.#place = place;
     addEventListener("beforeunload", (event) => this.#unsaved.size && event.preventDefault());
   }
 
@@ -84,11 +87,18 @@ export class Outbox {
       if (upload.id) localStorage.setItem(storageKey("upload", key), upload.id);
       this.#show(upload, order);
     };
-    upload.addEventListener("progress", note);
+    const { signal } = upload;
+    upload.addEventListener("progress", note, { signal });
     note();
+    let isHandedOver = false;
     try {
       const id = await upload.done;
-      const task = await patiently(() => post("tasks", { ...order, upload: id }));
+      if (order.kind === "drawing") {
+        this.#place(order, upload);
+        isHandedOver = true; // the upload is left to expire, because the edit that names it may have to wait
+        return remove();
+      }
+      const task = await patiently(() => post("tasks", { ...order, upload: id }), signal);
       remove();
       this.#tasks.put(task);
       return task;
@@ -99,7 +109,7 @@ export class Outbox {
       await transact((orders) => orders.delete(key)).catch(() => {});
       localStorage.removeItem(storageKey("upload", key));
       this.#unsaved.delete(key);
-      upload.release();
+      if (!isHandedOver) upload.release();
     }
   }
 }

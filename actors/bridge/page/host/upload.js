@@ -14,13 +14,19 @@ const lanes = [Promise.resolve(), Promise.resolve()];
 export class Upload extends EventTarget {
   offset = 0;
   #controller = new AbortController();
+  #sending;
+  signal = this.#controller.signal; // aborts when the upload is released
 
   constructor(file, id = null) {
     super();
     Object.assign(this, { file, id });
     const lane = file.size > PIECE_BYTES ? 1 : 0; // so that a picture never waits for a film
-    this.done = lanes[lane].then(() => this.#send());
-    lanes[lane] = this.done.catch(() => {});
+    this.#sending = lanes[lane].then(() => this.#send());
+    lanes[lane] = this.#sending.catch(() => {});
+    // One that is released ends at once, also while it waits for its turn.
+    const released = new Promise((_, reject) => this.signal.addEventListener("abort", () => reject(this.signal.reason)));
+    this.done = Promise.race([this.#sending, released]);
+    this.done.catch(() => {}); // nobody need be waiting for it
   }
 
   get fraction() {
@@ -30,14 +36,14 @@ export class Upload extends EventTarget {
   /** Stops, and frees what the host holds. A task keeps its own hold on its input. */
   async release() {
     this.#controller.abort();
-    await this.done.catch(() => {});
+    await this.#sending.catch(() => {});
     if (this.id) await request("DELETE", `uploads/${this.id}`).catch(() => {}); // else it expires
   }
 
   async #send() {
     for (let mishaps = 1; ; mishaps++) {
       try {
-        return await patiently(() => this.#sendRest(), this.#controller.signal);
+        return await patiently(() => this.#sendRest(), this.signal);
       } catch (problem) {
         if (!MISHAPS.includes(problem.code) || mishaps === MAX_MISHAPS) throw problem;
         if (problem.code === "no_such_upload") this.id = null;
@@ -46,8 +52,7 @@ export class Upload extends EventTarget {
   }
 
   async #sendRest() {
-    const { file } = this;
-    const { signal } = this.#controller;
+    const { file, signal } = this;
     let state = await (this.id ? get(`uploads/${this.id}`) : post("uploads", { name: file.name, size: file.size }));
     for (;;) {
       Object.assign(this, { id: state.id, offset: state.offset });

@@ -1,7 +1,8 @@
 // What the buttons of a task do.
 
 import { address, post } from "../host/api.js";
-import { download } from "../ui/dom.js";
+import { download, h } from "../ui/dom.js";
+import { dialog } from "../ui/notices.js";
 
 export const saveFile = (task) => download(address(`tasks/${task.id}/file`));
 
@@ -14,6 +15,11 @@ export function taskActions(tasks, page) {
     await ask(task, "apply", { into: page.board.target() });
     await page.reveal(tasks.byId.get(task.id));
   };
+  const restart = (task) => {
+    if (task.execution === "generated" || !task.done) return ask(task, "restart");
+    const warning = h("p", {}, `What has been done of ${task.status.title} so far will be dropped.`);
+    dialog("Restart from the beginning?", warning, "Restart", () => ask(task, "restart"));
+  };
   return {
     abandon: ["close", "Remove", (task) => task.abandon()],
     dismiss: ["close", "Dismiss", (task) => tasks.dismiss(task)],
@@ -22,7 +28,7 @@ export function taskActions(tasks, page) {
     resume: ["play", "Resume", control("resume")],
     cancel: ["close", "Cancel", control("cancel")],
     retry: ["retry", "Retry", control("retry")],
-    restart: ["restart", "Restart from the beginning", control("restart")],
+    restart: ["restart", "Restart from the beginning", restart],
     apply: ["apply", "Add to the open canvas", applyHere],
     applyHere: ["apply", "Place on the open page", applyHere],
     applyAgain: ["redo", "Apply again", control("apply")],

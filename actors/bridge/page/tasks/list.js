@@ -24,6 +24,8 @@ export class TaskList {
     this.#actions = actions;
     const redraw = inNextFrame(() => this.draw());
     this.element = h("div", { class: "task-list", onscroll: () => this.draw(), onkeydown: this.#keys }, this.#content);
+    // The first click of two moves rows and changes their buttons, so the second would land on something else.
+    this.element.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), { capture: true });
     new ResizeObserver(redraw).observe(this.element);
     this.#onRow("focusin", (row) => this.#choose(row.task.id));
     this.#onRow("click", (row, event) => event.target.closest("button") || row.act("reveal", "view"));
@@ -118,7 +120,7 @@ export class TaskList {
   #act =
     (...actions) =>
     (event) =>
-      !event.target.closest("button") && this.#rows.get(this.#chosen)?.act(...actions);
+      !event.repeat && !event.target.closest("button") && this.#rows.get(this.#chosen)?.act(...actions);
 
   #keys = shortcuts({
     ArrowDown: this.#step(1),

@@ -4,7 +4,8 @@ import { storageKey } from "../host/api.js";
 import { explain } from "../ui/notices.js";
 import { baseName, count, number, size } from "../ui/words.js";
 
-// A status: its words, the filter that it falls under, and its actions.
+// A status: its words, the filter that it falls under, and its actions. They stand against the right edge, where
+// Resume must take the place of Pause.
 const STATUSES = {
   uploading: ["Uploading", "active", ["abandon"]],
   refused: ["Not accepted", "attention", ["abandon"]],
@@ -12,11 +13,11 @@ const STATUSES = {
   preparing: ["Preparing", "active", ["pause", "cancel"]],
   running: ["Running", "active", ["pause", "cancel"]],
   stopping: ["Stopping", "active", []],
-  paused: ["Paused", "active", ["resume", "restart", "cancel"]],
-  interrupted: ["Interrupted", "attention", ["retry", "restart", "cancel"]],
-  failed: ["Failed", "attention", ["retry", "restart", "dismiss"]],
+  paused: ["Paused", "active", ["restart", "resume", "cancel"]],
+  interrupted: ["Interrupted", "attention", ["restart", "retry", "cancel"]],
+  failed: ["Failed", "attention", ["restart", "retry", "dismiss"]],
   dismissed: ["Failed", "done", ["restart", "retry"]],
-  canceled: ["Canceled", "done", ["retry", "restart"]],
+  canceled: ["Canceled", "done", ["restart", "retry"]],
   computed: ["Computed", "done", ["apply", "restart", "download", "view"]],
   pending: ["Placing", "active", ["discard", "view"]],
   waiting: ["Waiting", "attention", ["applyHere", "discard", "view"]],

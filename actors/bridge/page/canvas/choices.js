@@ -1,0 +1,37 @@
+// What the banner says and offers when the host has refused an edit, an undo or a redo.
+
+import { button, h } from "../ui/dom.js";
+import { explain } from "../ui/notices.js";
+import * as commands from "./commands.js";
+
+const CLASHES = ["canvas_conflict", "node_missing"];
+
+const statement = (headline, cause) => h("p", {}, h("strong", {}, headline), ` ${cause}`);
+
+/** The file has the other side, and the refused edit stays here until its author decides. */
+export function refusedEdit({ edits, sheet }, refused) {
+  const choice = (label, edit) => button(label, (event) => event.detail < 2 && edits.decide(refused, edit));
+  const more = edits.refused.length > 1 ? ` (${edits.refused.length - 1} more after this.)` : "";
+  const headline = `Not saved: ${refused.title}.`;
+  if (!CLASHES.includes(refused.problem.code)) {
+    // It keeps its revision, so that whatever has been saved in the meantime is still a conflict.
+    const again = refused.problem.code === "overwritten" ? "Apply again" : "Try again";
+    return [statement(headline, explain(refused.problem) + more), choice(again, refused), choice("Give it up", null)];
+  }
+  const both = commands.onCopies(sheet, refused);
+  return [
+    statement(headline, `What it changes was edited or deleted elsewhere in the meantime.${more}`),
+    both && choice("Keep both", both),
+    sheet.view && choice("Use mine", commands.overTheirs(sheet, refused)),
+    choice("Use theirs", null),
+  ];
+}
+
+/** The step stays next in line, so that the same key never reaches past it unasked. */
+export function blockedStep({ edits }, { verb, step, problem }) {
+  return [
+    statement(`Can't ${verb} ${step.title ?? "the last edit"}.`, explain(problem)),
+    button("Skip this step", () => edits.unblock({ skip: true })),
+    button("Close", () => edits.unblock({ skip: false })),
+  ];
+}
