@@ -22,7 +22,7 @@ from inkreel.schemas.tasks import DEFAULT_SESSION
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 _SUSPICIOUS_S = 1.0  # a shorter wait needs no explaining
-_OTHER_FIELDS = ("force", "into", "output")  # that errors mention, beside the settings
+_OTHER_FIELDS = ("force", "into", "output", "position", "source")  # that errors mention, beside the settings
 
 
 def flag_of(field: str) -> str:

@@ -21,6 +21,7 @@ from inkreel.actors.lib.finishing.colors import colors_in
 from inkreel.actors.lib.finishing.framing import Box, reframed
 from inkreel.actors.lib.finishing.recolor import Recoloring
 from inkreel.actors.lib.stills.writing import Still, write_stills
+from inkreel.ops import vectorize
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.options import settings_of
 from inkreel.schemas.settings import OutputSettings
@@ -122,8 +123,8 @@ def test_trim_makes_the_artwork_itself_as_wide_as_asked_in_every_format():
     box = re.search(rb"HiResBoundingBox: 0 0 (\S+) (\S+)", written(BADGE, "eps", **settings)[0])
     assert [float(side) * 25.4 / 72 for side in box.groups()] == pytest.approx([80, height], abs=0.001)
     cuts = [line_of(one) for one in entities_of(written(BADGE, "dxf", **settings)[0])]
-    for lines in (cuts, cuts[:-1]):  # with the ground's rectangle, and without
-        assert shapely.total_bounds(lines) == pytest.approx([0, 0, 80, height], abs=0.01)
+    assert len(cuts) == 4  # the ground's rectangle is not among them
+    assert shapely.total_bounds(cuts) == pytest.approx([0, 0, 80, height], abs=0.01)
     svg = etree.fromstring(written(BADGE, "svg", **settings)[0])
     assert (svg.get("width"), svg.get("viewBox")) == ("80mm", "0 0 15975 6000")
     assert decoded(written(BADGE, "png", trim=True)[0]).shape == (60, 160, 4)
@@ -193,3 +194,13 @@ def test_a_clip_is_recoloured_and_trimmed_around_all_its_frames(client, tmp_path
     assert last.shape[:2] == pytest.approx((32, 80), abs=2)
     assert (last[16, 64].tolist(), last[16, 16, 3]) == ([0, 0, 255, 255], 0)
     assert "first of 3 frames" in client.export(task.id, tmp_path / "out.pdf").result()["notes"][0]
+
+
+@pytest.mark.parametrize("pens", [["black"], ["black", "red", "blue"]])
+def test_each_pen_is_a_numbered_layer_and_its_strokes_stay_single_lines(tmp_path, pens):
+    lines = (f'<path d="M20 {30 + 40 * at}h160" stroke="{pen}" stroke-width="5"/>' for at, pen in enumerate(pens))
+    svg = vectorize(drawn("".join(lines)), preset="centerline", palette=pens)
+    labels = etree.fromstring(svg).xpath("*[@*[local-name() = 'groupmode'] = 'layer']/@*[local-name() = 'label']")
+    assert [label.split()[0] for label in labels] == ["1", "2", "3"][: len(pens)]
+    assert svg.save(tmp_path / "plot.dxf") == []
+    assert [len(line) for line in entities_of((tmp_path / "plot.dxf").read_bytes())] == [2] * len(pens)

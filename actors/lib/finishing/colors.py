@@ -36,14 +36,12 @@ def colors_in(paint: Paint) -> list[int]:
     return [paint] if isinstance(paint, int) else [stop.color for stop in paint.stops]
 
 
-def color_at(paint: Paint, offset: float) -> int:
+def channels_at(paint: Paint, offsets: Array | float) -> Array:
     if isinstance(paint, int):
-        return paint
-    offsets, channels = [stop.offset for stop in paint.stops], channels_of(np.array(colors_in(paint)))
-    return color_of(np.array([np.interp(offset, offsets, channel) for channel in channels.T]))
+        return channels_of(paint)
+    known, channels = [stop.offset for stop in paint.stops], channels_of(np.array(colors_in(paint)))
+    return np.stack([np.interp(offsets, known, channel) for channel in channels.T], axis=-1)
 
 
-def blended(color: int, ground: int) -> int:
-    """As it shows over an opaque ground."""
-    over, under = channels_of(color), channels_of(ground)
-    return color_of(under + (over - under) * over[3] / 255) | 255
+def color_at(paint: Paint, offset: float) -> int:
+    return color_of(channels_at(paint, offset))

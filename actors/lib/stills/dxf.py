@@ -27,7 +27,7 @@ _INK = 7  # the index that shows black on white, and white on black
 
 def write_dxf(page: Page, file: BinaryIO, check: Check) -> list[str]:
     """Returns what the user should be told."""
-    found, (width, height) = tool_paths_of(page.drawing, check), page.size_in("mm").tolist()
+    found, (width, height) = tool_paths_of(page, check), page.size_in("mm").tolist()
     document = ezdxf.new("R2004", units=ezdxf.units.MM)  # the first version with true colours
     space, paths, unit = document.modelspace(), found.cuts + found.strokes, page.unit_in("mm")
     space.reset_extents((0, 0, 0), (width, height, 0))

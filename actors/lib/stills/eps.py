@@ -3,18 +3,20 @@
 So a translucent shape is flattened: within its outline, what lies beneath is painted again in blended colours.
 """
 
+import base64
 import math
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import numpy as np
 from msgspec.structs import replace
 
+from inkreel.actors.lib.drawing import affine
 from inkreel.actors.lib.drawing.curves import bounds_of
 from inkreel.actors.lib.drawing.model import Stop
 from inkreel.actors.lib.drawing.table import ShapeTable
-from inkreel.actors.lib.finishing.colors import WHITE, blended, color_at, colors_in
+from inkreel.actors.lib.finishing.colors import WHITE, channels_at, channels_of, color_of, colors_in
 from inkreel.actors.lib.finishing.page import CUT_LINE, Page
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.stills import operators
@@ -34,6 +36,11 @@ Inkreel begin gsave
 """
 _SPOT_COMMENTS = b"%%DocumentCustomColors: (CutContour)\n%%CMYKCustomColor: 0 1 0 0 (CutContour)\n"
 _CUT_CONTOUR = b"[/Separation (CutContour) /DeviceCMYK {0 exch 0 0}] setcolorspace 1 setcolor true setoverprint\n"
+_SAMPLED_SHADING = b"""[%b] cm <</ShadingType 1/ColorSpace/DeviceRGB/Function
+<</FunctionType 0/Domain[0 1 0 1]/Range[0 1 0 1 0 1]/BitsPerSample 8/Size[%d %d]/DataSource
+%b >> >> shfill
+"""
+_SAMPLE_PX, _MOST_SAMPLES_ACROSS = 2, 96  # a PostScript string holds 65,535 bytes
 _MOST_VEILS = 3  # translucent shapes over one another. Below those, others are left out of the blend.
 _MOST_REPAINTS = 64  # for one translucent shape, so that the file grows no faster than the drawing
 _BLEND_OFFSETS = np.linspace(0, 1, 9).tolist()  # where colour and alpha both change, their blend is not linear
@@ -49,7 +56,7 @@ def write_eps(page: Page, file: BinaryIO, check: Check) -> list[str]:
     file.write(_SPOT_COMMENTS * any(CUT_LINE in run.groups for run in table.runs) + _PROLOG)
     file.write(b"0 0 %b rectclip [%b] concat\n" % (numbers(width, height), six_numbers(operators.page_matrix(page))))
     file.write(b"/page matrix currentmatrix def\n")
-    painter = _Painter(table, check)
+    painter = _Painter(table, page.drawing.scale, check)
     file.writelines(painter.all_shapes())
     file.write(b"grestore end showpage\n%%EOF\n")
     note = "EPS has no transparency, so translucent paint was blended with what is under it, or white. PDF keeps it."
@@ -57,8 +64,8 @@ def write_eps(page: Page, file: BinaryIO, check: Check) -> list[str]:
 
 
 class _Painter:
-    def __init__(self, table: ShapeTable, check: Check) -> None:
-        self._table, self._check, self._repaints_left = table, check, 0
+    def __init__(self, table: ShapeTable, scale: int, check: Check) -> None:
+        self._table, self._scale, self._check, self._repaints_left = table, scale, check, 0
         self._paths: list[bytes] = []
         self._styles: list[bytes] = []  # by run
         for run, matrix, paths in operators.stretches(table, check):
@@ -87,7 +94,7 @@ class _Painter:
         """Paints the last of the shapes as it shows through those before it, which all touch `box`."""
         index, run = shapes[-1], self._runs[shapes[-1]]
         clip = b"strokepath clip" if self._table.runs[run].stroke else b"clip"
-        yield b"gsave %b%b%b newpath\n%b" % (self._styles[run], self._paths[index], clip, self._flood(shapes))
+        yield b"gsave %b%b%b newpath\n%b" % (self._styles[run], self._paths[index], clip, self._flood(shapes, box))
         if self.is_translucent[index]:
             for lower in self._beneath(index, box, may_be_translucent=len(shapes) < _MOST_VEILS):
                 other = self._boxes[lower]
@@ -106,23 +113,42 @@ class _Painter:
         self._repaints_left -= len(found)
         return sorted(found.tolist())
 
-    def _flood(self, shapes: list[int]) -> bytes:
-        """Fills the clip with the blend of their paints over white. It can follow only the topmost gradient."""
+    def _flood(self, shapes: list[int], box: Array) -> bytes:
+        """Fills the clip with the blend of their paints over white."""
         table = self._table
-        leading = next((index for index in shapes if index in table.gradients), None)
-
-        def blend(offset: float) -> int:
-            colors = (color_at(table.paint(index), offset if index == leading else 0.5) for index in shapes[::-1])
-            return reduce(lambda under, color: blended(color, under), colors, WHITE)
-
-        if leading is None:
-            return b"%b rg clippath f\n" % rgb(blend(0))
-        gradient = table.gradients[leading]
+        shaded = [index for index in shapes if index in table.gradients]
+        if not shaded:
+            return b"%b rg clippath f\n" % rgb(color_of(self._blend(shapes, {})))
+        if shaded[1:]:
+            return self._sampled_shading(shapes, shaded, box)
+        gradient = table.gradients[index := shaded[0]]
         if self.is_translucent[shapes].any():
             offsets = sorted({*_BLEND_OFFSETS, *(stop.offset for stop in gradient.stops)})
-            gradient = replace(gradient, stops=tuple(Stop(offset, blend(offset)) for offset in offsets))
-        matrix = operators.placement(table.runs[self._runs[leading]]) @ operators.gradient_matrix(gradient)
+            colors = map(color_of, self._blend(shapes, {index: np.array(offsets)}))
+            gradient = replace(gradient, stops=tuple(map(Stop, offsets, colors)))
+        matrix = operators.placement(table.runs[self._runs[index]]) @ operators.gradient_matrix(gradient)
         return b"[%b] cm\n%b shfill\n" % (six_numbers(matrix), operators.shading(gradient, b"DeviceRGB", rgb))
+
+    def _sampled_shading(self, shapes: list[int], shaded: list[int], box: Array) -> bytes:
+        """A glow over a sky is no longer linear or radial, so its colours are given on a grid, and interpolated."""
+        corner, size = box[:2] - self._scale, box[2:] - box[:2] + 2 * self._scale
+        counts = (size / (_SAMPLE_PX * self._scale)).astype(int).clip(2, _MOST_SAMPLES_ACROSS)
+        places = corner + np.indices(counts[::-1]).reshape(2, -1).T[:, ::-1] * size / (counts - 1)
+        offsets = {}
+        for index in shaded:
+            to_groups = affine.inverse(affine.placement(self._table.runs[self._runs[index]].groups))
+            offsets[index] = affine.offsets_at(self._table.gradients[index], affine.applied(to_groups, places))
+        samples = np.rint(self._blend(shapes, offsets)[:, :3]).astype(np.uint8).tobytes()
+        matrix = six_numbers(operators.in_path_units(affine.frame(tuple(corner), 0, *size)))
+        return _SAMPLED_SHADING % (matrix, *counts.tolist(), base64.a85encode(samples, wrapcol=120, adobe=True))
+
+    def _blend(self, shapes: list[int], offsets: dict[int, Array]) -> Array:
+        """Channels, for each of the gradients' offsets."""
+        blend = channels_of(WHITE)
+        for index in reversed(shapes):
+            channels = channels_at(self._table.paint(index), offsets.get(index, 0))
+            blend = blend + (channels - blend) * channels[..., 3:] / 255
+        return np.maximum(blend, (0, 0, 0, 255))
 
     @cached_property
     def _boxes(self) -> Array:

@@ -104,8 +104,12 @@ def gradient_matrix(gradient: Gradient) -> affine.Matrix:
         matrix = affine.matrix_of((x, y, -y, x, gradient.x1, gradient.y1) if x or y else (1, 0, 0, 1, -(2**20), 0))
     else:
         matrix = affine.frame((gradient.cx, gradient.cy), gradient.degrees, gradient.r, gradient.ry or gradient.r)
-    matrix[:2] *= _FINER
-    return matrix
+    return in_path_units(matrix)
+
+
+def in_path_units(matrix: affine.Matrix) -> affine.Matrix:
+    """From a matrix that leads to grid units."""
+    return np.diag([_FINER, _FINER, 1.0]) @ matrix
 
 
 def shading(gradient: Gradient, space: bytes, components: Callable[[int], bytes]) -> bytes:

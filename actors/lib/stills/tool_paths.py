@@ -13,7 +13,7 @@ from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.drawing.polygons import polygons_of
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.finishing.colors import color_at
-from inkreel.actors.lib.finishing.page import ARTWORK, CUT_LINE
+from inkreel.actors.lib.finishing.page import ARTWORK, CUT_LINE, Page
 from inkreel.actors.lib.finishing.shares import ground_of
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.stills.visible import HIDDEN, visible_parts
@@ -37,9 +37,13 @@ class ToolPaths(NamedTuple):
     faint_count: int  # of the shapes that were left out
 
 
-def tool_paths_of(drawing: Drawing, check: Check) -> ToolPaths:
-    """A pen's stroke is followed along its middle. Any other shape is cut along the edges of it that show."""
-    table, ground = ShapeTable.of(drawing.shapes), ground_of(drawing)
+def tool_paths_of(page: Page, check: Check) -> ToolPaths:
+    """A pen's stroke is followed along its middle. Any other shape is cut along the edges of it that show.
+
+    What is left of a trimmed margin is not cut out, since its rim would touch the artwork or the cut line.
+    """
+    drawing = page.drawing
+    table, ground = ShapeTable.of(drawing.shapes), page.margin_color or ground_of(drawing)
     strokes: list[Shape] = []
     if any(run.groups and run.groups[0].by_color for run in table.runs):
         strokes = [shape for shape in table if _is_pen_stroke(shape)]
@@ -49,7 +53,11 @@ def tool_paths_of(drawing: Drawing, check: Check) -> ToolPaths:
         colors[index] = color_at(gradient, 0.5)
     is_faint = colors & 255 < _FAINTEST_ALPHA
     cuts = _cuts(replace(drawing, shapes=table), np.where(is_faint, HIDDEN, colors | 255), ground, check)
-    return ToolPaths(list(cuts), list(_middle_lines(strokes, drawing.scale)), int(is_faint.sum()))
+    return ToolPaths(
+        [cut for cut in cuts if cut.color != page.margin_color],
+        list(_middle_lines(strokes, drawing.scale)),
+        int(is_faint.sum()),
+    )
 
 
 def _is_pen_stroke(shape: Shape) -> bool:

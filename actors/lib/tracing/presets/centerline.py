@@ -56,7 +56,7 @@ def draw(subject: Subject) -> Drawing:
     for dot in dots_in(cover, samples, pen_width / 2) if (pen_width := _usual_width(strokes)) else ():
         paint = _color(Stroke(dot.centre[None], pen_width, True), pens, cover.shape)
         shapes.append(Shape(_filling(dot, pen_width, style.scale), paint, Grid(style.scale).stroke(pen_width)))
-    return Drawing(*subject.size, style.scale, grouped(tuple(shapes)) if len(pens.colors) > 1 else tuple(shapes))
+    return Drawing(*subject.size, style.scale, grouped(shapes))
 
 
 def _skeleton(ink: Ink, subject: Subject) -> tuple[Array, Chains, Array]:
