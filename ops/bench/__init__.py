@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # A case's name, and the module in this package that defines it under that name, with _ for -.
 CASES = {
     "animations": "exports",
+    "print-formats": "exports",
     "still-area": "exports",
     "commit": "commits",
     "throughput": "tasks",

@@ -1,11 +1,11 @@
-"""What an animation costs to write, beside the plain way of doing it."""
+"""What an output costs to write, beside the plain way of doing it."""
 
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import resvg_py
 
@@ -13,6 +13,7 @@ from inkreel.actors.lib.media.encode import CODECS
 from inkreel.ops.bench.bench import WORKERS, Bench, milliseconds, ops, run
 from inkreel.ops.bench.figures import Beside, Figure
 from inkreel.ops.bench.inputs import FULL_HD, Look
+from inkreel.schemas.settings import STILL_FORMATS
 
 _PEER = "resvg to PNG, then ffmpeg"
 _STILL_FRAMES = 72
@@ -54,6 +55,23 @@ def still_area(bench: Bench) -> Iterator[Figure]:
             yield Figure(f"ops trace of a clip of {name}", ours, "ms", Beside("its first frame", floor))
             ours, floor = (output.stat().st_size / 1000 for output in outputs)
             yield Figure("  its animated SVG", ours, "kB", Beside("its first frame", floor))
+
+
+def print_formats(bench: Bench) -> Iterator[Figure]:
+    """A traced logo in each format for stills, from Python on a warm host."""
+    jobs: dict[str, dict[str, Any]] = {name: {"format": name} for name in STILL_FORMATS}
+    jobs["pdf with a cut line"] = {"format": "pdf", "trim": True, "width": "80mm", "outline": "3mm"}
+    with bench.host() as client:
+        for picture in bench.media or [bench.inputs.picture()]:
+            traced = client.trace(picture)
+            for name, settings in jobs.items():
+
+                def export(task_id: str = traced.id, settings: dict[str, Any] = settings) -> object:
+                    return client.export(task_id, bench.path(f".{settings['format']}"), **settings).result()
+
+                export()
+                (ours,) = bench.medians(partial(milliseconds, export))
+                yield Figure(f"export of {picture.name} as {name}", ours, "ms", at_most=100)
 
 
 def _through_png(folder: Path, output: Path) -> None:

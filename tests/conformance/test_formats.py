@@ -11,7 +11,7 @@ from PIL import Image
 
 from inkreel.actors.lib.drawing.model import Shape
 from inkreel.actors.lib.drawing.raster import render
-from inkreel.schemas.settings import EXTENSIONS
+from inkreel.schemas.settings import EXTENSIONS, FORMATS
 from tests.conformance.likeness import errors
 from tests.conformance.readers import Frame, Viewing
 from tests.conformance.scenes import EVEN, SIZE, Scene
@@ -38,7 +38,8 @@ class Result:
     def _output(self, format, draw_on):
         path = self.folder / f"{format}-{draw_on}{EXTENSIONS[format]}"
         fps = FLUID_RATE if self._is_fluid and format != "tgs" else None
-        self._export(path, format=format, draw_on=draw_on, fps=fps, flipbook=not self._is_fluid).result()
+        moving = {} if FORMATS[format].is_still else {"fps": fps, "flipbook": not self._is_fluid}
+        self._export(path, format=format, draw_on=draw_on, **moving).result()
         return path
 
     def _expected(self, number, height, width):

@@ -15,12 +15,12 @@ from inkreel.actors.lib.finishing.framing import Box, moved
 from inkreel.actors.lib.finishing.shares import is_ground
 from inkreel.actors.lib.jit.compiled import Array
 
-_CELLS_ACROSS = 1024  # of the silhouette. On an 80 mm sticker, each is 0.08 mm.
+_CELLS_ACROSS = 800  # of the silhouette. On an 80 mm sticker, each is 0.1 mm.
 _FAINTEST_ALPHA = 48  # a hairline counts, and the last of a soft shadow doesn't
-_STAIR_CELLS = 0.8  # simplifying by this much takes the cells' stairs off the silhouette
+_STAIR_CELLS = 1.05  # simplifying by this much takes the cells' stairs off the silhouette
 _MISS_CELLS = 0.15
 _CLOSEST_CELLS = 0.75  # points that are closer would make kinks once they are rounded to the grid
-_STEPS_A_QUARTER = 24
+_STEPS_A_QUARTER = 16
 _BRIDGING_TRIES = 7
 
 
@@ -51,12 +51,17 @@ def _silhouette(drawing: Drawing, bounds: Box, ground: int | None, cell: float) 
 def _around(artwork: shapely.Geometry, distance: float) -> shapely.Polygon:
     """Grows too far and shrinks back, which rounds the inner turns. It goes further until the parts hold together."""
     for rounding in distance * 2.0 ** np.arange(_BRIDGING_TRIES):
-        grown = shapely.get_parts(artwork.buffer(distance + rounding, quad_segs=_STEPS_A_QUARTER))
-        outline = shapely.Polygon(grown[0].exterior).buffer(-rounding, quad_segs=_STEPS_A_QUARTER)
-        core = outline.buffer(-distance / 2, quad_segs=_STEPS_A_QUARTER)  # a bridge that vanishes here would tear
-        if len(grown) == 1 and isinstance(core, shapely.Polygon):
+        if not isinstance(grown := _grown(artwork, distance + rounding), shapely.Polygon):
+            continue
+        # It shrinks by half the distance too much. A bridge that vanishes then would tear.
+        if isinstance(core := _grown(shapely.Polygon(grown.exterior), -rounding - distance / 2), shapely.Polygon):
             return core.buffer(distance / 2, quad_segs=_STEPS_A_QUARTER)
     return artwork.convex_hull.buffer(distance, quad_segs=_STEPS_A_QUARTER)
+
+
+def _grown(area: shapely.Geometry, distance: float) -> shapely.Geometry:
+    """Without its needless points, which would slow the next step several times over."""
+    return area.buffer(distance, quad_segs=_STEPS_A_QUARTER).simplify(_MISS_CELLS / 2)
 
 
 def _path_of(vertices: Array) -> Path:

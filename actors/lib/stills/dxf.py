@@ -13,11 +13,11 @@ from inkreel.actors.lib.finishing.arcs import arcs_along
 from inkreel.actors.lib.finishing.colors import channels_of
 from inkreel.actors.lib.finishing.page import CUT_LINE, Page
 from inkreel.actors.lib.jit.compiled import Array, Check
-from inkreel.actors.lib.stills.tool_paths import FLATNESS_PX, ToolPath, tool_paths_of
+from inkreel.actors.lib.stills.tool_paths import ToolPath, flatness_of, tool_paths_of
 
 ezdxf.options.write_fixed_meta_data_for_testing = True  # without dates and random ids, one drawing gives one file
 
-_MISS_PX = 4 * FLATNESS_PX
+_MISS_FLATNESSES = 4  # how far an arc may lie from the flattened path
 _CUBIC_CIRCLE_MISS = 3e-4  # of the radius: how far four cubics lie from the circle that they stand for
 _FEWEST_CIRCLE_POINTS = 12
 _DECIMALS = 4
@@ -34,7 +34,7 @@ def write_dxf(page: Page, file: BinaryIO, check: Check) -> list[str]:
     document.set_modelspace_vport(height, (width / 2, height / 2))
     starts = np.cumsum([0, *(len(path.points) for path in paths)])
     points = np.concatenate([np.empty((0, 2)), *(path.points for path in paths)]) * (unit, -unit) + (0, height)
-    tolerance = _MISS_PX * page.drawing.scale * unit
+    tolerance = _MISS_FLATNESSES * flatness_of(page.drawing) * unit
     vertices, firsts = arcs_along(points, starts, tolerance)
     vertices = np.insert(vertices, [2, 2], 0, axis=1).round(_DECIMALS + 2)  # the line has no width at either end
     for index, path in enumerate(paths):

@@ -18,8 +18,9 @@ from inkreel.actors.lib.finishing.shares import ground_of
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.stills.visible import HIDDEN, visible_parts
 
-FLATNESS_PX = 0.01
-_SAME_EDGE_PX = 0.04  # more than flattening moves two copies of one edge apart
+_FLATNESS_PX, _CROWDED_FLATNESS_PX = 0.01, 0.06
+_CROWDED_SHAPES = 2000  # a photograph's outlines are not known more closely, and would take three times as long
+_SAME_EDGE_FLATNESSES = 4  # more than flattening moves two copies of one edge apart
 _SHORTEST_PX = 0.6  # a shorter gap is only the tip of a sharp corner, and a shorter cut is only a crumb
 _FAINTEST_ALPHA = 128
 
@@ -60,6 +61,11 @@ def tool_paths_of(page: Page, check: Check) -> ToolPaths:
     )
 
 
+def flatness_of(drawing: Drawing) -> float:
+    """How far the paths may lie from the true curves, in grid units."""
+    return (_CROWDED_FLATNESS_PX if len(drawing.shapes) > _CROWDED_SHAPES else _FLATNESS_PX) * drawing.scale
+
+
 def _is_pen_stroke(shape: Shape) -> bool:
     return bool(shape.stroke and shape.groups and shape.groups[0] != ARTWORK and shape.groups[0].by_color)
 
@@ -74,7 +80,7 @@ def _smallest_on_top(shapes: list[Shape], ground: int | None) -> list[Shape]:
 
 
 def _middle_lines(strokes: list[Shape], scale: int) -> Iterator[ToolPath]:
-    lines = flattened(curves_of(strokes), np.full(len(strokes), FLATNESS_PX * scale))
+    lines = flattened(curves_of(strokes), np.full(len(strokes), _FLATNESS_PX * scale))
     for index, shape in enumerate(strokes):
         for line in range(lines.first[index], lines.first[index + 1]):
             points = affine.applied(affine.placement(shape.groups), lines.points[slice(*lines.starts[line : line + 2])])
@@ -84,10 +90,10 @@ def _middle_lines(strokes: list[Shape], scale: int) -> Iterator[ToolPath]:
 
 
 def _cuts(drawing: Drawing, layers: Array, ground: int | None, check: Check) -> Iterator[ToolPath]:
-    polygons, shortest = polygons_of(drawing.shapes, FLATNESS_PX * drawing.scale), _SHORTEST_PX * drawing.scale
+    polygons, shortest = polygons_of(drawing.shapes, flatness := flatness_of(drawing)), _SHORTEST_PX * drawing.scale
     if not len(polygons.points):
         return
-    parts = visible_parts(polygons, layers, ground or HIDDEN, _SAME_EDGE_PX * drawing.scale, check)
+    parts = visible_parts(polygons, layers, ground or HIDDEN, _SAME_EDGE_FLATNESSES * flatness, check)
     # From the top down, so that a hole is cut while the piece around it is still held.
     for first, end in zip(parts.first[-2::-1].tolist(), parts.first[:0:-1].tolist(), strict=True):
         check()
