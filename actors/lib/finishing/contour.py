@@ -15,9 +15,9 @@ from inkreel.actors.lib.finishing.framing import Box, moved
 from inkreel.actors.lib.finishing.shares import is_ground
 from inkreel.actors.lib.jit.compiled import Array
 
-_CELLS_ACROSS = 800  # of the silhouette. On an 80 mm sticker, each is 0.1 mm.
+_CELLS_ACROSS = 1024  # of the silhouette. On an 80 mm sticker, each is 0.08 mm.
 _FAINTEST_ALPHA = 48  # a hairline counts, and the last of a soft shadow doesn't
-_STAIR_CELLS = 1.05  # simplifying by this much takes the cells' stairs off the silhouette
+_STAIR_CELLS = 0.95  # simplifying by this much takes the cells' stairs off the silhouette
 _MISS_CELLS = 0.15
 _CLOSEST_CELLS = 0.75  # points that are closer would make kinks once they are rounded to the grid
 _STEPS_A_QUARTER = 16
