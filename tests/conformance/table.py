@@ -10,6 +10,7 @@ VECTOR = Tolerance(levels=40, share=0.0002, mean=1)
 RLOTTIE = VECTOR._replace(mean=3)  # it rounds gradients down by a level or two
 VIDEO = Tolerance(levels=64, share=0.002, mean=4)
 CHROMIUM_VIDEO = VIDEO._replace(mean=13)  # it shows as 243 a pure blue that FFmpeg shows right
+FLATTENED = VECTOR._replace(share=0.005)  # at most three translucent shapes are blended in one place
 PALETTE = Tolerance(levels=64, share=0.002, mean=6)  # 255 colours are up to 5 levels off on a photograph
 
 
@@ -33,7 +34,7 @@ ROWS = [
     Row("svg", readers.librsvg, VECTOR),
     Row("svg", readers.chromium_draw_on, VECTOR, draw_on=True),
     Row("pdf", readers.pdfium, VECTOR),
-    Row("eps", readers.ghostscript, VECTOR, over_white),
+    Row("eps", readers.ghostscript, FLATTENED, over_white),
     Row("png", readers.pillow, VECTOR),
     Row("html", readers.chromium_player, VECTOR),
     Row("lottie", readers.lottie_web, VECTOR),

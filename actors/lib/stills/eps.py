@@ -41,8 +41,8 @@ _SAMPLED_SHADING = b"""[%b] cm <</ShadingType 1/ColorSpace/DeviceRGB/Function
 %b >> >> shfill
 """
 _SAMPLE_PX, _MOST_SAMPLES_ACROSS = 2, 96  # a PostScript string holds 65,535 bytes
-_MOST_VEILS = 6  # translucent shapes over one another. Below those, others are left out of the blend.
-_MOST_REPAINTS = 256  # for one translucent shape, so that the file grows no faster than the drawing
+_MOST_VEILS = 3  # translucent shapes over one another. Below those, others are left out of the blend.
+_MOST_REPAINTS = 64  # for one translucent shape, so that the file grows no faster than the drawing
 _BLEND_OFFSETS = np.linspace(0, 1, 9).tolist()  # where colour and alpha both change, their blend is not linear
 
 
