@@ -1,11 +1,12 @@
 """What the handlers of requests and sockets share."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from inkreel.actors.bridge.feed import Feed
-from inkreel.actors.bridge.outputs import output_of
+from inkreel.actors.bridge.outputs import output_of, size_of
 from inkreel.actors.bridge.sessions import Sessions
 from inkreel.actors.bridge.tokens import Tokens
 from inkreel.actors.bridge.uploads import Uploads
@@ -38,6 +39,7 @@ class Bridge:
         self.feed = Feed(self.log, self._connect, self.view)
         self.responses: Counter[int] = Counter()  # by status
         self.host_status = host_status
+        self.start_command = _start_command(workspace, options)
         self._workspace, self._starter = workspace, starter
 
     def _connect(self, session: str) -> ClientParts:
@@ -47,8 +49,21 @@ class Bridge:
         output, target = output_of(task), task.placement.target if task.placement else task.order.target
         return task_view(task) | {
             "key": task.order.key,
+            "ended": task.ended,
             "has_drawing": task.reel is not None,
             "file_name": output and output.name,
+            "file_format": output and output.format,
+            "file_bytes": output and size_of(task, output, self.store),
             "position": target and target.position,
             "width": target and target.width,
         }
+
+
+def _start_command(workspace: Workspace, options: BridgeOptions) -> str:
+    """What brings this bridge back. Without a port of its own it returns to its last one."""
+    words = ["ops", "start", "--workspace", str(workspace.root)]
+    words += ["--port", str(options.port)] if options.port else []
+    words += ["--bind", options.bind] if options.bind != BridgeOptions().bind else []
+    for name, values in (("--folder", options.folders), ("--allow-origin", options.allow_origins)):
+        words += [word for value in values for word in (name, value)]
+    return shlex.join(words)

@@ -131,6 +131,9 @@ def _envelope_of(
     payload: dict[str, Any] = {"event": _name_of(type(event)), "time": time}
     if isinstance(event, events.QueueHeld) and event.session == session:
         return envelope("notice", payload | {"paused": event.held}, sequence=position)
+    if isinstance(event, events.Forgotten) and event.tasks:
+        # It names no task, because nothing says any more whose they were.
+        return envelope("notice", payload, sequence=position)
     if not isinstance(event, events.TaskEvent) or isinstance(event, events.Remarked) or not (found := find(event.task)):
         return None
     task, payload["task"] = found

@@ -27,7 +27,8 @@ class Cleaning(Settings, frozen=True):
 
 @routes.on("GET", "/api/session")
 def session(call: Call) -> dict[str, Any]:
-    return {"session": call.client.session.name, "folders": call.bridge.folders.roots}
+    command = call.bridge.start_command if call.request.state.access.session is None else None
+    return {"session": call.client.session.name, "folders": call.bridge.folders.roots, "start_command": command}
 
 
 @routes.on("GET", "/api/status")

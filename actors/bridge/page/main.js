@@ -2,7 +2,8 @@
 
 import { Board } from "./canvas/board.js";
 import { isCanvasFile, isDrawing } from "./canvas/files.js";
-import { checkAccess, get, patiently, sessionName } from "./host/api.js";
+import { PASSING, checkAccess, sessionName } from "./host/api.js";
+import { FOLDERS } from "./host/declared.js";
 import { Outbox } from "./host/outbox.js";
 import { Upload } from "./host/upload.js";
 import { Result } from "./result/result.js";
@@ -13,10 +14,11 @@ import { Tasks } from "./tasks/store.js";
 import { TYPING, button, h, iconButton, shortcuts } from "./ui/dom.js";
 import { showHelp } from "./ui/help.js";
 import { clearWhileLockedOut } from "./ui/locked.js";
-import { explain, toast, toasts } from "./ui/notices.js";
+import { explain, toast, toasts, withdrawToasts } from "./ui/notices.js";
 import { toggleTheme } from "./ui/theme.js";
 
 const VIEWS = { canvas: "Canvas", studio: "Studio", result: "Result" };
+const HOST = "host"; // what a toast is about if it is not about a task
 
 class Page {
   tasks = new Tasks();
@@ -27,8 +29,8 @@ class Page {
   #offline = h("span", { class: "offline", role: "status", hidden: true }, "Reconnecting…");
   #tabs = Object.entries(VIEWS).map(([value, label]) => button(label, () => this.show(value), { value }));
 
-  constructor({ folders }) {
-    this.board = new Board(this, folders);
+  constructor() {
+    this.board = new Board(this, FOLDERS);
     this.studio = new Studio(this);
     this.result = new Result(this);
     this.panel = new Panel(this.tasks, this.actions);
@@ -52,10 +54,8 @@ class Page {
 
   async start() {
     this.#route();
-    this.tasks.addEventListener("connection", () => {
-      this.#offline.hidden = this.tasks.connected;
-      if (!this.tasks.connected) checkAccess();
-    });
+    this.tasks.addEventListener("connection", () => this.#followConnection());
+    this.tasks.addEventListener("change", () => withdrawToasts((id) => id !== HOST && !this.tasks.byId.get(id)?.error));
     await Promise.all([this.board.start(), this.tasks.load()]);
     this.#listen();
     document.body.dataset.ready = "";
@@ -79,6 +79,13 @@ class Page {
   reveal(task) {
     this.show("canvas");
     return this.board.reveal(task.placement);
+  }
+
+  #followConnection() {
+    const { connected } = this.tasks;
+    this.#offline.hidden = connected;
+    if (connected) withdrawToasts((about) => about === HOST);
+    else checkAccess();
   }
 
   #route() {
@@ -152,11 +159,12 @@ class Page {
 
 // Whatever a click sets going and the host refuses ends here, so that no refusal goes unseen.
 addEventListener("unhandledrejection", (event) => {
-  toast(explain(event.reason), { bad: true });
-  if (event.reason.code) event.preventDefault();
+  const { code, taskId } = event.reason;
+  toast(explain(event.reason), { bad: true, about: taskId ?? (PASSING.includes(code) ? HOST : null) });
+  if (code) event.preventDefault();
 });
 
 if (sessionName !== "default") document.title = `${sessionName} · Inkreel`;
 document.body.append(toasts);
 clearWhileLockedOut();
-new Page(await patiently(() => get("session"))).start();
+new Page().start();

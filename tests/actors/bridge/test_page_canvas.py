@@ -298,6 +298,10 @@ def test_an_open_page_rides_out_a_restart_of_the_host(chromium, own_host, tmp_pa
         tab.expect_status("long", "running")
         web.client.stop_host()
         expect(tab.find(".offline")).to_be_visible()
+        tab.expect_status("long", "unknown")
+        expect(tab.find(".no-contact")).to_contain_text(f"--folder {tmp_path}")
+        tab.button("Pause the queue").click()
+        expect(tab.find(".toast")).to_contain_text(f"--folder {tmp_path}")
         tab.drag(start, 0, 50)
         expect(tab.find(".saving")).to_have_text("1 edit to save")
         tab.shot("offline")
@@ -306,4 +310,11 @@ def test_an_open_page_rides_out_a_restart_of_the_host(chromium, own_host, tmp_pa
         tab.expect_status("long", "computed")
         expect(tab.find(".saving")).to_have_text("Saved")
         expect(tab.find(".offline")).to_be_hidden()
+        expect(tab.find(".toast")).to_have_count(0)
         assert tab.nodes()["a"].y == 50
+
+        tab.page.goto(f"{tab.page.url.partition('#')[0]}#result/{next(iter(web.client.tasks())).id}")
+        expect(tab.find(".result .invitation")).to_contain_text("long")
+        web.client.clean(keep_s=0)
+        expect(tab.find(".task")).to_have_count(0)
+        expect(tab.find(".result .invitation")).to_contain_text("not on the host")

@@ -169,6 +169,19 @@ def test_the_panel_filters_reorders_and_controls_by_keyboard(web, open_tab, tmp_
     tab.until(lambda: web.client.task(ids["two"]).generation == 4)
 
 
+def test_search_finds_what_rows_show_and_exports_can_be_told_apart(web, open_tab):
+    task = web.run(upload=web.upload(picture(), "Cafe\u0301.png"), settings={"format": "svg"})
+    web.client.submit("echo", label="other").result()
+    tab = open_tab()
+    size = len(web.get(f"/api/tasks/{task['id']}/file"))
+    assert task["file_bytes"] == size
+    expect(tab.task("Cafe").locator(".facts")).to_have_text(re.compile(r"\d:\d\d.* · SVG · [\d.]+ k?B"))
+    tab.shot("facts")
+    for text, found in (("CAFÉ.", 1), ("computed", 2), ("svg", 1), (task["id"][:8], 0), ("cafe.", 1)):
+        tab.page.get_by_label("Search tasks").fill(text)
+        expect(tab.find(".task")).to_have_count(found)
+
+
 def test_a_long_list_has_only_the_rows_in_view(web, open_tab):
     [web.client.submit("echo", label=f"task {number}.") for number in range(1000)][-1].result()
     tab = open_tab()

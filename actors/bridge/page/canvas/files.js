@@ -108,7 +108,7 @@ export class CanvasFiles {
 
   async #pack() {
     const packed = await post("tasks", { kind: "pack", path: this.#board.path }, { wait: 3600 });
-    if (packed.error) throw packed.error;
+    if (packed.error) throw { ...packed.error, taskId: packed.id };
     saveFile(packed);
   }
 }

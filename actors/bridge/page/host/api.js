@@ -2,7 +2,7 @@
 
 const RETRY_MS = 500;
 const ADMISSION_RETRY_MS = 2000;
-const PASSING = ["unreachable", "no_host", "host_stopped", "host_silent", "client_closed", "queue_full"];
+export const PASSING = ["unreachable", "no_host", "host_stopped", "host_silent", "client_closed", "queue_full"];
 
 const session = new URLSearchParams(location.search).get("session");
 

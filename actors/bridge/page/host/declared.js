@@ -1,7 +1,8 @@
-// The settings and formats, as the host declares them.
+// The settings, the formats and the folders, as the host declares them.
 
 import { get, patiently } from "./api.js";
 
 export const { settings: SETTINGS, formats: FORMATS } = await patiently(() => get("settings"));
+export const { folders: FOLDERS, start_command: START_COMMAND } = await patiently(() => get("session"));
 
 export const settingsIn = (group) => SETTINGS.filter((setting) => setting.group === group);

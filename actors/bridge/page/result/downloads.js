@@ -13,7 +13,7 @@ async function startExport(tasks, task, settings) {
   const started = await post("tasks", { kind: "export", after: task.id, settings, output, numbered: true });
   tasks.put(started);
   tasks.ending(started.id).then((ended) => {
-    if (ended?.error) throw ended.error;
+    if (ended?.error) throw { ...ended.error, taskId: ended.id };
     if (ended?.execution !== "generated") return;
     if (output) toast(`The frames are in ${ended.outputs[0].path.replace(/\/[^/]*$/, "")}.`);
     else saveFile(ended);

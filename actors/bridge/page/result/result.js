@@ -51,6 +51,8 @@ export class Result {
       h("div", { class: "invitation" }, icon("video"), this.#heading, this.#state),
     ]);
     page.tasks.addEventListener("task", ({ detail }) => detail.id === this.taskId && this.#update());
+    page.tasks.addEventListener("removal", ({ detail }) => detail === this.taskId && this.#update());
+    page.tasks.addEventListener("connection", () => page.tasks.connected && this.#update()); // a load may have failed
     this.#update();
   }
 
@@ -83,9 +85,10 @@ export class Result {
     const task = this.#task;
     this.element.classList.toggle("empty", !task?.has_drawing);
     this.#title.textContent = this.#heading.textContent = task?.status.title ?? "No result is open";
+    const isGone = this.taskId && this.#page.tasks.isListed;
     const { words, problem } = task?.status ?? {};
     this.#state.textContent = !task
-      ? "Choose a finished task to see it here."
+      ? `${isGone ? "That task is not on the host, or no longer. " : ""}Choose a finished task to see it here.`
       : problem
         ? explain(problem)
         : `${words}. ${detailOf(task)}`;

@@ -2,9 +2,10 @@
 
 import { post } from "../host/api.js";
 import { h, iconButton, inNextFrame, relabel, select } from "../ui/dom.js";
-import { number } from "../ui/words.js";
+import { explain } from "../ui/notices.js";
+import { folded, number } from "../ui/words.js";
 import { TaskList } from "./list.js";
-import { isOpen } from "./status.js";
+import { isOpen, textOf } from "./status.js";
 
 const GROUPS = { "": "All", active: "Active", attention: "Needs you", done: "Done" };
 const SORTS = {
@@ -15,6 +16,7 @@ const SORTS = {
   export: "Exports",
   other: "Other",
 };
+const NO_CONTACT = { message: "The host can't be reached.", remedy: "If it has stopped, run `ops start`." };
 
 /** What is under way comes first, in the order in which it will run. Then the newest. */
 function inOrder(one, other) {
@@ -32,6 +34,7 @@ export class Panel {
   #sort = select({ "aria-label": "Kind", onchange: () => this.#filter() }, SORTS);
   #queue = iconButton("pause", "Pause the queue", () => post(this.#tasks.queuePaused ? "queue/resume" : "queue/pause"));
   #held = h("span", { class: "badge held", hidden: true }, "Queue paused");
+  #noContact = h("p", { class: "no-contact", hidden: true }, explain(NO_CONTACT));
   #empty = h("p", { class: "empty-list" });
   search = h("input", {
     type: "search",
@@ -47,10 +50,12 @@ export class Panel {
       h("header", {}, h("h2", {}, "Tasks"), this.#held, this.#queue),
       h("div", { class: "segments", role: "group", "aria-label": "State" }, this.#chips),
       h("div", { class: "filters" }, this.search, this.#sort),
+      this.#noContact,
       this.#empty,
       this.list.element,
     ]);
     tasks.addEventListener("change", this.#redraw);
+    tasks.addEventListener("connection", () => (this.#noContact.hidden = tasks.connected));
     this.#redraw();
   }
 
@@ -73,12 +78,12 @@ export class Panel {
   });
 
   #arrange() {
-    const [sort, text] = [this.#sort.value, this.search.value.trim().toLowerCase()];
+    const [sort, text] = [this.#sort.value, folded(this.search.value.trim())];
     const counts = { "": 0, active: 0, attention: 0, done: 0 };
     const shown = [];
     for (const task of this.#tasks.byId.values()) {
       if (sort && task.status.sort !== sort) continue;
-      if (text && !`${task.label}\n${task.status.title}\n${task.id}`.toLowerCase().includes(text)) continue;
+      if (text && text !== task.id && !folded(textOf(task)).includes(text)) continue;
       counts[""]++;
       counts[task.status.group]++;
       if (!this.#group || task.status.group === this.#group) shown.push(task);

@@ -1,13 +1,12 @@
 // One task in the panel.
 
 import { h, icon, iconButton, refill } from "../ui/dom.js";
-import { explain } from "../ui/notices.js";
-import { detailOf, fractionOf, isOpen } from "./status.js";
+import { detailOf, factsOf, fractionOf, isOpen, problemOf } from "./status.js";
 import { showThumbnail } from "./thumbnails.js";
 
 const ICON_OF_SORT = { export: "download" };
 
-export const heightOf = (task) => (task.status.problem ? 132 : 64);
+export const heightOf = (task) => (task.status.problem ? 146 : 78);
 
 export class Row {
   #shape = "";
@@ -15,13 +14,14 @@ export class Row {
   #title = h("strong");
   #badge = h("span", { class: "badge" });
   #detail = h("span", { class: "detail" });
+  #facts = h("span", { class: "detail facts" });
   #bar = h("progress", { "aria-label": "Progress" });
   #problem = h("p", { class: "problem" });
   #buttons = h("div", { class: "actions" });
 
   constructor(id, actions) {
     this.actions = actions;
-    const text = h("div", { class: "text" }, this.#title, h("div", {}, this.#badge, this.#detail));
+    const text = h("div", { class: "text" }, this.#title, h("div", {}, this.#badge, this.#detail), this.#facts);
     const parts = [this.#thumbnail, text, this.#buttons, this.#problem, this.#bar];
     this.element = h("div", { class: "task", role: "listitem", "data-task": id, tabindex: -1 }, parts);
   }
@@ -29,14 +29,15 @@ export class Row {
   update(task) {
     if (task === this.task) return;
     this.task = task;
-    const { name, words, problem, title, sort } = task.status;
+    const { name, words, title, sort } = task.status;
     this.#title.textContent = title;
     this.#title.title = task.label;
     this.#detail.textContent = this.#detail.title = detailOf(task);
-    this.#problem.textContent = this.#problem.title = problem ? explain(problem).replace(`${task.label}: `, "") : "";
+    this.#problem.textContent = this.#problem.title = problemOf(task);
+    this.#facts.textContent = factsOf(task);
     const fraction = fractionOf(task);
     this.#bar.hidden = !isOpen(task) || (name === "queued" && !fraction);
-    if (fraction === null && name !== "paused") this.#bar.removeAttribute("value");
+    if (fraction === null && name !== "paused" && name !== "unknown") this.#bar.removeAttribute("value");
     else this.#bar.value = fraction ?? 0;
     // The buttons stay while only the progress changes, or a click could land between two of them.
     const shape = `${name} ${sort} ${task.status.actions}`;

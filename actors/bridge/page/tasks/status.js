@@ -2,7 +2,7 @@
 
 import { storageKey } from "../host/api.js";
 import { explain } from "../ui/notices.js";
-import { baseName, count, number, size } from "../ui/words.js";
+import { baseName, count, moment, number, size } from "../ui/words.js";
 
 // A status: its words, the filter that it falls under, and its actions. They stand against the right edge, where
 // Resume must take the place of Pause.
@@ -13,6 +13,7 @@ const STATUSES = {
   preparing: ["Preparing", "active", ["pause", "cancel"]],
   running: ["Running", "active", ["pause", "cancel"]],
   stopping: ["Stopping", "active", []],
+  unknown: ["No contact", "active", []],
   paused: ["Paused", "active", ["restart", "resume", "cancel"]],
   interrupted: ["Interrupted", "attention", ["restart", "retry", "cancel"]],
   failed: ["Failed", "attention", ["restart", "retry", "dismiss"]],
@@ -26,6 +27,7 @@ const STATUSES = {
   undone: ["Undone", "done", ["applyAgain", "discard", "view"]],
   discarded: ["Discarded", "done", ["restart"]],
 };
+const IN_THE_HOSTS_HANDS = ["queued", "preparing", "running", "stopping", "pending"];
 const BY_DELIVERY = { none: "computed", applied: "placed" };
 const STEPS = { trace: "Frame", fit: "Frame", frames: "Still", write: "Writing", show: "Preparing for the canvas" };
 const FILM = /\.(mp4|m4v|mov|webm|mkv|avi|gif|ts|mts|mpe?g|ogv|wmv|flv)$/i;
@@ -35,6 +37,7 @@ export const dismissalKey = (task) => storageKey("dismissed", task.id, task.gene
 function nameOf(task) {
   if (task.stopping) return "stopping";
   if (task.execution === "failed" && localStorage.getItem(dismissalKey(task))) return "dismissed";
+  if (task.execution === "interrupted" && !task.ended) return "queued"; // the host takes it up again by itself
   if (task.execution !== "generated") return task.execution;
   if (task.delivery === "pending" && task.placement.reason) return "waiting";
   return BY_DELIVERY[task.delivery] ?? task.delivery;
@@ -47,8 +50,10 @@ function sortOf(task) {
   return (task.sequence > 0 && task.total ? task.total > 1 : FILM.test(task.label)) ? "video" : "image";
 }
 
-export function statusOf(task) {
-  const name = nameOf(task);
+/** Without a connection, nobody knows whether a task that was under way still is. */
+export function statusOf(task, isConnected) {
+  const told = nameOf(task);
+  const name = !isConnected && IN_THE_HOSTS_HANDS.includes(told) ? "unknown" : told;
   const [words, group, offered] = STATUSES[name];
   const sort = sortOf(task);
   const isTrace = task.has_drawing && sort !== "export";
@@ -73,6 +78,17 @@ export function fractionOf(task) {
   const { done, total } = task.step_progress ?? task;
   return total ? done / total : null;
 }
+
+/** What tells two tasks of one name apart. */
+export function factsOf({ submitted_at, file_format, file_bytes }) {
+  return [moment(submitted_at), file_format?.toUpperCase(), file_bytes && size(file_bytes)].filter(Boolean).join(" · ");
+}
+
+export const problemOf = ({ status: { problem }, label }) => (problem ? explain(problem).replace(`${label}: `, "") : "");
+
+/** Everything that a task's row says. */
+export const textOf = (task) =>
+  [task.status.title, task.status.words, detailOf(task), factsOf(task), problemOf(task)].join("\n");
 
 export function detailOf(task) {
   const { name, sort } = task.status;

@@ -1,6 +1,6 @@
 // Toasts, menus and dialogs.
 
-import { SETTINGS } from "../host/declared.js";
+import { SETTINGS, START_COMMAND } from "../host/declared.js";
 import { button, clamp, h, iconButton, shortcuts } from "./dom.js";
 
 const TOAST_MS = 5000;
@@ -8,17 +8,22 @@ const MAX_TOASTS = 3;
 
 export const toasts = h("div", { class: "toasts", role: "status" });
 
-/** A complaint stays until it is dismissed. */
-export function toast(text, { bad = false } = {}) {
-  const note = h("div", { class: bad ? "toast bad" : "toast" }, h("span", {}, text));
+/** A complaint stays until it is dismissed, or until what it is `about` has been put right. */
+export function toast(text, { bad = false, about } = {}) {
+  const note = h("div", { class: bad ? "toast bad" : "toast", "data-about": about }, h("span", {}, text));
   note.append(iconButton("close", "Dismiss", () => note.remove()));
   const others = [...toasts.children].filter((other) => other.textContent !== text);
   toasts.replaceChildren(...others.slice(1 - MAX_TOASTS), note);
   if (!bad) setTimeout(() => note.remove(), TOAST_MS);
 }
 
+export function withdrawToasts(isOutdated) {
+  for (const note of toasts.querySelectorAll("[data-about]")) if (isOutdated(note.dataset.about)) note.remove();
+}
+
 /** The host mentions a setting between backticks, as in `fps` or `fps=12`. The page calls it by its control's label. */
 function spelled(mention) {
+  if (mention === "ops start" && START_COMMAND) return `\`${START_COMMAND}\``;
   const [name, value] = mention.split("=");
   const title = SETTINGS.find((setting) => setting.name === name)?.title;
   return title && [`“${title}”`, value].filter(Boolean).join(" ");
