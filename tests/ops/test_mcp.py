@@ -135,6 +135,16 @@ async def test_media_tools(host, folder):
         await agent.call("apply_operations", canvas="new.drawio", operations=imported)
         beside = await agent.call("trace", into={"canvas": "new.drawio", "source": "photo"}, wait_s=200)
         assert (beside["delivery"], beside["placement"]["source"]) == ("applied", "photo")
+        in_place = {"canvas": "new.drawio", "source": "photo", "as": "shapes", "replace": True}
+        shapes = await agent.call(
+            "place_result", task=(await agent.call("trace", input="square.png", wait_s=200))["id"], into=in_place
+        )
+        assert (shapes["delivery"], shapes["placement"]["node"], shapes["placement"]["as"]) == (
+            "applied",
+            "photo",
+            "shapes",
+        )
+        assert beside["fidelity"]["palette"][0].keys() == {"color", "share"}
 
 
 @pytest.mark.parametrize(("channels", "kind"), [(3, "image/jpeg"), (4, "image/png")])

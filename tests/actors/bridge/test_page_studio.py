@@ -105,7 +105,7 @@ def test_a_clip_is_played_with_sound_scrubbed_grabbed_replayed_and_exported(web,
     tab.button("Download", tab.find(".result")).click()
     tab.page.get_by_role("menuitem", name="With options").click()
     tab.page.get_by_label("Format").select_option("gif")
-    tab.page.get_by_label("Video size").fill("64")
+    tab.page.get_by_label("Size in pixels").fill("64")
     tab.shot("export")
     assert Image.open(io.BytesIO(tab.downloaded(tab.button("Export").click)[1])).size == (64, 48)
 
@@ -190,3 +190,18 @@ def test_a_long_list_has_only_the_rows_in_view(web, open_tab):
     tab.keys.press("End")
     expect(tab.find('.task[aria-posinset="1000"]')).to_be_in_viewport()
     assert tab.find(".task").count() < 30
+
+
+def test_a_result_shows_its_palette_and_downloads_as_a_recoloured_sticker(web, open_tab):
+    tab = open_tab(view="studio")
+    tab.pick("dot.png", picture())
+    tab.button("Trace").click()
+    expect(tab.find(".result .swatch").first).to_have_attribute("title", re.compile(r"#ffffff, 5\d\.\d%"))
+    tab.button("Download", tab.find(".result")).click()
+    tab.page.get_by_role("menuitem", name="With options").click()
+    tab.page.get_by_label("Format").select_option("dxf")
+    tab.page.get_by_label("Cut line").fill("2mm")
+    tab.page.get_by_label("Recolour").fill("navy = lime")
+    tab.shot("sticker")
+    name, dxf = tab.downloaded(tab.button("Export").click)
+    assert name == "dot.dxf" and b"CutContour" in dxf and b"color-00ff00" in dxf

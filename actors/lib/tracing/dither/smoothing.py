@@ -27,7 +27,7 @@ def smoothed(pixels: Array, steps: Array) -> Array:
         planes = np.ascontiguousarray(np.pad(np.moveaxis(pixels[first:end], 2, 0), margins, "reflect")) / scales
         other, sums = planes.copy(), np.empty((4, planes.shape[2]), np.float32)
         for reach, alike in PASSES:
-            _average(planes, other, reach, np.float32(1 / alike**2), sums)
+            _average(planes, other, reach, f32(1 / alike**2), sums)
             planes, other = other, planes
         inner = planes[:3, _MARGIN_PX + top - first : -_MARGIN_PX, _MARGIN_PX:-_MARGIN_PX][:, :strip]
         result[top : top + strip, :, :3] = np.moveaxis(np.rint(inner * scales[:3]), 0, 2)

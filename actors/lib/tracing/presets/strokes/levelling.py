@@ -14,7 +14,7 @@ _MOST_STEP_PX = 1.1
 def levelled(pieces: Array, places: Array, width: float, closed: bool) -> Array:
     """`places` are the stroke's measured middles, and decide. The `pieces` are changed in place."""
     pull = _MOST_PULL_WIDTHS * width + _MOST_PULL_PX
-    for end in np.flatnonzero(pieces[1:, KIND] >= LINE) + 1:
+    for end in (np.flatnonzero(pieces[1:, KIND] >= LINE) + 1).tolist():
         ends = pieces[end - 1 : end + 1, :KIND]
         low, high = ends.min(axis=0), ends.max(axis=0)
         across = int((high - low).argmin())
