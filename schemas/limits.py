@@ -111,6 +111,7 @@ MAX_BUNDLE_RATIO = 100  # unpacked size over packed size
 SMOOTH_ANIMATION_BYTES = 20_000_000  # past any of these, the user is warned
 SMOOTH_BYTES_A_SECOND = 2_000_000
 SMOOTH_LAYERS = 5000
+SMOOTH_SVG_ANIMATIONS = 1000  # among objects, which a browser moves at every tick of the screen
 ANIMATION_WINDOW_BYTES = 96 * MIB  # of shapes held while an animated SVG or a Lottie is written
 
 

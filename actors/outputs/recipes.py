@@ -10,7 +10,7 @@ from inkreel.schemas.options import Options
 MAKERS = (
     "inkreel.actors.decoder",
     "inkreel.actors.exporter.write",
-    "inkreel.actors.tracer.motion",
+    "inkreel.actors.pool.searching",
 )  # with all that they import
 _TEMPLATES = Path(__file__).parent.parent / "lib" / "composition" / "svg"  # which writers fill in
 

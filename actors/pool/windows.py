@@ -22,4 +22,4 @@ class WindowToSearch(Struct, frozen=True):
 def motion_algorithm() -> str:
     from inkreel.actors.lib.jit.remembered import remembered_digest
 
-    return remembered_digest("inkreel.actors.tracer.motion", within="inkreel.actors")
+    return remembered_digest("inkreel.actors.pool.searching", within="inkreel.actors")

@@ -45,11 +45,12 @@ class Seat(NamedTuple):
 def seats(options: HostOptions) -> list[Seat]:
     tracers = (1 if options.dask else _cores()) if options.tracers is None else options.tracers
     tracing = msgspec.json.encode({"handlers": options.handlers, "import_folder": options.import_folder}).decode()
+    relaying = msgspec.json.encode({"address": options.dask, "finds_motion": not tracers}).decode()
     return [
         Seat("broker"),
         Seat("scheduler"),
         *(Seat("tracer", tracing, number) for number in range(tracers)),
-        *([Seat("cluster", msgspec.json.encode({"address": options.dask}).decode())] if options.dask else []),
+        *([Seat("cluster", relaying)] if options.dask else []),
         Seat("decoder"),
         Seat("exporter"),
         Seat("committer"),

@@ -104,7 +104,7 @@ def test_a_timeline_has_each_step_and_frame_and_no_two_slices_overlap(past, tmp_
     slices = [event for event in traced if event["ph"] == "X"]
     seen = [(processes[event["pid"]], event["name"].split()[0]) for event in slices]
     assert set(seen) == {("decoder", "trace"), ("tracer", "part"), ("exporter", "write")}
-    assert FRAMES / 2 < seen.count(("tracer", "part")) <= FRAMES
+    assert FRAMES / 2 < seen.count(("tracer", "part")) <= FRAMES + 1  # and the search for motion
     free_at = {}
     for event in slices:
         assert event["ts"] >= free_at.get(event["tid"], 0)

@@ -180,7 +180,7 @@ def test_other_kinds_wait_for_a_local_tracer_and_the_host_opens_no_port(rig):
     assert rig.client.task(future.id).execution == "queued"
     rig.host.start(tracers=1, dask=rig.cluster.address)
     assert future.result() == 42
-    (relay,) = rig.host.pids("cluster")
+    (relay,) = until(lambda: [pid for pid in rig.host.pids("cluster") if not is_gone(pid)])
     assert psutil.CONN_LISTEN not in [connection.status for connection in psutil.Process(relay).net_connections()]
 
 

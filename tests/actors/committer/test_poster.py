@@ -5,6 +5,7 @@ import pytest
 from inkreel.actors.exporter.show import show
 from inkreel.schemas import limits
 from inkreel.schemas.delivery import POSTER_NOTICE, Show
+from inkreel.schemas.settings import OutputSettings
 from tests.clips import numbered_clip
 
 
@@ -16,7 +17,7 @@ def test_a_traced_clip_past_the_limit_shows_its_poster(host, tmp_path, monkeypat
     work = SimpleNamespace(store=client.store, workspace=client.workspace, job=task, previous=None)
     work.check = work.keep = work.progress = lambda *_: None
     monkeypatch.setattr(limits, "MAX_ANIMATION_BYTES", room_bytes)
-    show(work, Show())
+    show(work, Show(OutputSettings(flipbook=True)))
     svg = client.store.read(work.shown.picture)
     assert (work.shown.notice, b"<animate" in svg, svg.rstrip().endswith(b"</svg>")) == (notice, not notice, True)
     assert work.shown.bundle

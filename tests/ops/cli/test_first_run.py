@@ -26,7 +26,7 @@ def without_video_code(own_host, tmp_path):
 
 def test_compiling_is_announced_and_holds_up_no_cancel(without_video_code, tmp_path):
     host, clip = without_video_code, numbered_clip(tmp_path / "in.mp4", count=3)
-    host.ops("trace", clip, "-o", tmp_path / "a.zip")
+    host.ops("trace", clip, "-o", tmp_path / "a.zip", "--flipbook")
     command = host.popen("export", tmp_path / "a.zip", "-o", tmp_path / "a.mp4")
     assert command.stderr.readline().strip() == COMPILING
     *_, task = host.client.tasks()

@@ -61,6 +61,12 @@ def test_a_bundle_keeps_the_objects(host, slide, tmp_path):
     assert (tmp_path / "direct.json").read_bytes() == (tmp_path / "bundled.json").read_bytes()
 
 
+@pytest.mark.parametrize(("words", "moves"), [((), True), (("--flipbook",), False)])
+def test_a_canvas_shows_the_objects(host, slide, tmp_path, words, moves):
+    (traced,) = host.json("trace", slide, "--into", tmp_path / "a.drawio", *words)
+    assert (b"<animateTransform" in host.client.store.read(host.client.task(traced["task"]).shown.picture)) == moves
+
+
 def test_recolouring_and_trimming_keep_the_objects(host, slide, tmp_path):
     words = "--recolor", "crimson=lime", "--trim"
     (traced,) = host.json("trace", slide, "-o", output := tmp_path / "a.json", *words)

@@ -1,6 +1,8 @@
 """One window of a clip, from its source and its flipbook to a stored composition."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
 from typing import overload
@@ -15,9 +17,11 @@ from inkreel.actors.pool.windows import WindowToSearch, motion_algorithm
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import digest_of
+from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import packed
 
+_SEARCHING = threading.Lock()
 _NO_MOTION = b"no motion"  # what is stored for a window that stays a flipbook, so that this too is remembered
 
 
@@ -28,9 +32,21 @@ def search_window(work: Work, job: WindowToSearch) -> str | None:
         message = "A tracer finds motion with other code than the exporter expects."
         raise InkreelError("algorithm_mismatch", message, "Run `ops stop`, then retry.")
     if not (digest := work.store.recall(key := digest_of(packed(job)))):
-        digest = work.store.put(_searched(work, job))
+        with _turn(work):
+            digest = work.store.put(_searched(work, job))
         work.store.remember(key, digest)
     return None if digest == digest_of(_NO_MOTION) else digest
+
+
+@contextmanager
+def _turn(work: Work) -> Iterator[None]:
+    """A cluster's stand-in runs many units at once, and must not hold many windows."""
+    while not _SEARCHING.acquire(timeout=limits.PROGRESS_S):
+        work.check()
+    try:
+        yield
+    finally:
+        _SEARCHING.release()
 
 
 def _searched(work: Work, job: WindowToSearch) -> bytes:
