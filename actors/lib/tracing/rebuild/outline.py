@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array
-from inkreel.actors.lib.tracing.rebuild.curves.search import price_of
+from inkreel.actors.lib.tracing.rebuild.curves.prices import price_of
 from inkreel.actors.lib.tracing.rebuild.curves.segments import SEGMENT, Points
 
 _GUESS_WEIGHT = 0.002  # of a hidden point's own weight
@@ -26,12 +26,10 @@ class Outline:
             return self.points
         # Beside a junction, a point that counts as visible may already belong to the guess.
         is_sure = np.logical_and.reduce([np.roll(self.is_visible, shift) for shift in range(-2, 3)])
-        return Points(
-            self.points.places,
-            np.where(is_sure, 1, _GUESS_WEIGHT * self.points.weights.min() / self.points.weights) * self.points.weights,
-        )
+        places, weights = self.points
+        return Points(places, np.where(is_sure, weights, _GUESS_WEIGHT * weights.min()))
 
     def budget(self) -> float:
         """The error plus price that another model of this outline must beat."""
-        price: float = self.path["error"].sum() + price_of(self.path, 0, len(self.path))
+        price: float = self.path["error"].sum() + price_of(self.path, True)
         return price + _MODEL_LEEWAY * len(self.polygon)

@@ -37,7 +37,8 @@ SHARPEN, SMOOTHEN, KINK, LEVEL, UNLEVEL, MOVE_TO_EXTREME, SPLIT_AT_EXTREME, SPLI
 EDIT_COUNT = 16
 
 _RIGHT_ANGLE = math.pi / 2
-_HOPE = 25.0  # an edit that saves numbers is fitted only if a rough estimate of the error that it adds is less
+_LEAST_ERROR_TO_FREE, _LEAST_ERROR_TO_ADD = 2.5, 4.0  # without so much, a constraint stays and no segment is added
+_HOPE = 30.0  # an edit that saves numbers is fitted only if a rough estimate of the error that it adds is less
 _MOST_SMOOTHED_TURN, _MOST_MERGED_TURN, _LEAST_CORNER_TURN = 0.5, 0.8, 0.25  # radians
 _MOST_CORNER_TURN, _LEAST_STEM_PX = 2.8, 0.5  # sides that are more nearly parallel are a stem's, and keep their end
 _MOST_CUBIC_TURN, _MOST_ARC_TURN = 2.7, 1.85
@@ -48,51 +49,47 @@ _LEAST_BULGE_PX, _LEAST_BULGE_SHARE = 0.3, 0.03  # a shallower extreme needs no 
 @helper
 def apply_edit(edit: int, room: Array, count: int, at: int, problem: Problem) -> int:
     path = room[:count]
-    before, after = around(at - 1, count), around(at + 1, count)
-    segment, previous = path[at], path[before]
+    segment = path[at]
     if segment.kind == GAP:
         return 0
-    inner = previous.kind != GAP
-    kink = abs(wrapped(leaving(path, at) - arriving(path, before)))
-    error = segment.error + previous.error
-    if edit <= MERGE_TO_CUBIC:
-        short = min(squared(chord_of(path, at)), squared(chord_of(path, before))) < 4 * problem.reach_px**2
-        hopeful = inner and count > 2 and (kink < _MOST_MERGED_TURN or short) and _may_merge(path, at, edit, problem)
-        return _merge(room, count, at, edit) if hopeful else 0
-    if edit <= MAKE_CUBIC:
+    if MAKE_LINE <= edit <= MAKE_CUBIC:
         return count if _change_kind(path, at, edit - MAKE_LINE, problem) else 0
-    if edit == SHARPEN:
-        return _sharpen(room, count, at, problem) if inner and count > 3 and path[after].kind != GAP else 0
-    if edit == SMOOTHEN:
-        if not inner or segment.smooth or kink > _MOST_SMOOTHED_TURN or segment.kind + previous.kind == LINE:
-            return 0
-        segment.smooth = True
-        return count
-    if edit == KINK:
-        if not inner or not segment.smooth or error < 2.5:
-            return 0
-        segment.smooth = False
-        if segment.kind != LINE:
-            segment.heading = math.nan
-        return count
     if edit == LEVEL:
         return count if _level(path, at, problem) else 0
-    if edit == UNLEVEL:
-        if not inner or segment.heading != segment.heading or segment.kind != LINE or segment.error < 2:
-            return 0
-        segment.heading = math.nan
-        return count
-    if edit <= SPLIT_AT_EXTREME:
+    if edit in (MOVE_TO_EXTREME, SPLIT_AT_EXTREME):
         return _split_at_extreme(room, count, at, edit == MOVE_TO_EXTREME, problem)
     if edit == SPLIT:
-        return _split(room, count, at, _worst_place(path, at, problem), problem) if segment.error > 4 else 0
-    if not inner or segment.smooth or kink < _LEAST_CORNER_TURN or error < 4:
-        return 0
-    return (
-        _cut_corner(room, count, at, edit == ROUND and kink < _MOST_ARC_TURN, problem)
-        if edit == BLUNT or kink < _MOST_ARC_TURN
-        else 0
-    )
+        is_worth_it = segment.error > _LEAST_ERROR_TO_ADD
+        return _split(room, count, at, _worst_place(path, at, problem), problem) if is_worth_it else 0
+    # The rest change the node, which at the start of an open path must stay as it is.
+    return _edit_node(edit, room, count, at, problem) if path[around(at - 1, count)].kind != GAP else 0
+
+
+@inlined
+def _edit_node(edit: int, room: Array, count: int, at: int, problem: Problem) -> int:
+    path, before = room[:count], around(at - 1, count)
+    node, previous = path[at], path[before]
+    kink = 0.0 if node.smooth else abs(wrapped(leaving(path, at) - arriving(path, before)))
+    error = node.error + previous.error
+    if edit <= MERGE_TO_CUBIC:
+        is_short = min(squared(chord_of(path, at)), squared(chord_of(path, before))) < 4 * problem.reach_px**2
+        is_hopeful = count > 2 and (kink < _MOST_MERGED_TURN or is_short) and _may_merge(path, at, edit, problem)
+        return _merge(room, count, at, edit) if is_hopeful else 0
+    if edit == SHARPEN:
+        return _sharpen(room, count, at, problem) if count > 3 and path[around(at + 1, count)].kind != GAP else 0
+    if edit == SMOOTHEN and not node.smooth and kink < _MOST_SMOOTHED_TURN and max(node.kind, previous.kind) > LINE:
+        node.smooth = True
+        return count
+    if edit == KINK and node.smooth and error > _LEAST_ERROR_TO_FREE:
+        node.smooth, node.heading = False, node.heading if node.kind == LINE else math.nan
+        return count
+    if edit == UNLEVEL and node.kind == LINE and not math.isnan(node.heading) and node.error > _LEAST_ERROR_TO_FREE:
+        node.heading = math.nan
+        return count
+    is_cut = edit == BLUNT or (edit == ROUND and kink < _MOST_ARC_TURN)
+    if is_cut and kink > _LEAST_CORNER_TURN and error > _LEAST_ERROR_TO_ADD:
+        return _cut_corner(room, count, at, edit == ROUND, problem)
+    return 0
 
 
 @helper
@@ -194,7 +191,7 @@ def _level(path: Array, at: int, problem: Problem) -> bool:
     """Holds a line, or the tangent at a smooth node between curves, level or upright."""
     segment, direction = path[at], leaving(path, at)
     axis = round(direction / _RIGHT_ANGLE) * _RIGHT_ANGLE
-    if segment.heading == segment.heading or abs(direction - axis) > _MOST_LEVELLED_SLANT:
+    if not math.isnan(segment.heading) or abs(direction - axis) > _MOST_LEVELLED_SLANT:
         return False
     if segment.kind == LINE:
         if _weight_of(path, at, problem) * squared(chord_of(path, at)) * (direction - axis) ** 2 / 12 > _HOPE:
@@ -244,7 +241,7 @@ def _split_at_extreme(room: Array, count: int, at: int, replace_node: bool, prob
 def _is_loose(path: Array, index: int) -> bool:
     """Whether a node may slide along the curve."""
     node, previous = path[index], path[around(index - 1, len(path))]
-    return bool(node.smooth and node.heading != node.heading and LINE < node.kind < GAP and LINE < previous.kind < GAP)
+    return bool(node.smooth and math.isnan(node.heading) and LINE < node.kind < GAP and LINE < previous.kind < GAP)
 
 
 @helper

@@ -142,16 +142,16 @@ def _assemble(path: Array, closed: bool, problem: Problem, scratch: Scratch, siz
     for index in range(len(path)):
         node, before = path[index], around(index - 1, len(path))
         has_before, has_own = closed or index > 0, index < count
-        if node.smooth and node.heading == node.heading and has_before:
+        if node.smooth and not math.isnan(node.heading) and has_before:
             error += _add_join(path, before, -1, node.heading, problem, scratch)
-        if node.heading == node.heading and has_own:
+        if not math.isnan(node.heading) and has_own:
             error += _add_join(path, -1, index, node.heading, problem, scratch)
         elif node.smooth and has_before and has_own:
             error += _add_join(path, before, index, 0.0, problem, scratch)
         column = scratch.columns[index, 0]
         for axis in range(2):
             miss = node.pin_y - node.start.imag if axis else node.pin_x - node.start.real
-            if miss == miss and column >= 0:
+            if not math.isnan(miss) and column >= 0:
                 scratch.matrix[column + axis, 0] += _PIN_STIFFNESS * problem.stiffness
                 scratch.vector[column + axis] += _PIN_STIFFNESS * problem.stiffness * miss
                 error += _PIN_STIFFNESS * problem.stiffness * miss * miss

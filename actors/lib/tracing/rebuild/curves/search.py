@@ -9,33 +9,21 @@ import math
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
-from inkreel.actors.lib.tracing.rebuild.curves.edits import EDIT_COUNT, apply_edit, extreme_of
+from inkreel.actors.lib.tracing.rebuild.curves.edits import EDIT_COUNT, apply_edit
 from inkreel.actors.lib.tracing.rebuild.curves.least_squares import Problem, Scratch, fit, scratch_for
 from inkreel.actors.lib.tracing.rebuild.curves.partition import partitioned, sharpest_place
+from inkreel.actors.lib.tracing.rebuild.curves.prices import price_of
 from inkreel.actors.lib.tracing.rebuild.curves.segments import (
-    ARC,
-    CUBIC,
-    GAP,
-    LINE,
     SEGMENT,
     Points,
     around,
     arriving,
-    chord_of,
-    cross,
-    dot,
     leaving,
-    length,
 )
 
-# In numbers, by kind. Each node costs more than its two coordinates, because a person has to handle it.
-_SEGMENT_PRICES = (4.0, 5.0, 7.0, 0.0)
-_SMOOTH_SAVING, _HEADING_SAVING, _LEVEL_LINE_SAVING = 1.2, 0.5, 1.5
-_EXTREME_PRICES = (0.0, 3.0, 7.0, 0.0)  # of a bulge without a node, which is awkward to edit and to align
-_SPECK_PRICE, _SPECK_PX = 12.0, 1.0  # of a segment with no length; the pixels can hardly vouch for one under this
-_SPIKE_PRICE, _TURNED_BACK_COSINE = 3.5, 0.87  # under a segment's price, or a real spike would be cut off
-_SLIGHT_PX, _SLIGHT_PRICE_PER_PX = 0.25, 0.5
 _LEAST_GAIN = 0.1  # a smaller one may be an accident of where the fit stopped, and could be undone for ever
+_REPRICING = 4.0
+_STEPS = 6
 _WINDOW, _AT = 4, 2
 _MOST_VISITS = 12  # for each segment
 _EXACT_STIFFNESS = 30.0
@@ -66,42 +54,6 @@ def refit(path: Array, points: Points, reach_px: float, steps: int = 2, exact: b
 @kernel
 def _refit(path: Array, problem: Problem, scratch: Scratch, steps: int) -> float:
     return fit(path, True, problem, scratch, steps, math.inf)
-
-
-@kernel
-def price_of(path: Array, first: int, end: int) -> float:
-    """Of writing down a range of segments, and the joins between them."""
-    price = 0.0
-    for index in range(first, end):
-        segment, previous = path[index], path[around(index - 1, len(path))]
-        size = length(chord_of(path, index))
-        price += _SEGMENT_PRICES[segment.kind] - _SMOOTH_SAVING * segment.smooth
-        if segment.heading == segment.heading:
-            follows_line = segment.smooth and previous.kind == LINE
-            price -= _LEVEL_LINE_SAVING if segment.kind == LINE else 0.0 if follows_line else _HEADING_SAVING
-        if segment.kind != GAP:
-            # The end of a thin stem is short too, and a point in its place would taper the whole stem.
-            before, after = chord_of(path, around(index - 1, len(path))), chord_of(path, around(index + 1, len(path)))
-            is_stem_end = dot(before, after) < -_TURNED_BACK_COSINE * length(before) * length(after)
-            price += _SPECK_PRICE * max(1 - size * (1 + is_stem_end) / _SPECK_PX, 0.0)
-            if not segment.smooth and previous.kind != GAP:
-                turn = leaving(path, index) - arriving(path, around(index - 1, len(path)))
-                price += _SPIKE_PRICE * (math.cos(turn) < -_TURNED_BACK_COSINE) * (index > 0 or end == len(path))
-        if segment.kind in (ARC, CUBIC):
-            price += _price_of_slightness(size * (abs(segment.leave) + abs(segment.arrive)) / 10, size)
-        elif segment.kind == LINE and previous.kind == LINE and index > 0:
-            before = chord_of(path, index - 1)
-            span = length(before + chord_of(path, index)) + 1e-9
-            price += _price_of_slightness(abs(cross(before, chord_of(path, index))) / span, span)
-        if segment.kind >= ARC and extreme_of(path, index):
-            price += _EXTREME_PRICES[segment.kind]
-    return price
-
-
-@inlined
-def _price_of_slightness(bulge_px: float, length_px: float) -> float:
-    """Nobody draws a long bend that is too slight to see, but coarse anti-aliasing makes a straight edge seem one."""
-    return _SLIGHT_PRICE_PER_PX * length_px * max(1 - (bulge_px / _SLIGHT_PX) ** 2, 0.0)
 
 
 @kernel
@@ -137,17 +89,15 @@ def _visit(room: Array, count: int, at: int, windows: Array, problem: Problem, s
         if edited == 0:
             continue
         if lowest == math.inf:
-            lowest = fit(original[:size], closed, problem, scratch, 2, math.inf) - _LEAST_GAIN
-            lowest += price_of(original[:size], 0, size - (not closed))
-        price = price_of(trial[:edited], 0, edited - (not closed))
+            error = fit(original[:size], closed, problem, scratch, 2, math.inf)
+            lowest = error + price_of(original[:size], closed) - _LEAST_GAIN
+        budget = lowest - price_of(trial[:edited], closed)
+        error = fit(trial[:edited], closed, problem, scratch, _STEPS, budget) if budget > 0 else math.inf
+        # The fit moves extremes and lengths, and so may lower the price a little.
+        price = error + price_of(trial[:edited], closed) if error < budget + _REPRICING else math.inf
         if price < lowest:
-            error = fit(trial[:edited], closed, problem, scratch, 6, lowest - price)
-            price = (
-                error + price_of(trial[:edited], 0, edited - (not closed)) if error + price < lowest + 4 else math.inf
-            )
-            if price < lowest:
-                lowest, best_size = price, edited
-                _copy(trial, best, edited)
+            lowest, best_size = price, edited
+            _copy(trial, best, edited)
     if best_size == 0:
         room[at].settled = True
         return count, at
@@ -163,9 +113,9 @@ def _visit(room: Array, count: int, at: int, windows: Array, problem: Problem, s
 @inlined
 def _hold_ends(path: Array, first: int, window: Array) -> None:
     """Where the window joins the rest smoothly, it must go on doing so."""
-    if window[0].smooth and window[0].heading != window[0].heading:
+    if window[0].smooth and math.isnan(window[0].heading):
         window[0].heading = arriving(path, around(first - 1, len(path)))
-    if window[-1].smooth and window[-1].heading != window[-1].heading:
+    if window[-1].smooth and math.isnan(window[-1].heading):
         window[-1].heading = leaving(path, around(first + _WINDOW, len(path)))
 
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.tracing.rebuild.curves.paths import Isometry, Moments, moments_of, moved
-from inkreel.actors.lib.tracing.rebuild.curves.search import improved, price_of
+from inkreel.actors.lib.tracing.rebuild.curves.prices import price_of
+from inkreel.actors.lib.tracing.rebuild.curves.search import improved
 from inkreel.actors.lib.tracing.rebuild.curves.segments import Points, flattened
 from inkreel.actors.lib.tracing.rebuild.forms.nearest import feet_on
 from inkreel.actors.lib.tracing.rebuild.outline import Outline
@@ -86,7 +87,7 @@ def _may_be_alike(one: Moments, other: Moments) -> bool:
 
 def _isometry(outline: Outline, moments: Moments, model: Outline, model_moments: Moments) -> Isometry | None:
     vertices = flattened(model.path.copy(), _FINE_SPACING_PX)
-    budget = outline.budget() + _NUMBERS_SAVED_SHARE * price_of(outline.path, 0, len(outline.path))
+    budget = outline.budget() + _NUMBERS_SAVED_SHARE * price_of(outline.path, True)
     for turn, reflects in _likely_turns(outline.polygon - moments.centre, model.polygon - model_moments.centre):
         skew, centre = (value.conjugate() if reflects else value for value in (moments.skew, moments.centre))
         if abs(skew * turn * turn - model_moments.skew) < 4 * _SAME_SIZE_PX * math.sqrt(abs(moments.spread)):

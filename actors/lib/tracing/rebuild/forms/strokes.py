@@ -12,7 +12,8 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.tracing.rebuild.curves.partition import partitioned
 from inkreel.actors.lib.tracing.rebuild.curves.paths import moments_of
-from inkreel.actors.lib.tracing.rebuild.curves.search import described, improved, price_of, refit
+from inkreel.actors.lib.tracing.rebuild.curves.prices import price_of
+from inkreel.actors.lib.tracing.rebuild.curves.search import described, improved, refit
 from inkreel.actors.lib.tracing.rebuild.curves.segments import GAP, Points, flattened
 from inkreel.actors.lib.tracing.rebuild.forms.nearest import feet_on
 from inkreel.actors.lib.tracing.rebuild.outline import Outline
@@ -43,7 +44,7 @@ def best_stroke(outlines: list[Outline], reach_px: float, budget: float) -> Cent
         line = _open(outlines[0], (half_perimeter - math.sqrt(max(half_perimeter**2 - 5 * area, 0))) / 2.5, reach_px)
     if line is None:
         return None
-    price = price_of(line.path, 0, len(line.path)) - _STROKE_SAVING + sum(_error(line, outline) for outline in outlines)
+    price = price_of(line.path, True) - _STROKE_SAVING + sum(_error(line, outline) for outline in outlines)
     return line if price < budget else None
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.tracing.rebuild.curves.partition import partitioned
 from inkreel.actors.lib.tracing.rebuild.curves.paths import Isometry, moments_of, moved
-from inkreel.actors.lib.tracing.rebuild.curves.search import improved, price_of, refit
+from inkreel.actors.lib.tracing.rebuild.curves.prices import price_of
+from inkreel.actors.lib.tracing.rebuild.curves.search import improved, refit
 from inkreel.actors.lib.tracing.rebuild.curves.segments import GAP, LINE, Points, controls_of, flattened
 from inkreel.actors.lib.tracing.rebuild.forms.nearest import feet_on
 from inkreel.actors.lib.tracing.rebuild.outline import Outline
@@ -40,7 +41,7 @@ def mirrored_path(outline: Outline, reach_px: float) -> Array | None:
             # It would enclose nothing.
             continue
         # The half's nodes appear twice, and a person has to handle both.
-        if refit(path, half, reach_px, exact=True) + 1.25 * price_of(path, 0, len(path)) < outline.budget():
+        if refit(path, half, reach_px, exact=True) + 1.25 * price_of(path, True) < outline.budget():
             return _lined_up(moved(_unfolded(path), upright.inverse()), outline.path["pin_y"])
     return None
 

@@ -5,7 +5,8 @@ later. Two regions of one swatch become one shape if their outlines continue eac
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -37,10 +38,17 @@ class _Stretch:
     visible: Array
     hidden: Array
     covers: set[int]  # the regions that hide it
-    leaving: End
-    arriving: End  # where the visible stretch begins, facing backwards
-    following: "_Stretch"
-    course: Array | None = None
+    following: "_Stretch" = field(init=False)
+    course: Array | None = None  # the points that take the hidden stretch's place, once they are chosen
+
+    @cached_property
+    def leaving(self) -> End:
+        return end_of(self.visible)
+
+    @cached_property
+    def arriving(self) -> End:
+        """Where the visible stretch begins, facing backwards."""
+        return end_of(self.visible[::-1])
 
 
 def layers_of(regions: RegionMap, depths: Depths) -> tuple[list[Layer], Array]:
@@ -87,13 +95,9 @@ def _stretches_of(border: Border, is_hidden: Array) -> list[_Stretch]:
         ranges = [*ranges[1:], ranges[0]]
     found = []
     for shown, hidden in zip(ranges[::2], ranges[1::2], strict=True):
-        visible = border.places.take(range(*shown), mode="wrap")
-        stretch = _Stretch.__new__(_Stretch)
-        stretch.region, stretch.visible, stretch.course = border.region, visible, None
-        stretch.hidden = border.places.take(range(*hidden), mode="wrap")
-        stretch.covers = set(border.neighbours.take(range(*hidden), mode="wrap").tolist())
-        stretch.leaving, stretch.arriving = end_of(visible), end_of(visible[::-1])
-        found.append(stretch)
+        seen, unseen = np.arange(*shown) % len(is_hidden), np.arange(*hidden) % len(is_hidden)
+        covers = set(border.neighbours[unseen].tolist())
+        found.append(_Stretch(border.region, border.places[seen], border.places[unseen], covers))
     for stretch, following in zip(found, [*found[1:], found[0]], strict=True):
         stretch.following = following
     return found

@@ -7,7 +7,7 @@ from PIL import Image, ImageFilter
 from skimage.metrics import peak_signal_noise_ratio
 
 from inkreel.actors.lib.drawing.model import Ellipse, Rectangle
-from inkreel.actors.lib.drawing.paths import ARC, CLOSE, LINE, MOVE
+from inkreel.actors.lib.drawing.paths import ARC, CLOSE, LINE, MOVE, POINT_COUNTS
 from inkreel.actors.lib.tracing.rebuild.stage import rebuilt
 from inkreel.actors.lib.tracing.subject import subject_of
 from inkreel.schemas.settings import Tracing
@@ -38,8 +38,9 @@ def overlap(drawing, shape, body):
     return (ours & original).sum() / (ours | original).sum()
 
 
-def outline_of(drawing, shape):
-    return shape.geometry.coordinates / drawing.scale
+def nodes_of(drawing, shape):
+    ends = np.cumsum([POINT_COUNTS[verb] for verb in shape.geometry.verbs])
+    return np.unique(shape.geometry.coordinates[ends - 1], axis=0) / drawing.scale
 
 
 DAMAGE = {
@@ -131,17 +132,17 @@ def test_repeated_shapes_are_the_same_however_they_are_turned():
         "translate(165 50) scale(-1 1)",
     ]
     drawing = traced(compressed(photographed("".join(f'<path d="{DROP}" transform="{at}"/>' for at in places)), 85))
-    assert len({tuple(sorted(shape.geometry.verbs.replace(bytes([LINE]), b""))) for shape in drawing.shapes[1:]}) == 1
-    areas = [shown(replace(drawing, shapes=(shape,)), 8)[..., 3].sum() / 255 / 64 for shape in drawing.shapes[1:]]
-    assert np.ptp(areas) < 0.25
+    nodes = [nodes_of(drawing, shape) for shape in drawing.shapes[1:]]
+    distances = [np.sort(np.linalg.norm(points[:, None] - points, axis=2), axis=None) for points in nodes]
+    assert np.ptp(distances, axis=0).max() <= 2 / drawing.scale
 
 
 def test_a_mirrored_shape_is_exactly_so():
     heart = '<path d="M100.3 85C60 55 55 30 72 20S98 22 100.3 32C102.6 22 111.6 10 128.6 20S140.6 55 100.3 85z"/>'
     drawing = traced(compressed(photographed(heart), 85))
-    cover = shown(replace(drawing, shapes=drawing.shapes[1:]), 8)[..., 3] / 255
-    rows = cover[cover.sum(axis=1) > 40]
-    assert np.ptp((rows * np.arange(rows.shape[1])).sum(axis=1) / rows.sum(axis=1)) / 8 < 0.06
+    nodes = nodes_of(drawing, drawing.shapes[1])
+    reflected = (nodes[:, 0].min() + nodes[:, 0].max(), 0) + nodes * (-1, 1)
+    assert np.linalg.norm(nodes[:, None] - reflected, axis=2).min(axis=1).max() <= 2 / drawing.scale
 
 
 def test_letters_stand_on_one_baseline_with_upright_stems_of_one_width():
@@ -149,7 +150,7 @@ def test_letters_stand_on_one_baseline_with_upright_stems_of_one_width():
         f'<path d="M{x} 20.3h7.2v44h{arm}v6.4H{x}z"/>' for x, arm in ((20.2, 20), (70.7, 26), (130.4, 33))
     )
     drawing = traced(compressed(photographed(letters), 80))
-    corners = [outline_of(drawing, shape) for shape in drawing.shapes[1:]]
+    corners = [nodes_of(drawing, shape) for shape in drawing.shapes[1:]]
     assert [len(np.unique(points[:, axis])) for points in corners for axis in (0, 1)] == [3] * 6
     assert len({points[:, 1].max() for points in corners}) == 1
     assert np.ptp([np.diff(np.unique(points[:, 0]))[0] for points in corners]) <= 1 / drawing.scale + 1e-9
