@@ -11,7 +11,7 @@ RLOTTIE = VECTOR._replace(mean=3)  # it rounds gradients down by a level or two
 VIDEO = Tolerance(levels=64, share=0.002, mean=4)
 CHROMIUM_VIDEO = VIDEO._replace(mean=13)  # it shows as 243 a pure blue that FFmpeg shows right
 FLATTENED = VECTOR._replace(share=0.005)  # at most three translucent shapes are blended in one place
-PALETTE = Tolerance(levels=64, share=0.002, mean=6)  # 255 colours are up to 5 levels off on a photograph
+PALETTE = Tolerance(levels=64, share=0.002, mean=7)  # 255 colours are over 6 levels off on a filmed flower
 
 
 class Row(NamedTuple):
