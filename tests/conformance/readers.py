@@ -253,10 +253,11 @@ def pdfium(viewing):
 
 
 def through_pdfium(pdf, width, number=0):
+    """It rounds a rectangle out to whole pixels, so it too draws larger."""
     with closing(pypdfium2.PdfDocument(pdf)) as document:
         page = document[number]
-        bitmap = page.render((width - 0.01) / page.get_width(), fill_color=(0, 0, 0, 0))
-        return np.array(bitmap.to_pil().convert("RGBA"))
+        bitmap = page.render((_OVERSAMPLING * width - 0.01) / page.get_width(), fill_color=(0, 0, 0, 0))
+        return np.array(bitmap.to_pil().convert("RGBA").reduce(_OVERSAMPLING))
 
 
 def ghostscript(viewing):
