@@ -32,9 +32,9 @@ def leaves_blotches(fit: Fit) -> bool:
     return bool(area > allowed * (1 + 2 * max(fit.blur_variance, 0.0)))
 
 
-def stray_layers(drawing: Drawing, fit: Fit, background: int) -> list[int]:
+def stray_layers(drawing: Drawing, fit: Fit, background: int, zoom: complex) -> list[int]:
     """Those beside which the drawing is plainly wrong, although their fitted paths were right."""
-    rendered = planes_of(premultiplied(render(drawing, fit.planes.shape[:0:-1], background)))
+    rendered = planes_of(premultiplied(_rendered(drawing, fit, zoom, 1, background)))
     used = [0, 3][: 1 + (len(fit.planes) == 4)]  # luma and alpha, since the fit may have weighed chroma down
     gross = _GROSS_LEVELS + _GROSS_LEVELS_PER_NOISE_LEVEL * fit.noise_levels
     misses = np.abs(blurred(rendered[used], fit.blur_variance) - fit.planes[used]) - np.abs(fit.difference[used])
@@ -50,10 +50,9 @@ def plugged(drawing: Drawing, fit: Fit, shown: Array, colors: list[int], zoom: c
     """With a speck of paint beneath each pinhole. One can be left where three shapes meet at a sharp angle."""
     if all(outline.is_visible.all() for outline in fit.outlines):
         return drawing
-    height, width = fit.planes.shape[1:]
     has_ground = len(drawing.shapes) > sum(map(bool, fit.layers))
     shapes = tuple(drawing.shapes)[has_ground:]
-    alphas = render(msgspec.structs.replace(drawing, shapes=shapes), (2 * width, 2 * height))[..., 3]
+    alphas = _rendered(msgspec.structs.replace(drawing, shapes=shapes), fit, zoom, 2, 0)[..., 3]
     is_open = np.minimum(alphas[::2], alphas[1::2])
     is_open = (np.minimum(is_open[:, ::2], is_open[:, 1::2]) < _PINHOLE_ALPHA) & _is_covered(fit, shown[1:-1, 1:-1])
     grid, pens = Grid(drawing.scale), dict[int, Pen]()
@@ -65,6 +64,13 @@ def plugged(drawing: Drawing, fit: Fit, shown: Array, colors: list[int], zoom: c
             pen.line(corners[1]).line(corners[2]).line(corners[3]).close()
     plugs = in_group(grid.group("backing"), [Shape(pen.path(), color) for color, pen in pens.items()])
     return msgspec.structs.replace(drawing, shapes=(*tuple(drawing.shapes)[:has_ground], *plugs, *shapes))
+
+
+def _rendered(drawing: Drawing, fit: Fit, zoom: complex, factor: int, background: int) -> Array:
+    """On the fit's pixels, or on so many times as many a side. The last of a reduced picture reach beyond the page."""
+    height, width = fit.planes.shape[1:]
+    page = msgspec.structs.replace(drawing, width=round(width * zoom.real), height=round(height * zoom.imag))
+    return render(page, (factor * width, factor * height), background)
 
 
 def _is_covered(fit: Fit, shown: Array) -> Array:

@@ -37,6 +37,7 @@ _CORNER_RADIUS_BLURS = 1.8  # a polygon that turns about so tightly may be a sha
 _LEAST_SPACING_PX, _SPACING_PER_BLUR, _MOST_SPACING_PX = 0.58, 0.4, 1.2
 _SMALL_PIXELS, _PRECISION_POWER = 60_000, 0.3  # a larger picture is enlarged less, and its misses show less
 _LEAST_AREA_PX = 0.2  # a loop that shrinks to less was never there
+_LEAST_HOLE_AREA_PX = 0.45  # and such a hole is the tip of a notch
 _LEAST_BLUR_VARIANCE, _MOST_SHARPENING = 0.015, -0.15
 # What is left unexplained, as the miss of an edge that would do as much harm: at first, and after the polygons' rounds.
 _MOST_FIRST_MISFIT_PX, _MOST_MISFIT_PX, _MISFIT_PX_PER_NOISE_LEVEL = 0.35, 0.15, 0.025
@@ -130,7 +131,8 @@ def _fit_polygons(fit: Fit, leeway_px: float, check: Check) -> Comparison | None
 
 
 def _has_collapsed(outline: Outline) -> bool:
-    return area_of(outline.points.places) * math.copysign(1, area_of(outline.polygon)) < _LEAST_AREA_PX
+    area = area_of(outline.points.places)
+    return area > -_LEAST_HOLE_AREA_PX if area_of(outline.polygon) < 0 else area < _LEAST_AREA_PX
 
 
 def _fit_paths(fit: Fit, check: Check) -> None:

@@ -20,14 +20,14 @@ from inkreel.actors.lib.tracing.rebuild.picture.unmixing import unmixed
 from inkreel.actors.lib.tracing.subject import Subject
 
 _MOST_PIXELS = 17_000_000  # in a larger picture, the region tracer's misses are too small to see
-_MOST_WORKED_PIXELS = _MOST_PIXELS // 4  # a larger one is halved
+_REDUCED_FROM_PIXELS = (2_100_000, 8_400_000)  # to a half and to a third, at which a hairline still shows
 _LEAST_SIDE_PX = 24  # a smaller one is an icon drawn for its pixels
 _WORKED_BLUR_PX = 1.1  # a blur twice as wide is narrowed by reducing the picture, which loses nothing
 _MOST_BLUR_PX, _MOST_BLUR_SHARE = 3.0, 0.008  # of the longer side; a softer picture was meant to be soft
 # Limits on the work, which is about a second's at either. Sides of pixels along borders are counted from both sides.
 _MOST_SIDES, _MOST_REGIONS = 70_000, 300
 _SAMPLED_ROWS, _EDGE_LEVELS, _MOST_ESTIMATED_SIDES = 48, 24, 45_000
-_MOST_SLIVERS, _MOST_SLIVER_PIXELS = 16, 80
+_MOST_SLIVERS, _MOST_SEAMS, _MOST_SLIVER_PIXELS = 12, 50, 80  # more slivers are seams, and more than that real detail
 _MOST_ALIASED_SLOPES = 0.01  # of the sides; a picture with fewer blended pixels was not anti-aliased
 _LEAST_ALIASED_BORDER = 60  # sides, on average; finer aliased artwork is pixel art
 _LEAST_OPAQUE_ALPHA, _MOST_CLEAR_ALPHA = 240, 4
@@ -51,14 +51,13 @@ class Reading(NamedTuple):
 
 def read(subject: Subject) -> Reading | None:
     """None if the picture is not flat artwork, or has too much of it."""
-    pixels, zoom = subject.premultiplied, 1 + 1j
-    is_halved = pixels.size > _MOST_WORKED_PIXELS
-    if pixels.size > _MOST_PIXELS or min(pixels.shape) < _LEAST_SIDE_PX * (1 + is_halved):
+    pixels = subject.premultiplied
+    factor = 1 + sum(pixels.size > limit for limit in _REDUCED_FROM_PIXELS)
+    if pixels.size > _MOST_PIXELS or min(pixels.shape) < _LEAST_SIDE_PX * factor:
         return None
-    if _estimated_sides(pixels) > _MOST_ESTIMATED_SIDES * (1 + is_halved):
+    if _estimated_sides(pixels) > _MOST_ESTIMATED_SIDES * math.sqrt(factor):
         return None
-    if is_halved:
-        pixels, zoom = _reduced(pixels, 2), 2 + 2j
+    pixels, zoom = _reduced(pixels, factor) if factor > 1 else pixels, complex(factor, factor)
     planes = planes_of(pixels)
     damage = damage_of(planes)
     if damage.blur_variance > max(_MOST_BLUR_PX, _MOST_BLUR_SHARE * max(pixels.shape)) ** 2:
@@ -113,8 +112,14 @@ def _read_planes(planes: Array, zoom: complex, damage: Damage, subject: Subject)
         removal = "none"
     if removal != "none" and rim[background] < _LEAST_REMOVED_RIM_SHARE * rim.sum():
         return None
-    regions = region_map(mixture, swatches.tones, _SPECK_COVER_PER_NOISE_LEVEL * damage.noise_levels, _MOST_SIDES)
-    if regions is None or len(regions.areas) > _MOST_REGIONS or _sliver_count(regions) > _MOST_SLIVERS:
+    least_cover = _SPECK_COVER_PER_NOISE_LEVEL * damage.noise_levels
+    for has_seams in (False, True):
+        regions = region_map(mixture, swatches.tones, least_cover, has_seams, _MOST_SIDES)
+        if regions is None or len(regions.areas) > _MOST_REGIONS or (slivers := _sliver_count(regions)) > _MOST_SEAMS:
+            return None
+        if slivers <= _MOST_SLIVERS:
+            break
+    else:
         return None
     sides = sum(len(border.places) for border in regions.borders)
     is_aliased = not damage.lossy and int(np.count_nonzero(relief == SLOPE)) < _MOST_ALIASED_SLOPES * sides

@@ -9,7 +9,7 @@ from inkreel.actors.lib.tracing.rebuild.curves.paths import moments_of
 from inkreel.actors.lib.tracing.rebuild.curves.segments import around, length, scaled, squared
 
 _LEAST_VERTICES = 6
-_MOST_DOUBT = 80.0  # in a sharp picture; with more, the end of a thin stem would count for nothing
+_MOST_DOUBT = 130.0  # in a sharp picture; with more, the end of a thin stem would count for nothing
 _MOST_GENTLE_BEND, _LEAST_SLANT = 0.12, 0.05  # a level edge is anti-aliased the same all along, and seems smooth
 # The lower quartile of the fourth difference of normal noise, in standard deviations. Real detail spoils the median.
 _QUARTILE_RIPPLE = 0.319 * math.sqrt(70)
@@ -63,4 +63,4 @@ def _doubt_corners(places: Array, radius_px: float, doubts: Array) -> None:
         before, after = places[around(index - 1, count)], places[around(index + 1, count)]
         bend = squared(before + after - places[index] - places[index])
         curvature_squared = 16 * bend / (squared(after - before) ** 2 + 1e-12)
-        doubts[index] = 1 + min(10 * (curvature_squared * radius_px**2) ** 2, _MOST_DOUBT * radius_px**4)
+        doubts[index] = 1 + min(10 * (curvature_squared * radius_px**2) ** 2, _MOST_DOUBT * radius_px**6)

@@ -16,6 +16,7 @@ _X, _Y, _HALF_WIDTH, _HALF_HEIGHT, _ANGLE, _RADIUS = range(6)
 _EQUAL_SIDES, _UPRIGHT, _SHARP, _ROUND_ENDS = 1, 2, 4, 8
 _NUMBER_PRICE = 3.0  # above that of a path's numbers, since a circle is so much likelier than any one ellipse
 _MOST_FIRST_MISS_SHARE = 0.25  # of the smaller half side; a first guess that misses by more is not refined
+_MOST_ROUNDED_SHARE = 0.85
 _STEPS = 8
 
 
@@ -58,7 +59,9 @@ def best_primitive(points: Points, polygon: Array, budget: float) -> Primitive |
             )
             if trial_price < price:
                 numbers, held, price = trial, tried, trial_price
-        if price < budget and not (held & _EQUAL_SIDES and held & _ROUND_ENDS):  # that would be a circle
+        # With next to no straight side, a rounded rectangle is an ellipse that has fitted the noise.
+        is_oval = max(numbers[_HALF_WIDTH], numbers[_HALF_HEIGHT]) * _MOST_ROUNDED_SHARE < numbers[_RADIUS]
+        if price < budget and not is_oval:
             x, y, half_width, half_height, angle, radius = numbers.tolist()
             best, budget = Primitive(is_ellipse, complex(x, y), half_width, half_height, angle, radius), price
     return best

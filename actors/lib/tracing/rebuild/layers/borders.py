@@ -35,8 +35,13 @@ class RegionMap(NamedTuple):
     borders: list[Border]
 
 
-def region_map(mixture: Mixture, tones: Array, least_cover: float, most_sides: int) -> RegionMap | None:
-    """None if the borders have more sides of pixels than that. Specks under `least_cover` pixels are dropped."""
+def region_map(
+    mixture: Mixture, tones: Array, least_cover: float, has_seams: bool, most_sides: int
+) -> RegionMap | None:
+    """None if the borders have more sides of pixels than that. Specks under `least_cover` pixels are dropped.
+
+    If the picture `has_seams`, so is every line one pixel wide between two other swatches.
+    """
     for is_last in (False, True):
         runs = runs_of_labels(mixture.labels)
         if len(runs.ends) > most_sides:
@@ -49,7 +54,7 @@ def region_map(mixture: Mixture, tones: Array, least_cover: float, most_sides: i
         runs = runs._replace(owners=np.argsort(order).astype(np.uint32)[runs.owners])
         labels, swatches = label_map(runs), np.append(0, origins[order]).astype(np.int64)
         if is_last or not _absorb_specks(
-            labels, boxes[order], swatches, tones, _LEAST_DOT_COVER + least_cover, mixture
+            labels, boxes[order], swatches, tones, _LEAST_DOT_COVER + least_cover, has_seams, mixture
         ):
             break
     sides, loops = np.empty((most_sides + 1, SIDE_COLUMNS), np.int32), np.empty((len(runs.ends) + 1, 3), np.int64)
@@ -68,13 +73,14 @@ def region_map(mixture: Mixture, tones: Array, least_cover: float, most_sides: i
 
 @kernel
 def _absorb_specks(
-    labels: Array, boxes: Array, swatches: Array, tones: Array, least_cover: float, mixture: Mixture
+    labels: Array, boxes: Array, swatches: Array, tones: Array, least_cover: float, has_seams: bool, mixture: Mixture
 ) -> int:
     """Gives their pixels to the neighbour with the largest share in them. Returns how many regions went."""
     absorbed, most_fringe = 0, _FRINGE_COVERS * least_cover
     for region in range(1, len(boxes) + 1):
         left, top, right, bottom, area = boxes[region - 1]
-        if area > most_fringe:
+        is_seam = has_seams and area <= right - left + bottom - top
+        if area > most_fringe and not is_seam:
             continue
         cover, host, best, between = 0.0, 0, -1.0, False
         for y in range(top - 1, bottom + 1):
@@ -87,10 +93,10 @@ def _absorb_specks(
                             own, one = tone_at(tones, swatches[region]), tone_at(tones, swatches[host])
                             # In a clean picture, what is no blend of its two sides is a line between them.
                             is_blend = dot(minus(one, own), minus(tone_at(tones, swatches[other]), own)) < 0
-                            between |= is_blend or area == 1 or least_cover > _LEAST_DOT_COVER
+                            between |= is_blend or is_seam or area == 1 or least_cover > _LEAST_DOT_COVER
                         appeal = share_of(mixture, swatches[other], y, x) + 1 / (1 + other)
                         host, best = (other, appeal) if appeal > best else (host, best)
-        if host and (cover < least_cover or (between and area <= most_fringe)):
+        if host and (cover < least_cover or between):
             absorbed += 1
             for y in range(top, bottom):
                 for x in range(left, right):

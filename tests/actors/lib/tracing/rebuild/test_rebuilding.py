@@ -187,6 +187,12 @@ def test_a_word_and_a_mark_are_named_groups_above_one_background():
     assert names == [[], *[["mark-1"]] * 2, *[["word-1"]] * 3]
 
 
+def test_a_large_picture_is_fitted_at_a_reduced_size_that_need_not_divide_it():
+    drawing = traced(drawn('<circle cx="1100.4" cy="800.7" r="600"/>', (1801, 1501)))
+    circle = drawing.shapes[1].geometry
+    assert np.array([circle.cx, circle.cy, circle.rx]) / drawing.scale == pytest.approx((1100.4, 800.7, 600), abs=0.3)
+
+
 def test_the_stairs_of_a_one_bit_scan_become_straight_edges():
     bar = photographed('<rect x="20" y="35" width="160" height="30" transform="rotate(2 100 50)"/>')
     bar[..., :3] = np.where(bar[..., :3] > 127, 255, 0)
