@@ -103,7 +103,8 @@ def solved_blocks(blocks: Array, unknowns: Array, pulls: Array, size: int, steps
     Row i of `unknowns` says which unknowns block i and its right-hand side, `pulls[i]`, belong to.
     """
     work = np.zeros((5, size))
-    _conjugate_gradients(*map(np.ascontiguousarray, (blocks, unknowns, pulls)), work, steps)
+    blocks, unknowns, pulls = map(np.ascontiguousarray, (blocks, unknowns, pulls))
+    _conjugate_gradients(blocks, unknowns, pulls, work, steps)
     solution: Array = work[0]
     return solution
 

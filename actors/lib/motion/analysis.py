@@ -6,7 +6,7 @@ from inkreel.actors.lib.composition.model import Composition
 from inkreel.actors.lib.composition.window import Window
 from inkreel.actors.lib.motion.figures import figures_of
 from inkreel.actors.lib.motion.footage import allows_motion, is_filmed
-from inkreel.actors.lib.motion.guard import worse_moments
+from inkreel.actors.lib.motion.guard import is_smaller, worse_moments
 from inkreel.actors.lib.motion.keying.parts import Keyer
 from inkreel.actors.lib.motion.showing import Programme
 from inkreel.actors.lib.motion.source import Source
@@ -24,16 +24,17 @@ def find_motion(window: Window, check: Callable[[], object], tolerance: float = 
         return None
     precision = precision_of(tolerance * slack_of(window.tracing))
     source = Source(window, check)
-    traced = source.traced()
+    traced = source.traced() if len(source.timing.frames) > 1 else None
     if traced is None:
         return None
     stacks = tracked(source, traced, precision)
     scale = grid_of(window.drawings[0].scale, precision)
     keyer = Keyer(source, stacks, precision)
-    programme = Programme(source, keyer.parts(scale), keyer.ordering, keyer.still, scale)
+    programme = Programme(source, keyer, scale)
     programme.check_against(stacks, precision.checking)
     composition = programme.composition()
     worse = worse_moments(source, composition, tolerance)
     for moment in worse:
         programme.replace(moment, figures_of(window.drawings[source.timing.frames[moment][0]], moment))
-    return programme.composition() if worse else composition
+    composition = programme.composition() if worse else composition
+    return composition if is_smaller(composition, window.drawings) else None

@@ -12,9 +12,14 @@ from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.motion.algebra import IDENTITY, inverted, product
 from inkreel.actors.lib.motion.outlines import Moments, Outline, Polygon, moments_of, outlines_of, polygon_of
+from inkreel.actors.lib.motion.strokes import Stretch
+from inkreel.actors.lib.motion.tuning import bytes_of
 from inkreel.actors.lib.tracing.tones import tones_of
 
-Trail = tuple[int, int]  # the frame in which it was traced, and its place in that drawing
+# The moment at which it was traced and its place in that drawing, and then a mark for each trail that it was made from.
+Trail = tuple[int, ...]
+PUNCHED, STROKED, MORPHING = range(3)
+_STRETCH_BYTES = 120.0
 
 
 class Shading(NamedTuple):
@@ -40,6 +45,7 @@ class Figure:
     pose: Array  # from the outline's pixels to the frame's
     tone: Array  # see `tracing.tones`; of a gradient, its mean
     shading: Shading | None = None
+    stretch: Stretch | None = None  # if it is a stroke, of which `outline` is then only a picture
     spans: Array | None = field(default=None, init=False, repr=False)  # kept here by `picture.spans`
 
     @cached_property
@@ -53,6 +59,10 @@ class Figure:
     @cached_property
     def moments(self) -> Moments:
         return moments_of(self.polygon.sides)
+
+    @cached_property
+    def size_bytes(self) -> float:
+        return _STRETCH_BYTES if self.stretch else bytes_of(self.outline)
 
     def moved(self, motion: Array) -> "Figure":
         return replace(self, pose=product(motion, self.pose))
@@ -86,6 +96,10 @@ def figures_of(drawing: Drawing, frame: int) -> Stack:
         if len(outline.ends):
             figures.append(Figure((frame, index), outline, IDENTITY, tone, shading))
     return figures
+
+
+def stroked(figure: Figure, stretch: Stretch) -> Figure:
+    return replace(figure, outline=stretch.outline(), stretch=stretch)
 
 
 def overlap(a: Figure, b: Figure, margin_px: float = 0.0) -> bool:

@@ -69,6 +69,28 @@ def outline_of_loops(loops: Sequence[tuple[Array, Array]]) -> Outline:
     return Outline(controls.reshape(-1, 2), ends, straight)
 
 
+def curved(outline: Outline) -> Outline:
+    """The same outline with no segment held straight."""
+    controls = outline.controls.reshape(-1, 3, 2).copy()
+    starts, ends = controls[outline.straight, 0], controls[outline.ends[outline.straight], 0]
+    controls[outline.straight, 1], controls[outline.straight, 2] = (2 * starts + ends) / 3, (starts + 2 * ends) / 3
+    return Outline(controls.reshape(-1, 2), outline.ends, np.zeros_like(outline.straight))
+
+
+def bulges_of(outline: Outline) -> Array:
+    """By segment, how far its further handle lies from the line through its ends."""
+    controls = outline.controls.reshape(-1, 3, 2)
+    (x, y), handles = (controls[outline.ends, 0] - controls[:, 0]).T, controls[:, 1:] - controls[:, :1]
+    areas = np.abs(handles[..., 0] * y[:, None] - handles[..., 1] * x[:, None]).max(axis=1)
+    return np.where(outline.straight, 0, areas / (np.sqrt(x * x + y * y) + 1e-9))
+
+
+def with_hole(outline: Outline, hole: Outline) -> Outline:
+    """The hole is a single loop, which is added in reverse."""
+    loops = [(outline.controls[3 * first : 3 * end], outline.straight[first:end]) for first, end in outline.loops()]
+    return outline_of_loops([*loops, (np.roll(hole.controls[::-1], 1, axis=0), hole.straight[::-1])])
+
+
 def outlines_of(drawing: Drawing) -> list[Outline]:
     """One for each shape. The shapes are filled and in no transformed group, as the tracer makes them for a clip."""
     curves = curves_of(drawing.shapes)

@@ -2,36 +2,38 @@
 
 from collections.abc import Sequence
 
-from inkreel.actors.lib.composition.model import Composition
+from inkreel.actors.lib.composition.model import Composition, constant
 from inkreel.actors.lib.motion.figures import Figure, Stack
 from inkreel.actors.lib.motion.keying.checking import misfits
 from inkreel.actors.lib.motion.keying.colors import Painted
-from inkreel.actors.lib.motion.keying.groups import Group
-from inkreel.actors.lib.motion.keying.parts import Part
-from inkreel.actors.lib.motion.picture.verdicts import Allowance
+from inkreel.actors.lib.motion.keying.parts import Keyer, Part
 from inkreel.actors.lib.motion.source import Source
 from inkreel.actors.lib.motion.sprites import Showing, sprites_of
-from inkreel.actors.lib.motion.tracking.ordering import Ordering
+from inkreel.actors.lib.motion.tuning import Allowance
 from inkreel.actors.lib.tracing.tones import colors_of
+
+_MOST_DISSOLVED_MOMENTS = 4
 
 
 class Programme:
-    def __init__(self, source: Source, parts: Sequence[Part], ordering: Ordering, still: Group, scale: int) -> None:
-        self._source, self._still, self._scale = source, still, scale
+    def __init__(self, source: Source, keyer: Keyer, scale: int) -> None:
+        self._source, self._still, self._scale = source, keyer.still, scale
+        self._unseen, parts = keyer.unseen, keyer.parts(scale)
         self._showings = {part.trail: Showing(part, {}) for part in parts}
         self._stand_ins: list[Showing] = []
         kins = {part.trail: (part.group, len(part.figures)) for part in parts}
-        self._levels = ordering.levels(kins.__getitem__)
+        self._levels = keyer.ordering.levels(kins.__getitem__)
 
     def check_against(self, stacks: Sequence[Stack], allowance: Allowance) -> None:
         """Shows each part at the moments at which it is about as good as the tracked figure."""
         before: set[Figure] = set()
         for moment, levels in enumerate(self._levels):
-            tracked = sorted(stacks[moment], key=lambda figure: levels[figure.trail])
+            figures = {figure.trail: figure for figure in stacks[moment] if figure.trail not in self._unseen}
+            tracked = [figures[trail] for trail in sorted(figures, key=levels.__getitem__)]
             keyed = [self._showings[figure.trail].part.figures[moment] for figure in tracked]
             wrong = misfits(self._source.frame(moment), tracked, keyed, allowance)
             for place, figure in enumerate(tracked):
-                if place in wrong:
+                if place in wrong or _is_flipbook(self._showings[figure.trail].part):
                     self._stand_in(figure, moment, levels[figure.trail])
                 else:
                     self._showings[figure.trail].levels[moment] = levels[figure.trail]
@@ -64,4 +66,11 @@ class Programme:
         part = Part(
             figure.trail, self._still, figure.placed, figure.shading and figure.shading.moved(figure.pose), paint
         )
+        if figure.stretch:
+            part.line, part.trims = figure.stretch.line, (constant(figure.stretch.start), constant(figure.stretch.end))
         self._stand_ins.append(Showing(part, {moment: level}))
+
+
+def _is_flipbook(part: Part) -> bool:
+    """A brief morph with a keyframe at every moment explains nothing, and costs more than its separate shapes."""
+    return len(part.figures) <= min(len(part.nodes), _MOST_DISSOLVED_MOMENTS)

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,11 +12,13 @@ from msgspec.structs import replace
 from inkreel.actors.lib.composition.model import Pose, Rig, ShapeTracks, Span, Sprite
 from inkreel.actors.lib.drawing import affine
 from inkreel.actors.lib.drawing.grid import Grid
-from inkreel.actors.lib.drawing.model import Gradient, Linear, Shape
+from inkreel.actors.lib.drawing.model import Geometry, Gradient, Linear, Shape
 from inkreel.actors.lib.jit.compiled import Array
+from inkreel.actors.lib.motion.describing import primitive_of
 from inkreel.actors.lib.motion.figures import Shading
 from inkreel.actors.lib.motion.keying.groups import Group
 from inkreel.actors.lib.motion.keying.parts import Part
+from inkreel.actors.lib.tracing.rebuild.forms.primitives import Primitive
 
 _RIG_NAME = "group"
 
@@ -47,14 +50,16 @@ def sprites_of(showings: Sequence[Showing], ticks: Array, scale: int) -> tuple[t
     for bundle in bundles:
         parts, group = [showing.part for showing in bundle], bundle[0].part.group
         is_shared = uses[group] > 1 or group in parents
-        tracks = (ShapeTracks(index, part.paint.colors, part.nodes) for index, part in enumerate(parts))
+        tracks = (
+            ShapeTracks(index, part.paint.colors, part.nodes, (), *part.trims) for index, part in enumerate(parts)
+        )
         sprite = Sprite(
             name=None,
             shapes=tuple(_shape(part, scale) for part in parts),
             spans=_spans(bundle[0].levels, ticks),
             pose=Pose() if is_shared else group.pose,
             opacity=parts[0].paint.opacity,
-            shape_tracks=tuple(each for each in tracks if each.color or each.nodes),
+            shape_tracks=tuple(each for each in tracks if each != ShapeTracks(each.shape)),
             rig=rig_of(group if is_shared else group.parent),
         )
         sprites.append(sprite)
@@ -77,13 +82,17 @@ def _bundled(showings: Sequence[Showing]) -> list[list[Showing]]:
     beneath: dict[int, set[int]] = {number: set() for number in range(len(ranked))}
     for stack in stacks.values():
         numbers = [-1] + [number for _, number in sorted(stack)]
-        for lower, upper in zip(numbers, numbers[1:], strict=False):  # noqa: RUF007
+        for lower, upper in pairwise(numbers):
             beneath[upper].add(lower)
     bundles: list[list[Showing]] = []
     bundle_of: dict[int, list[Showing]] = {}
     for number, showing in enumerate(ranked):
         lower = min(beneath[number])
-        if len(beneath[number]) == 1 and lower in bundle_of and _is_together(ranked[lower], showing):
+        if (
+            len(beneath[number]) == 1
+            and lower in bundle_of
+            and _is_together(ranked[lower], showing, beneath[lower] == {-1})
+        ):
             bundle_of[number] = bundle_of[lower]
         else:
             bundle_of[number] = []
@@ -92,9 +101,13 @@ def _bundled(showings: Sequence[Showing]) -> list[list[Showing]]:
     return bundles
 
 
-def _is_together(a: Showing, b: Showing) -> bool:
-    is_faded = a.part.paint.opacity or b.part.paint.opacity
-    return a.part.group is b.part.group and a.levels.keys() == b.levels.keys() and not is_faded
+def _is_together(a: Showing, b: Showing, is_ground: bool) -> bool:
+    """A fade applies to a whole sprite. Among things that last and stay put, what changes is an object of its own."""
+    if a.part.group is not b.part.group or a.levels.keys() != b.levels.keys():
+        return False
+    is_scenery = a.part.group.pose == Pose() and len(a.levels) > 1
+    changes = (each.nodes or each.paint.colors or each.line for each in (a.part, b.part))
+    return not (a.part.paint.opacity or b.part.paint.opacity or (is_scenery and (is_ground or any(changes))))
 
 
 def _spans(levels: dict[int, int], ticks: Array) -> tuple[Span, ...]:
@@ -109,7 +122,22 @@ def _spans(levels: dict[int, int], ticks: Array) -> tuple[Span, ...]:
 
 
 def _shape(part: Part, scale: int) -> Shape:
-    return Shape(part.outline.path(scale), _gradient(part.shading, Grid(scale)) if part.shading else part.paint.color)
+    if part.line:
+        return Shape(part.line.path(scale), part.paint.color, Grid(scale).stroke(part.line.width, part.line.cap))
+    grid, primitive = Grid(scale), None if part.nodes else primitive_of(part.outline)
+    geometry = _geometry(primitive, grid) if primitive else part.outline.path(scale)
+    return Shape(geometry, _gradient(part.shading, grid) if part.shading else part.paint.color)
+
+
+def _geometry(primitive: Primitive, grid: Grid) -> Geometry:
+    centre, halves = (
+        (primitive.centre.real, primitive.centre.imag),
+        np.array([primitive.half_width, primitive.half_height]),
+    )
+    degrees = round(math.degrees(primitive.angle), 1)
+    if primitive.is_ellipse:
+        return grid.ellipse(centre, halves, degrees)
+    return grid.rectangle(centre, 2 * halves, primitive.radius, degrees)
 
 
 def _gradient(shading: Shading, grid: Grid) -> Gradient:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.jit.compiled import Array, Check, kernel, u64
+from inkreel.actors.lib.jit.compiled import Array, Check, i64, kernel, u64
 from inkreel.actors.lib.tracing.tones import premultiplied
 
 _BLOCK_PX = 4  # frames are compared by the means of blocks, in which most of a codec's noise cancels
@@ -116,6 +116,6 @@ def _compare(a: Array, b: Array, levels: float) -> tuple[float, float]:
     """The largest difference between two thumbnails, and the share of their channels that differ by over `levels`."""
     largest, changed, limit = 0, 0, int(levels * _BLOCK_PX**2)
     for at in range(len(a)):
-        difference = abs(np.int64(a[at]) - np.int64(b[at]))
+        difference = abs(i64(a[at]) - i64(b[at]))
         largest, changed = max(largest, difference), changed + (difference > limit)
     return largest / _BLOCK_PX**2, changed / (0.75 * len(a))

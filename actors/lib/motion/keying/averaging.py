@@ -5,11 +5,14 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array, kernel
 from inkreel.actors.lib.motion.algebra import inverted, product
 from inkreel.actors.lib.motion.bending import bent
+from inkreel.actors.lib.motion.describing import redescribed
 from inkreel.actors.lib.motion.figures import Figure
 from inkreel.actors.lib.motion.outlines import Outline
 from inkreel.actors.lib.motion.picture.edges import EDGE
+from inkreel.actors.lib.motion.tuning import Precision
 
 _SMOOTHING_PX = 0.7
+_LEAST_REDESCRIBED_FRAMES = 4  # fewer add little to the one in which the outline was described
 
 
 class Average:
@@ -18,7 +21,7 @@ class Average:
     def __init__(self, rest: Figure) -> None:
         self.rest, self._sides = rest, rest.polygon.sides
         self._back = inverted(rest.pose)
-        self._sums = np.zeros((len(self._sides), 2))
+        self._sums, self._frames = np.zeros((len(self._sides), 2)), 0.0
 
     def change_to(self, figure: Figure) -> Array:
         """The pose that puts the averaged outline where this figure is."""
@@ -26,6 +29,7 @@ class Average:
 
     def add(self, figure: Figure, edges: Array, frames: float) -> None:
         _add(edges, self.change_to(figure), frames, self._sides, self._sums)
+        self._frames += frames
 
     def edges(self) -> Array:
         """One for each side of the outline's polygon, with no weight where it was never seen."""
@@ -36,9 +40,12 @@ class Average:
         edges["weight"], edges["offset"] = self._sums[:, 0], self._sums[:, 1] / (self._sums[:, 0] + 1e-9)
         return edges
 
-    def outline(self) -> Outline:
+    def outline(self, size: tuple[int, int], precision: Precision) -> Outline:
         edges = self.edges()
-        return bent(self.rest.placed, edges[edges["weight"] > 0], _SMOOTHING_PX)
+        edges = edges[edges["weight"] > 0]
+        if self._frames < _LEAST_REDESCRIBED_FRAMES:
+            return bent(self.rest.placed, edges, _SMOOTHING_PX)
+        return redescribed(self.rest.placed, edges, self._frames, size, precision)
 
 
 @kernel

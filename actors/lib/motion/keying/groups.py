@@ -47,7 +47,7 @@ def grouped(courses: dict[Trail, Course], still: Group, byte_price: float, check
     groups: list[Group] = []
     for trail, course in sorted(courses.items(), key=lambda item: _standing(item[1])):
         check()
-        if not any(_joined(group, trail, course, byte_price, group is still) for group in [still]) and not any(
+        if not _joined(still, trail, course, byte_price, True) and not any(
             _joined(group, trail, course, byte_price, False) for group in carriers(course, groups)
         ):
             groups.append(Group(course, {trail: IDENTITY}))
@@ -66,7 +66,7 @@ def best_carried(course: Course, groups: Sequence[Group], byte_price: float) -> 
     )
     for group in carriers(course, candidates)[:2]:
         parents = group.matrices[group.places_of(course.samples)]
-        riding = posed(course.within(parents), byte_price)
+        riding = posed(course.turned_like(parents).within(parents), byte_price)
         if riding.cost + _RIG_BYTES * byte_price < best.cost:
             parent, best = group, riding._replace(matrices=product(parents, riding.matrices))
     return parent, best
@@ -105,6 +105,7 @@ def _joined(group: Group, trail: Trail, course: Course, byte_price: float, is_fi
     places = group.places_of(course.samples)
     assert places is not None
     matrices = group.course.matrices[places]
+    course = course.turned_like(matrices)
     placement = course.fixed_in(matrices)
     member = course.redrawn(placement)
     stiffness = group.course.stiffness[places] + member.stiffness
@@ -128,6 +129,7 @@ def _joined(group: Group, trail: Trail, course: Course, byte_price: float, is_fi
             matrices=group.course.matrices.copy(),
             stiffness=group.course.stiffness.copy(),
             caps=group.course.caps.copy(),
+            is_round=False,
         )
         joint.matrices[places], joint.stiffness[places] = matrices, stiffness
         joint.caps[places] += course.caps

@@ -1,6 +1,7 @@
 """The keyframes for which a series' error plus the price of their bytes is least, by dynamic programming."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,14 @@ from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
 from inkreel.actors.lib.motion.algebra import solved_blocks
 from inkreel.actors.lib.motion.keying.easings import PARAMETER, PROGRESS, TIME, A, B, C, Easing, error_of, fitted
 
-_RESTING, _HELD, _LINEAR, _EASED = range(4)  # ways to get from one keyframe to the next
+_RESTING, _LINEAR, _EASED = range(3)  # ways to get from one keyframe to the next
 _EASY = (0.33, 0.0, 0.67, 1.0)  # what animation programs offer first
 # In a compressed Lottie file: a track, a keyframe without its numbers, and what each kind of easing adds.
-_TRACK_BYTES, _KEY_BYTES, _HOLD_BYTES, _EASY_BYTES, _HEIGHTS_BYTES, _FREE_BYTES = 8.0, 5.0, 0.5, 1.5, 4.0, 7.0
+_TRACK_BYTES, _KEY_BYTES, _EASY_BYTES, _HEIGHTS_BYTES, _FREE_BYTES = 14.0, 5.0, 1.5, 4.0, 7.0
 _REPEAT_SHARE = 0.1  # numbers that were just written cost this much again
 _PATIENCE = 4  # a keyframe from which this many samples in a row can't be reached is not tried again
+_JUMP_RATIO = 6.0
+_UNSEEN_SHARE = 0.1  # a sample with less of the weight of those before it says nothing about reaching further
 _STEPS = 60
 
 _WAY = np.dtype(
@@ -58,8 +61,18 @@ def series_of(times: Array, values: Array, stiffness: Array, caps: Array) -> Ser
     return Series(*map(np.ascontiguousarray, arrays))
 
 
-def keyed(series: Series, value_bytes: float, byte_price: float, step: float, rest: Array | None = None) -> Keyed:
-    """Values are multiples of `step`. A series that is as good as `rest` throughout gets no keyframes at all."""
+def keyed(
+    series: Series,
+    value_bytes: float,
+    byte_price: float,
+    step: float,
+    rest: Array | None = None,
+    calmed: Callable[[Array], Array] = np.asarray,
+) -> Keyed:
+    """Values are multiples of `step`. A series that is as good as `rest` throughout gets no keyframes at all.
+
+    `calmed` may change the values of an animated track's keyframes before they are used.
+    """
     count = len(series.times)
     least = (_TRACK_BYTES + _KEY_BYTES + value_bytes) * byte_price
     options = []
@@ -72,7 +85,7 @@ def keyed(series: Series, value_bytes: float, byte_price: float, step: float, re
     constant = (Keyframe(0, tuple(mean[0].tolist())),)
     options.append(_judged(series, constant, np.tile(mean, (count, 1)), value_bytes, byte_price))
     if count > 1 and min(option.cost for option in options) > least + value_bytes * byte_price:
-        options.append(_animated(series, value_bytes, byte_price, step))
+        options.append(_animated(series, value_bytes, byte_price, step, calmed))
     return min(options[::-1], key=lambda option: option.cost)
 
 
@@ -82,7 +95,9 @@ def _judged(series: Series, track: Track, values: Array, size_bytes: float, byte
     return Keyed(track, values, size_bytes, cost)
 
 
-def _animated(series: Series, value_bytes: float, byte_price: float, step: float) -> Keyed:
+def _animated(
+    series: Series, value_bytes: float, byte_price: float, step: float, calmed: Callable[[Array], Array]
+) -> Keyed:
     count, blocks, size, _ = series.blocks.shape
     ways, progress = np.zeros(count, _WAY), np.zeros(count)
     room = _Room(np.empty((count, 6)), np.empty((count, blocks, 3)), np.empty((2, size)), np.empty((6, 4)))
@@ -96,19 +111,41 @@ def _animated(series: Series, value_bytes: float, byte_price: float, step: float
     slots = np.cumsum([0, *(kinds != _RESTING)])
     stretches = np.searchsorted(keys, np.arange(count), side="right") - 1
     guesses = series.values[np.array(keys)[np.unique(slots, return_index=True)[1]]]
-    values = _rounded(_fitted_values(series, np.append(slots, slots[-1]), stretches, progress, guesses), step)[slots]
+    values = _fitted_values(series, np.append(slots, slots[-1]), stretches, progress, guesses)
+    values = calmed(_rounded(values, step))[slots]
     starts, ends = values[stretches], values[np.minimum(stretches + 1, len(keys) - 1)]
-    track = [
-        Keyframe(time, tuple(value), HOLD if kind == _HELD else tuple(easing) if kind == _EASED else LINEAR)
-        for time, value, kind, easing in zip(
-            series.times[keys].tolist(), values.tolist(), [*kinds, _LINEAR], [*easings, ()], strict=True
-        )
-    ]
-    track = track[int(kinds[0] == _RESTING) : len(track) - int(kinds[-1] == _RESTING)] or track[:1]
+    sampled = starts + (ends - starts) * progress[:, None]
+    track = _track(series.times, keys, kinds, easings, sampled)
     size_bytes = _TRACK_BYTES + _KEY_BYTES * len(track) + value_bytes * (slots[-1] + 1)
     size_bytes += _HEIGHTS_BYTES * int((kinds == _EASED).sum())
-    sampled = starts + (ends - starts) * progress[:, None]
     return Keyed(tuple(track), sampled, size_bytes, float(series.errors(sampled).sum()) + size_bytes * byte_price)
+
+
+def _track(times: Array, keys: list[int], kinds: Array, easings: list[list[float]], sampled: Array) -> list[Keyframe]:
+    """A step between two samples that dwarfs those beside it is a jump, which no frame in between may smear."""
+    steps = np.abs(np.diff(sampled, axis=0)).sum(axis=1)
+    beside = np.maximum(np.append(0, steps[:-1]), np.append(steps[1:], 0))
+    track: list[Keyframe] = []
+    for stretch, key in enumerate(keys):
+        easing: Easing | None = LINEAR
+        if (
+            stretch < len(kinds)
+            and keys[stretch + 1] == key + 1
+            and len(steps) > 1
+            and steps[key] > _JUMP_RATIO * beside[key]
+        ):
+            easing = HOLD
+        elif stretch < len(kinds) and kinds[stretch] == _EASED:
+            x1, y1, x2, y2 = easings[stretch]
+            easing = x1, y1, x2, y2
+        keyframe = Keyframe(float(times[key]), tuple(sampled[key].tolist()), easing)
+        if not (stretch and kinds[stretch - 1] == _RESTING):
+            track.append(keyframe)
+        elif easing is HOLD:
+            track[-1] = Keyframe(track[-1].t, keyframe.value, HOLD)
+        elif stretch < len(kinds):
+            track = [*track, keyframe] if len(track) > 1 else [keyframe]  # a track rests before its first keyframe
+    return track
 
 
 def _rounded(values: Array, step: float) -> Array:
@@ -174,7 +211,8 @@ def _choose_ways(
                 _describe(series, start, end, room)
                 key_price = (_KEY_BYTES + value_bytes) * byte_price
                 is_hopeful = _try_ways(series, start, end, rest_price, key_price, byte_price, ways, room)
-                ways[start].failures = 0 if is_hopeful else ways[start].failures + 1
+                is_seen = room.samples[end - start - 1, A] >= _UNSEEN_SHARE * room.samples[0, A]
+                ways[start].failures = 0 if is_hopeful else ways[start].failures + is_seen
     end = count - 1
     while end:
         way = ways[end]
@@ -229,12 +267,9 @@ def _try_ways(
         unavoidable += (between[row, A] * progress - 2 * between[row, B]) * progress + between[row, C]
     arriving = room.samples[len(between), C]
     best = _offer(series, start, end, end + 1, _RESTING, line, base + rest_price + staying + arriving, ways, room)
-    if len(between):
-        cost = base + key_price + _HOLD_BYTES * byte_price + staying
-        best = min(best, _offer(series, start, end, end, _HELD, line, cost, ways, room))
     base += key_price
     if base + unavoidable > ways[end].cost + key_price:
-        return best < ways[end].cost + key_price
+        return bool(best < ways[end].cost + key_price)
     best = min(best, _offer(series, start, end, end, _LINEAR, line, base + error_of(between, line), ways, room))
     easing = _EASY
     for attempt in range(3 if len(between) else 0):

@@ -1,5 +1,6 @@
 """Keys every trail of a clip."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,24 +10,29 @@ import numpy as np
 from inkreel.actors.lib.composition.model import Track
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.motion.algebra import IDENTITY, area_ratio
-from inkreel.actors.lib.motion.figures import Figure, Shading, Stack, Trail
+from inkreel.actors.lib.motion.figures import Figure, Shading, Stack, Trail, stroked
 from inkreel.actors.lib.motion.keying.averaging import Average
 from inkreel.actors.lib.motion.keying.colors import Painted, Palette, painted
 from inkreel.actors.lib.motion.keying.evidence import PoseEvidence, ShapeEvidence, pose_evidence, shape_evidence
 from inkreel.actors.lib.motion.keying.groups import Group, best_carried, carriers, grouped
 from inkreel.actors.lib.motion.keying.morphs import Morph
 from inkreel.actors.lib.motion.keying.poses import Course
+from inkreel.actors.lib.motion.keying.trims import trims_of
 from inkreel.actors.lib.motion.outlines import Outline
 from inkreel.actors.lib.motion.picture.cells import Cells, cells_of
 from inkreel.actors.lib.motion.picture.edges import Reading, readings_of
 from inkreel.actors.lib.motion.picture.verdicts import coverings
 from inkreel.actors.lib.motion.source import Source
+from inkreel.actors.lib.motion.strokes import Line
 from inkreel.actors.lib.motion.tracking.ordering import Ordering
 from inkreel.actors.lib.motion.trails import by_trail, is_rigid
 from inkreel.actors.lib.motion.tuning import Precision
 
 _LEAST_REST_AREA = 0.5  # of a trail's largest: an outline that is stored smaller would show its rounding
 _LEAST_POSED_MORPH_SAMPLES = 6
+_LEAST_SEEN_PX = 1e-4
+_ROUNDNESS = 0.9997  # only a disc has an area of 2π times its spread
+_LEAST_COVERING_ERROR = 4000.0  # figures that overlap by less may be painted in either order
 
 
 @dataclass
@@ -40,12 +46,14 @@ class Part:
     paint: Painted
     nodes: Track = ()
     figures: dict[int, Figure] = field(default_factory=dict)  # by moment, as the keyframes make them
+    line: Line | None = None  # if it is stroked
+    trims: tuple[Track, Track] = ((), ())
 
 
 class Keyer:
     def __init__(self, source: Source, stacks: list[Stack], precision: Precision) -> None:
         self._frames, self._timing, self._check = source.frame, source.timing, source.check
-        self._stacks, self._precision = stacks, precision
+        self._stacks, self._precision, self._size = stacks, precision, (source.width, source.height)
         count = len(self._timing.times)
         nothing, free = np.tile(IDENTITY, (count, 1, 1)), np.zeros((count, 6, 6))
         origin = Course(np.arange(count), self._timing.times, nothing, free, np.zeros(count), np.zeros(2), 0)
@@ -56,12 +64,16 @@ class Keyer:
         self._rests: dict[Trail, Figure] = {}  # of rigid trails
         self._poses: dict[Trail, list[PoseEvidence]] = defaultdict(list)
         self._shapes: dict[Trail, list[ShapeEvidence]] = defaultdict(list)
+        self.unseen: set[Trail] = set()  # trails that are always wholly covered
         self._gather(self._refined())
 
     def parts(self, scale: int) -> list[Part]:
         still, courses = self.still, {trail: self._course(trail) for trail in self._poses}
         groups = grouped(courses, still, self._precision.byte_price, self._check)
         parts = [self._rigid(trail, group) for group in (still, *groups) for trail in group.members]
+        parts += [
+            self._stroked(trail) for trail in self._trails if trail not in self._poses and trail not in self._shapes
+        ]
         return parts + [self._morphing(trail, still, groups, scale) for trail in self._shapes]
 
     def _surveys(self, stacks: list[Stack]) -> Iterator[tuple[int, Stack, Cells, list[Reading]]]:
@@ -77,12 +89,13 @@ class Keyer:
         averages = {trail: Average(self._rest(figures)) for trail, figures in self._trails.items() if is_rigid(figures)}
         tones: dict[Trail, list[Reading]] = defaultdict(list)
         for moment, stack, cells, readings in self._surveys(self._stacks):
-            self.ordering.add(stack, coverings(cells, np.arange(len(stack)), self._precision.tracking.excess))
+            self.ordering.add(stack, coverings(cells, np.arange(len(stack)), _LEAST_COVERING_ERROR))
             for figure, reading in zip(stack, readings, strict=True):
                 tones[figure.trail].append(reading._replace(edges=np.empty(0)))
                 if average := averages.get(figure.trail):
                     average.add(figure, reading.edges, len(self._timing.frames[moment]))
         palette, refined = Palette(), {}
+        self.unseen = {trail for trail, each in tones.items() if max(one.tone_weight for one in each) < _LEAST_SEEN_PX}
         for trail in sorted(tones, key=lambda trail: -sum(reading.tone_weight for reading in tones[trail])):
             self._check()
             figures = self._trails[trail]
@@ -101,7 +114,9 @@ class Keyer:
             return {moment: figure.repainted(tones[moment]) for moment, figure in figures.items()}
         rest = average.rest
         shading = rest.shading and rest.shading.moved(rest.pose)
-        self._rests[rest.trail] = rest = Figure(rest.trail, average.outline(), IDENTITY, rest.tone, shading)
+        self._rests[rest.trail] = rest = Figure(
+            rest.trail, average.outline(self._size, self._precision), IDENTITY, rest.tone, shading
+        )
         return _figures(rest, {moment: average.change_to(figure) for moment, figure in figures.items()}, paint)
 
     def _rest(self, figures: dict[int, Figure]) -> Figure:
@@ -118,7 +133,7 @@ class Keyer:
             for figure, reading in zip(stack, readings, strict=True):
                 if figure.trail in self._rests:
                     self._poses[figure.trail].append(pose_evidence(figure, reading.edges, self._precision.pose_px))
-                else:
+                elif not figure.stretch:
                     self._shapes[figure.trail].append(shape_evidence(figure, reading.edges, self._precision.morph_px))
 
     def _course(self, trail: Trail) -> Course:
@@ -126,9 +141,9 @@ class Keyer:
         matrices, stiffness, caps = (np.array(column)[places] for column in zip(*self._poses[trail], strict=True))
         weights, moments = self._timing.weights[samples], self._rests[trail].moments
         centre, times = np.array([moments.centre.real, moments.centre.imag]), self._timing.times[samples]
-        return Course(
-            samples, times, matrices, stiffness * weights[:, None, None], caps * weights, centre, moments.spread**0.5
-        )
+        is_round = moments.area > _ROUNDNESS * math.tau * moments.spread
+        stiffness, caps = stiffness * weights[:, None, None], caps * weights
+        return Course(samples, times, matrices, stiffness, caps, centre, math.sqrt(moments.spread), is_round)
 
     def _first_samples(self, trail: Trail, samples: Array) -> Array:
         """Where each of a trail's moments first comes among these samples."""
@@ -144,6 +159,19 @@ class Keyer:
         poses = group.matrices[self._first_samples(trail, group.course.samples)]
         figures = _figures(rest, dict(zip(self._trails[trail], poses, strict=True)), paint)
         return Part(trail, group, rest.outline, shading, paint, (), figures)
+
+    def _stroked(self, trail: Trail) -> Part:
+        figures, paint = self._trails[trail], self._paints[trail]
+        measured = [figure.stretch for figure in figures.values() if figure.stretch]
+        trims, stretches = trims_of(np.array(list(figures)), measured, self._timing, self._precision)
+        first = next(iter(figures.values()))
+        shapes = {each[1:]: each for each in stretches}
+        drawn = {shares: stroked(first, stretch) for shares, stretch in shapes.items()}
+        keyed = {
+            moment: drawn[stretch[1:]].repainted(tone)
+            for moment, stretch, tone in zip(figures, stretches, paint.tones, strict=True)
+        }
+        return Part(trail, self.still, first.outline, None, paint, (), keyed, stretches[0].line, trims)
 
     def _morphing(self, trail: Trail, still: Group, groups: list[Group], scale: int) -> Part:
         """The nodes move in the frame, within another group, or within a pose of their own."""
@@ -171,8 +199,8 @@ class Keyer:
             best.outline._replace(controls=each) for each in best.controls[self._first_samples(trail, morph.samples)]
         ]
         keyed = {
-            moment: Figure(trail, *rest, shading)
-            for moment, *rest in zip(figures, outlines, poses, paint.tones, strict=True)
+            moment: Figure(trail, outline, pose, tone, shading)
+            for moment, outline, pose, tone in zip(figures, outlines, poses, paint.tones, strict=True)
         }
         return Part(trail, group, best.outline, shading, paint, best.nodes, keyed)
 

@@ -33,6 +33,7 @@ class Course(NamedTuple):
     caps: Array  # the largest error that is allowed
     centre: Array
     radius: float
+    is_round: bool = False
 
     def errors(self, matrices: Array) -> Array:
         misses = (matrices - self.matrices)[..., :2, :].reshape(-1, 6)
@@ -47,12 +48,23 @@ class Course(NamedTuple):
 
     def redrawn(self, change: Array) -> "Course":
         """The course of the same thing once its outline has been transformed by `change`."""
-        stiffness = np.einsum("tapbq,jq->tapbj", self.stiffness.reshape(-1, 2, 3, 2, 3), change)
-        return self._replace(
-            matrices=product(self.matrices, inverted(change)),
-            stiffness=np.einsum("ip,tapbj->taibj", change, stiffness).reshape(-1, 6, 6),
-            centre=(change[:2, :2] * self.centre).sum(axis=1) + change[:2, 2],
-        )
+        centre = (change[:2, :2] * self.centre).sum(axis=1) + change[:2, 2]
+        return self._changed(np.broadcast_to(change, self.matrices.shape))._replace(centre=centre)
+
+    def turned_like(self, parents: Array) -> "Course":
+        """Nothing shows how a disc is turned, so it may as well turn with whatever carries it."""
+        if not self.is_round:
+            return self
+        relative = product(inverted(parents), self.matrices)
+        cos, sin = relative[:, 0, 0] + relative[:, 1, 1], relative[:, 1, 0] - relative[:, 0, 1]
+        turns, lengths = np.tile(IDENTITY, (len(parents), 1, 1)), np.sqrt(cos * cos + sin * sin) + 1e-12
+        turns[:, :2, :2] = (np.array([[cos, -sin], [sin, cos]]) / lengths).transpose(2, 0, 1)
+        return self._changed(product(shift(*self.centre), product(turns, shift(*-self.centre))))
+
+    def _changed(self, changes: Array) -> "Course":
+        stiffness = np.einsum("tapbq,tjq->tapbj", self.stiffness.reshape(-1, 2, 3, 2, 3), changes)
+        stiffness = np.einsum("tip,tapbj->taibj", changes, stiffness).reshape(-1, 6, 6)
+        return self._replace(matrices=product(self.matrices, inverted(changes)), stiffness=stiffness)
 
     def fixed_in(self, parents: Array) -> Array:
         """The one matrix, relative to these, with the least error."""

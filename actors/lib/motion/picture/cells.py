@@ -15,7 +15,7 @@ from inkreel.actors.lib.motion.picture.spans import COVERAGE, LEFT, RIGHT, ROW, 
 from inkreel.actors.lib.tracing.tones import ALPHA, ALPHA_WEIGHT, Tone, dot, plus_scaled, put_tone, stressed, tone_at
 
 LENGTH = 2  # a cell's columns are ROW, LEFT and this
-_LONGEST_CELL_PX = 64  # so that a gradient is nearly straight within one, and a local error is not averaged away
+_LONGEST_CELL_PX = 256  # so that the sum of a channel fits in 16 bits
 _LUMA_STRESS = 2.0  # video keeps luma sharp and blurs the rest
 _PER_OPACITY = f32(1 / (255 * ALPHA_WEIGHT))
 CLEAR = (f32(0), f32(0), f32(0), f32(0))

@@ -15,7 +15,7 @@ from inkreel.actors.lib.jit.compiled import Array, f32, helper, inlined, kernel
 from inkreel.actors.lib.jit.instructions import clamp
 from inkreel.actors.lib.motion.figures import Figure
 from inkreel.actors.lib.motion.picture.cells import CLEAR, LENGTH, Cells, contrast_of, fragments_of, inner, paint
-from inkreel.actors.lib.tracing.tones import Tone, minus, plus_scaled, tone_at, tone_of
+from inkreel.actors.lib.tracing.tones import Tone, dot, minus, plus_scaled, tone_at, tone_of
 
 EDGE = np.dtype(
     [
@@ -78,20 +78,23 @@ def _read(cells: Cells, order: Array, sides: Array, firsts: Array, latest: Array
 
 @helper
 def _sum_tones(cells: Cells, figure: int, latest: Array, sums: Array) -> None:
+    """Sums the misses, the tones beneath, the weights, and the squares of the tones beneath."""
+    misses, unders, total, squares = CLEAR, CLEAR, 0.0, 0.0
     for fragment in fragments_of(cells, figure):
         cell, share = cells.cell[fragment], cells.coverage[fragment] * cells.visible[fragment]
         latest[cell] = fragment
         if share > 0:
-            length = cells.runs[cell, LENGTH]
-            weight = share * length * (1.0 if length > _SHORT_CELL_PX and share > 0.99 else _SHORT_CELL_WEIGHT)
-            for channel in range(4):
-                sums[channel] += weight * (cells.source[cell, channel] - cells.shown[cell, channel])
-                sums[4 + channel] += weight * share * cells.under[fragment, channel]
-                sums[9] += weight * share * cells.under[fragment, channel] ** 2
-            sums[8] += weight * share
+            length, under = cells.runs[cell, LENGTH], tone_at(cells.under, fragment)
+            weight = share * f32(length) * f32(1.0 if length > _SHORT_CELL_PX and share > 0.99 else _SHORT_CELL_WEIGHT)
+            misses = plus_scaled(misses, minus(tone_at(cells.source, cell), tone_at(cells.shown, cell)), weight)
+            unders = plus_scaled(unders, under, weight * share)
+            total, squares = total + weight * share, squares + weight * share * dot(under, under)
+    for channel in range(4):
+        sums[channel], sums[4 + channel] = misses[channel], unders[channel]
+    sums[8], sums[9] = total, squares
 
 
-@helper
+@inlined
 def _read_side(cells: Cells, figure: int, side: Array, latest: Array, edges: Array, at: int) -> bool:
     height, width = cells.pixels.shape
     x, y, dx, dy = (side[0] + side[2]) / 2, (side[1] + side[3]) / 2, side[2] - side[0], side[3] - side[1]

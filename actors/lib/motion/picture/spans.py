@@ -3,11 +3,12 @@
 import numpy as np
 
 from inkreel.actors.lib.drawing.coverage import cover
-from inkreel.actors.lib.jit.compiled import Array, kernel
+from inkreel.actors.lib.jit.compiled import Array, kernel, u64
 from inkreel.actors.lib.motion.figures import Figure
 
 ROW, LEFT, RIGHT, COVERAGE = range(4)  # a span's columns
 _LEAST_COVERAGE = 0.002
+_SHADED_SPAN_PX = 48  # so that a gradient is nearly straight within one
 
 
 class Rasteriser:
@@ -20,12 +21,14 @@ class Rasteriser:
 
     def spans_of(self, figure: Figure) -> Array:
         if figure.spans is None:
-            figure.spans = self._spans[: _rasterise(*figure.polygon, self._changes, self._reach, self._spans)].copy()
+            longest = _SHADED_SPAN_PX if figure.shading else self._changes.shape[1]
+            count = _rasterise(*figure.polygon, longest, self._changes, self._reach, self._spans)
+            figure.spans = self._spans[:count].copy()
         return figure.spans
 
 
 @kernel
-def _rasterise(sides: Array, starts: Array, changes: Array, reach: Array, spans: Array) -> int:
+def _rasterise(sides: Array, starts: Array, longest: int, changes: Array, reach: Array, spans: Array) -> int:
     width, count = changes.shape[1] - 2, 0
     top, bottom = cover(sides, starts, changes, reach)
     for y in range(top, bottom):
@@ -33,7 +36,8 @@ def _rasterise(sides: Array, starts: Array, changes: Array, reach: Array, spans:
         while x < end:
             total += row[x]
             row[x], start, x = 0, x, x + 1
-            while x < end and row[x] == 0:
+            stop = min(end, start + longest)
+            while x < stop and row[u64(x)] == 0:
                 x += 1
             if start < width and abs(total) > _LEAST_COVERAGE:
                 spans[count, ROW], spans[count, LEFT], spans[count, RIGHT] = y, start, min(x, width)

@@ -6,11 +6,14 @@ squared levels times pixels.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, f32, helper, inlined, kernel
+from inkreel.actors.lib.jit.instructions import clamp
+from inkreel.actors.lib.motion.figures import Figure
 from inkreel.actors.lib.motion.picture.cells import (
     CLEAR,
     LENGTH,
@@ -22,41 +25,43 @@ from inkreel.actors.lib.motion.picture.cells import (
     paint,
 )
 from inkreel.actors.lib.motion.picture.spans import LEFT, ROW
+from inkreel.actors.lib.motion.tuning import Allowance
 from inkreel.actors.lib.tracing.tones import Tone, minus, plus_scaled, put_tone, tone_at, tone_of
 
 _REFERENCE_MARGIN = 1.2
+_LEAST_SHARE = 0.02  # of a cell
+_LIKE_LEVELS = 20.0
 _WIDEST_CONTRAST = 330.0  # what may yet be painted beneath a partly covered cell can change it by about this much
 _ORDERING_LENIENCE = 1.5  # poses are rough when the order is chosen, and a wrong order is far more wrong than that
 
 
-class Allowance(NamedTuple):
-    """How wrong a stack may be."""
-
-    levels: float  # in any cell
-    edge_px: float  # beside an edge, this share of its contrast besides
-    excess: float  # for one figure
-
-
 class Reference(NamedTuple):
     allowance: Allowance
+    limits: Array  # by figure: the excess that it may cause
     errors: Array  # by cell: the reference's squared error
     allowed: Array  # by cell, as a distance between tones; negative until it is first needed
-    shares: Array  # by fragment: how much of its cell it makes up in the reference
+    tops: Array  # by cell: the reference's topmost fragment, or -1
+    next_down: Array  # by fragment of the reference
+    shares: Array  # by fragment of the reference: how much of its cell it makes up
 
 
-def reference_of(cells: Cells, order: Array, allowance: Allowance) -> Reference:
-    cells.visible[:] = 0
-    paint(cells, order)
-    errors = np.empty(len(cells.open), np.float32)
-    _find_errors(cells.shown, cells.source, errors)
-    return Reference(allowance, errors, np.full(len(errors), -1, np.float32), cells.visible * cells.coverage)
+def reference_of(cells: Cells, figures: Sequence[Figure], count: int, allowance: Allowance) -> Reference:
+    """The reference is the first `count` figures, in order."""
+    paint(cells, np.arange(count))
+    limits = allowance.excess_a_byte * np.array([figure.size_bytes for figure in figures], np.float64)
+    own, (errors, allowed) = cells.firsts[count], np.full((2, len(cells.open)), -1, np.float32)
+    tops, next_down = np.full(len(errors), -1, np.int32), np.empty(own, np.int32)
+    _study(cells, errors, tops, next_down)
+    return Reference(allowance, limits, errors, allowed, tops, next_down, cells.visible[:own] * cells.coverage[:own])
 
 
 @kernel
-def _find_errors(shown: Array, source: Array, errors: Array) -> None:
+def _study(cells: Cells, errors: Array, tops: Array, next_down: Array) -> None:
     for cell in range(len(errors)):
-        miss = minus(tone_at(source, cell), tone_at(shown, cell))
+        miss = minus(tone_at(cells.source, cell), tone_at(cells.shown, cell))
         errors[cell] = inner(miss, miss)
+    for fragment in range(len(next_down)):
+        next_down[fragment], tops[cells.cell[fragment]] = tops[cells.cell[fragment]], fragment
 
 
 @helper
@@ -143,7 +148,7 @@ def _fits_next(cells: Cells, reference: Reference, figure: int, blocked: Array) 
             if beyond > 0:
                 blocked[figure] = fragment if total == 0 else blocked[figure]
                 total += beyond**2 * cells.runs[cell, LENGTH]
-                if total > _ORDERING_LENIENCE**2 * reference.allowance.excess:
+                if total > _ORDERING_LENIENCE**2 * reference.limits[figure]:
                     return False
     return True
 
@@ -188,7 +193,9 @@ def _is_missed(cells: Cells, reference: Reference, figure: int, price: float, be
             without = plus_scaled(miss, contrast_of(tone_at(cells.paint, fragment), tone_at(beneath, cell)), share)
             error += (inner(without, without) - inner(miss, miss)) * cells.runs[cell, LENGTH]
             excess += max(0.0, _excess(cells, reference, cell, without) - _excess(cells, reference, cell, miss))
-    return excess > reference.allowance.excess or error > price
+            if excess > reference.limits[figure]:
+                return True
+    return error > price
 
 
 class Blame(NamedTuple):
@@ -211,34 +218,50 @@ def blame_of(cells: Cells, reference: Reference, order: Array) -> Blame:
 @kernel
 def _blame(cells: Cells, reference: Reference, is_present: Array, blame: Blame) -> None:
     for figure in range(len(is_present)):
-        for fragment in fragments_of(cells, figure):
-            coverage = cells.coverage[fragment]
-            share = coverage * cells.visible[fragment] if is_present[figure] else reference.shares[fragment]
-            if share < 0.02:
-                continue
-            cell, tone = cells.cell[fragment], tone_at(cells.paint, fragment)
-            miss = minus(tone_at(cells.source, cell), tone_at(cells.shown, cell))
-            if is_present[figure] and coverage < 1:
-                blame.added[figure] += (inner(miss, miss) - reference.errors[cell]) * cells.runs[cell, LENGTH]
+        if is_present[figure] and cells.firsts[figure] >= len(reference.shares):
+            blame.harm[figure], blame.added[figure] = _harm(cells, reference, figure)
+        elif not is_present[figure] and cells.firsts[figure] < len(reference.shares):
+            blame.loss[figure] = _loss(cells, reference, figure)
+
+
+@helper
+def _harm(cells: Cells, reference: Reference, figure: int) -> tuple[float, float]:
+    """A figure is blamed only where it covers more than its like in the reference, and not for gaps above it."""
+    harm = added = 0.0
+    for fragment in fragments_of(cells, figure):
+        cell, coverage, tone = cells.cell[fragment], cells.coverage[fragment], tone_at(cells.paint, fragment)
+        if coverage * cells.visible[fragment] < _LEAST_SHARE:
+            continue
+        miss = minus(tone_at(cells.source, cell), tone_at(cells.shown, cell))
+        if coverage < 1:
+            added += (inner(miss, miss) - reference.errors[cell]) * cells.runs[cell, LENGTH]
+        excess = _excess(cells, reference, cell, miss)
+        if excess > 0 and inner(miss, contrast_of(tone, tone_at(cells.under, fragment))) < 0:
+            other = reference.tops[cell]
+            while other >= 0:
+                step = minus(tone, tone_at(cells.paint, other))
+                coverage -= cells.coverage[other] * (inner(step, step) < _LIKE_LEVELS**2)
+                other = reference.next_down[other]
+            harm += excess * clamp(4 * coverage * cells.visible[fragment], 0.0, 1.0)
+    return harm, added
+
+
+@helper
+def _loss(cells: Cells, reference: Reference, figure: int) -> float:
+    loss = 0.0
+    for fragment in fragments_of(cells, figure):
+        cell, share = cells.cell[fragment], reference.shares[fragment]
+        if share >= _LEAST_SHARE:
+            shown = tone_at(cells.shown, cell)
+            miss = minus(tone_at(cells.source, cell), shown)
             excess = _excess(cells, reference, cell, miss)
-            if excess > 0 and is_present[figure]:
-                added = contrast_of(tone, tone_at(cells.under, fragment))
-                # Less of it would be better, or it is all that shows and has the wrong colour.
-                if inner(miss, added) < 0 and _is_over_something(cells, fragment):
-                    blame.harm[figure] += excess * min(1.0, 2 * share)
-            elif excess > 0 and inner(miss, contrast_of(tone, tone_at(cells.shown, cell))) > 0:
-                blame.loss[figure] += excess * min(1.0, 2 * share)
-
-
-@inlined
-def _is_over_something(cells: Cells, fragment: int) -> bool:
-    """A background is not to blame for what is missing on top of it, unless the source is clear there."""
-    source = opacity_of(tone_at(cells.source, cells.cell[fragment]))
-    return opacity_of(tone_at(cells.under, fragment)) > 0.5 or source < 0.99
+            if excess > 0 and inner(miss, contrast_of(tone_at(cells.paint, fragment), shown)) > 0:
+                loss += excess * min(1.0, 2 * share)
+    return loss
 
 
 def coverings(cells: Cells, order: Array, least_error: float) -> Array:
-    """Rows of an upper and a lower figure that may not change places, since the lower would show."""
+    """Rows of an upper and a lower figure that may not change places, since the lower would wrongly show."""
     paint(cells, order)
     count = len(cells.firsts) - 1
     errors = np.zeros((count, count), np.float32)
@@ -256,8 +279,10 @@ def _weigh_coverings(cells: Cells, order: Array, tops: Array, links: Array, erro
             cell, share = cells.cell[fragment], cells.coverage[fragment] * cells.visible[fragment]
             lower = tops[cell]
             links[fragment, 0], links[fragment, 1], tops[cell] = lower, figure, fragment
-            while lower >= 0 and share > 0.02:
+            while lower >= 0 and share > _LEAST_SHARE:
+                miss = minus(tone_at(cells.source, cell), tone_at(cells.shown, cell))
                 step = minus(tone_at(cells.paint, fragment), tone_at(cells.paint, lower))
-                error = inner(step, step) * (share * cells.coverage[lower]) ** 2 * cells.runs[cell, LENGTH]
+                swapped = plus_scaled(miss, step, share * cells.coverage[lower])
+                error = (inner(swapped, swapped) - inner(miss, miss)) * cells.runs[cell, LENGTH]
                 errors[figure, links[lower, 1]] += error
                 lower = links[lower, 0]

@@ -11,14 +11,18 @@ from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.motion.algebra import IDENTITY, area_ratio
 from inkreel.actors.lib.motion.bending import bent
 from inkreel.actors.lib.motion.figures import Figure, Stack, overlap
+from inkreel.actors.lib.motion.outlines import curved
 from inkreel.actors.lib.motion.tracking.matching import Targets, align, match_bent
 
 _MOST_EDGES = 120  # of one figure, for a motion of six numbers
 _NEAR_PX, _FAR_PX = 2.0, 11.0  # how far from a start edges are looked for
 _SURE, _HOPELESS = 0.88, 0.3  # shares of a figure's edges that found a match
-_LATER_START_MARGIN = 0.04
+_LATER_START_MARGIN, _DISTORTION_MARGIN = 0.04, 1.0
+_STEADY_PX = 0.4
 _MOST_TWINS, _MOST_COMPANIONS = 3, 2
 _MOST_GROWTH = 9.0  # in area, from one frame to the next
+_STILL_PX = 0.06
+_LEAST_TINT, _MOST_TINT, _LEAST_TINTED_AREA_PX = 8.0, 70.0, 30.0
 _NO_TINT = np.zeros(4, np.float32)
 # How far an edge is looked for, and how far along the outline its pull spreads.
 _BENDING_ROUNDS_PX = ((9.0, 24.0), (7.0, 12.0), (5.0, 7.0), (3.0, 4.0), (2.0, 2.0), (1.2, 1.2))
@@ -45,6 +49,7 @@ class Aligner:
 
     def __init__(self, stack: Stack, targets: Targets, vacant: Sequence[int]) -> None:
         self._stack, self._targets, self._vacant = stack, targets, list(vacant)
+        self._replaceable = frozenset(vacant)
         self._system, self._matches = np.empty((8, 6)), np.empty(_MOST_EDGES, np.int64)
         self._moved: list[tuple[Figure, Array]] = []
 
@@ -54,11 +59,11 @@ class Aligner:
         for each, guess in zip(seen, guesses, strict=True):
             self._claim(each.figure, guess)
         for index in sorted(range(len(seen)), key=lambda index: -seen[index].figure.moments.area):
-            if guesses[index].score < _SURE and not is_cut:
+            if guesses[index].score < _SURE and not is_cut and not _goes_on(seen[index], guesses[index]):
                 guesses[index] = self._best(seen[index], self._starts(seen[index]), guesses[index])
                 self._claim(seen[index].figure, guesses[index])
         return [
-            guess if guess.score > _HOPELESS or not len(each.edges) else None
+            self._completed(each.figure, guess) if guess.score > _HOPELESS or not len(each.edges) else None
             for each, guess in zip(seen, guesses, strict=True)
         ]
 
@@ -75,7 +80,7 @@ class Aligner:
         best, highest = None, _LEAST_BENT_SCORE
         starts = [(guess.motion, guess.tint)] if guess else []
         for motion, tint in [*starts, (IDENTITY, _NO_TINT)]:
-            outline, matched = seen.figure.placed.moved(motion), seen.edges.copy()
+            outline, matched = curved(seen.figure.placed).moved(motion), seen.edges.copy()
             for reach_px, spread_px in _BENDING_ROUNDS_PX:
                 match_bent(outline, seen.edges, self._targets, tint, reach_px, matched)
                 outline = bent(outline, matched, spread_px)
@@ -85,6 +90,17 @@ class Aligner:
             if score > _SURE:
                 break
         return best
+
+    def _completed(self, figure: Figure, guess: Guess) -> Guess:
+        """With no motion if there is hardly any, and with the colour of the figure that it lands on."""
+        if _apart(figure, guess.motion, IDENTITY) < _STILL_PX:
+            guess = guess._replace(motion=IDENTITY)
+        twin = self._stack[max(guess.owner, 0)]
+        is_twin = guess.owner in self._replaceable and 0.6 < twin.moments.area / figure.moments.area < 1.6
+        if is_twin and not (figure.shading or twin.shading) and twin.moments.area > _LEAST_TINTED_AREA_PX:
+            change = math.dist(twin.tone.tolist(), figure.tone.tolist())
+            return guess._replace(tint=twin.tone - figure.tone) if _LEAST_TINT < change < _MOST_TINT else guess
+        return guess
 
     def _expected(self, seen: Seen, is_cut: bool) -> Guess:
         motions = [IDENTITY] if seen.motion is None or is_cut else [seen.motion, IDENTITY]
@@ -123,7 +139,10 @@ class Aligner:
         for start, tint, reach_px in starts if len(edges) else ():
             motion = start.copy()
             score = align(edges, self._targets, tint, centre, radius, reach_px, motion, self._system, self._matches)
-            if score > best.score + _LATER_START_MARGIN and 1 / _MOST_GROWTH < area_ratio(motion) < _MOST_GROWTH:
+            # Edges that pass out of sight lower the true motion's score, and a distorted figure may then beat it.
+            distortion = float(np.abs(motion - best.motion)[:2, :2].max()) if best.score > _HOPELESS else 0.0
+            margin = _LATER_START_MARGIN + _DISTORTION_MARGIN * distortion
+            if score > best.score + margin and 1 / _MOST_GROWTH < area_ratio(motion) < _MOST_GROWTH:
                 matches = self._matches[: len(edges)]
                 owners = np.bincount(self._targets.owners[matches[matches >= 0]], minlength=1)
                 best = Guess(score, motion, tint, int(owners.argmax()))
@@ -142,6 +161,19 @@ class Aligner:
 def _applied(matrix: Array, place: complex) -> complex:
     (a, c, e), (b, d, f) = matrix[:2].tolist()
     return complex(a * place.real + c * place.imag + e, b * place.real + d * place.imag + f)
+
+
+def _goes_on(seen: Seen, guess: Guess) -> bool:
+    """Whether a figure has moved just as it did before, which is no accident even if much of it is now hidden."""
+    if seen.motion is None or guess.score <= _HOPELESS:
+        return False
+    return _apart(seen.figure, guess.motion, seen.motion) < _STEADY_PX < _apart(seen.figure, guess.motion, IDENTITY) / 3
+
+
+def _apart(figure: Figure, first: Array, second: Array) -> float:
+    """About how far two motions put parts of a figure from each other."""
+    centre, radius, difference = figure.moments.centre, math.sqrt(figure.moments.spread), first - second
+    return max(abs(_applied(difference, centre + radius * way)) for way in (1, -1, 1j, -1j))
 
 
 def _is_alike(figure: Figure, twin: Figure) -> bool:

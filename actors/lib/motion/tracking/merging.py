@@ -14,10 +14,11 @@ from inkreel.actors.lib.motion.picture.cells import Cells, Frame, cells_of, orde
 from inkreel.actors.lib.motion.picture.edges import Reading, readings_of
 from inkreel.actors.lib.motion.picture.verdicts import Reference, blame_of, peeled, pruned, reference_of
 from inkreel.actors.lib.motion.tracking.matching import simplest_motion
-from inkreel.actors.lib.motion.tuning import K, Precision, bytes_of
+from inkreel.actors.lib.motion.tuning import Precision
 
-_MOST_RETRIALS = 12
+_MOST_RETRIALS, _SAFE_GUILT = 12, 0.7
 _POLISHING_REACH_PX = 1.0
+_WORTH_SHARE = 0.5  # of its own price, which is the error that a challenger may add along its edges
 # A colour follows the source once it is off by these levels, and by this many more over the root of its pixels.
 _RECOLORING_LEVELS, _RECOLORING_NOISE = 2.5, 60.0
 
@@ -41,18 +42,35 @@ def merged(
     precision: Precision,
 ) -> Merged:  # fmt: skip
     """`trails` is the neighbour's paint order, which is kept where it can be. Only `vacant` figures may be replaced."""
+    if not challengers:
+        return own
     trial = _Trial(frame, own.stack, [each.figure for each in challengers], trails, vacant, precision)
     order = trial.arranged()
+    is_right = trial.is_right(order)
+    order = trial.without_idle(order) if is_right else order
     readings = dict(zip(order.tolist(), readings_of(trial.cells, trial.figures, order), strict=True))
     polished = [
         _polished(each, readings[number]) if number in readings else each.figure
         for number, each in enumerate(challengers, len(own.stack))
     ]
+    if is_right:  # polishing only moves them closer
+        figures = own.stack + polished
+        return Merged([figures[number] for number in readings], list(readings.values()))
     trial = _Trial(frame, own.stack, polished, trails, vacant, precision)
     settled = trial.settled()
     if settled is None:
         return own
     return Merged([trial.figures[number] for number in settled], readings_of(trial.cells, trial.figures, settled))
+
+
+def replaced(frame: Frame, stack: Stack, figure: Figure, vacant: Sequence[int], precision: Precision) -> Stack | None:
+    """With this figure, just as it is, at the first vacant place, and the others empty. None if that is worse."""
+    figures = [*stack, figure]
+    cells = cells_of(frame, figures)
+    reference = reference_of(cells, figures, len(stack), precision.checking)
+    order = [len(stack) if at == vacant[0] else at for at in range(len(stack)) if at not in vacant[1:]]
+    harm, loss, _ = blame_of(cells, reference, order_of(order))
+    return [figures[number] for number in order] if harm.sum() + loss.sum() <= reference.limits[-1] else None
 
 
 def tidied(figure: Figure, reading: Reading) -> Figure:
@@ -87,12 +105,10 @@ class _Trial:
         self.figures = own + challengers
         self.cells: Cells = cells_of(frame, self.figures)
         self._own = len(own)
-        self._reference: Reference = reference_of(self.cells, np.arange(len(own)), precision.tracking)
+        self._reference: Reference = reference_of(self.cells, self.figures, len(own), precision.tracking)
         numbers = {figure.trail: number for number, figure in enumerate(self.figures)}
         self._preferred = [numbers[trail] for trail in reversed(trails) if trail in numbers]
-        self._worths = (
-            np.array([bytes_of(figure.outline) for figure in self.figures]) * precision.byte_price * K["worth"]
-        )
+        self._worths = np.array([figure.size_bytes for figure in self.figures]) * precision.byte_price * _WORTH_SHARE
         self._prices = np.full(len(self.figures), -1.0)
         self._prices[list(vacant)] = math.inf
 
@@ -101,21 +117,34 @@ class _Trial:
         order = peeled(self.cells, self._reference, order_of(self._preferred), np.arange(self._own)[::-1].copy())
         return pruned(self.cells, self._reference, order, self._prices)
 
+    def is_right(self, order: Array) -> bool:
+        """Whether there is nothing that a second trial, with polished challengers, might mend."""
+        guilt, missed = self._faults(order)
+        return bool(guilt.max(initial=0) < _SAFE_GUILT and not len(missed) and (order >= self._own).sum() == len(guilt))
+
     def settled(self) -> Array | None:
         """Challengers that do harm are banned, and figures that are missed are kept, until the picture is right."""
-        limit = self._reference.allowance.excess
         for _ in range(_MOST_RETRIALS):
             order = self.arranged()
-            harm, loss, added = blame_of(self.cells, self._reference, order)
-            guilt = np.maximum(harm / limit, added / self._worths)[self._own :]
+            guilt, missed = self._faults(order)
             if guilt.max(initial=0) > 1:
                 # A gross misfit also makes its neighbours look bad, so they get another chance without it.
                 banned = set((np.flatnonzero(guilt > max(1, guilt.max() / 8)) + self._own).tolist())
                 self._preferred = [number for number in self._preferred if number not in banned]
-            elif len(missed := np.flatnonzero((loss > limit) & (self._prices >= 0))):
+            elif len(missed):
                 self._prices[missed] = -1
                 self._preferred = [*missed[::-1].tolist(), *self._preferred]
             else:
-                idle = np.where(np.arange(len(self.figures)) < self._own, -1.0, limit)
-                return pruned(self.cells, self._reference, order, idle)
+                return self.without_idle(order)
         return None
+
+    def without_idle(self, order: Array) -> Array:
+        """Without the challengers that add nothing to the picture."""
+        prices = np.where(np.arange(len(self.figures)) < self._own, -1.0, self._reference.limits / 2)
+        return pruned(self.cells, self._reference, order, prices)
+
+    def _faults(self, order: Array) -> tuple[Array, Array]:
+        """Each challenger's harm as a share of what it may do, and the replaced figures that are missed."""
+        (harm, loss, added), limits = blame_of(self.cells, self._reference, order), self._reference.limits
+        guilt = np.maximum(harm / limits, added / self._worths)[self._own :]
+        return guilt, np.flatnonzero((loss > limits) & (self._prices >= 0))
