@@ -42,7 +42,7 @@ class Page {
       h("span", { class: "session", title: "This tab's session" }, sessionName),
       button("Add files", () => this.pickFiles(), { icon: "add", class: "add" }),
       iconButton("theme", "Light or dark", toggleTheme),
-      iconButton("help", "Keys (?)", showHelp),
+      iconButton("help", "Keys (?)", showHelp, { class: "plain help" }),
     ]);
     const main = h(
       "main",

@@ -94,7 +94,7 @@ def test_a_conflict_is_decided_once_for_all_tabs_and_keeps_arrows_and_deleted_sh
     assert tab.nodes()[arrow.target].label == "Back"
 
 
-def test_nudges_all_count_while_someone_else_edits(tab):
+def test_while_someone_else_edits_nudges_all_count_and_a_second_rename_is_a_conflict(tab):
     tab.mouse.click(*tab.middle("a"))
     for _ in range(4):
         for _ in range(3):
@@ -102,6 +102,13 @@ def test_nudges_all_count_while_someone_else_edits(tab):
         _elsewhere(tab, op("move", "b", dx=1))
     expect(tab.find(".saving")).to_have_text("Saved")
     assert (tab.nodes()["a"].y, tab.nodes()["b"].x) == (12, 304)
+
+    tab.button("Page-1").dblclick()
+    tab.page.get_by_label("Name", exact=True).fill("Mine")
+    _elsewhere(tab, op("rename_page", page="Page-1", name="Theirs"))
+    expect(tab.find(".pages")).to_contain_text("Theirs")
+    tab.keys.press("Enter")
+    expect(tab.button("Use theirs")).to_be_visible()
 
 
 def test_uploads_outlast_a_lost_token_and_a_closed_tab_and_stay_in_their_session(web, open_tab):
