@@ -89,7 +89,7 @@ def fitted(reading: Reading, slack: float, check: Check) -> Fit | None:
         reading.swatches.exact_count,
         reading.background,
         damage.blur_variance,
-        damage.noise_levels * slack,
+        damage.noise_levels * max(slack, 1.0),
         _PRECISION_PX * max(planes[0].size / _SMALL_PIXELS, 1.0) ** _PRECISION_POWER,
         np.array([layer.swatch for layer in reading.layers], np.int64),
         [[Outline(loop, loop) for loop in layer.loops] for layer in reading.layers],
@@ -101,9 +101,9 @@ def fitted(reading: Reading, slack: float, check: Check) -> Fit | None:
     if compared is None:
         return None
     roughness_px = roughness_of(compared.sides.targets, compared.sides.contrasts > 0)
-    fit.precision_px = slack * math.hypot(
-        fit.precision_px, _STAIRS_PX if reading.is_aliased else _ROUGHNESS_FACTOR * roughness_px
-    )
+    flaws_px = _STAIRS_PX if reading.is_aliased else _ROUGHNESS_FACTOR * roughness_px
+    # More detail follows the artwork more closely, but never the picture's flaws.
+    fit.precision_px = math.hypot(slack * fit.precision_px, max(slack, 1.0) * flaws_px)
     _hand_out(fit, compared)
     _fit_paths(fit, check)
     if reading.soft_chroma is not None:

@@ -17,6 +17,7 @@ from inkreel.actors.lib.tracing.rebuild.picture.enlargement import original_of
 from inkreel.actors.lib.tracing.rebuild.picture.planes import planes_of, rgba_of, used_planes
 from inkreel.actors.lib.tracing.rebuild.picture.swatches import SLOPE, Swatches, find_swatches, relief_of
 from inkreel.actors.lib.tracing.rebuild.picture.unmixing import unmixed
+from inkreel.actors.lib.tracing.rebuild.suitability import estimated_sides, has_bands, sliver_count
 from inkreel.actors.lib.tracing.subject import Subject
 
 _MOST_PIXELS = 17_000_000  # in a larger picture, the region tracer's misses are too small to see
@@ -26,8 +27,8 @@ _WORKED_BLUR_PX = 1.1  # a blur twice as wide is narrowed by reducing the pictur
 _MOST_BLUR_PX, _MOST_BLUR_SHARE = 3.0, 0.008  # of the longer side; a softer picture was meant to be soft
 # Limits on the work, which is about a second's at either. Sides of pixels along borders are counted from both sides.
 _MOST_SIDES, _MOST_REGIONS = 70_000, 300
-_SAMPLED_ROWS, _EDGE_LEVELS, _MOST_ESTIMATED_SIDES = 48, 24, 45_000
-_MOST_SLIVERS, _MOST_SEAMS, _MOST_SLIVER_PIXELS = 12, 50, 80  # more slivers are seams, and more than that real detail
+_MOST_ESTIMATED_SIDES = 45_000
+_MOST_SLIVERS, _MOST_SEAMS = 12, 50  # more slivers are taken for seams, and still more for real detail
 _MOST_ALIASED_SLOPES = 0.01  # of the sides; a picture with fewer blended pixels was not anti-aliased
 _LEAST_ALIASED_BORDER = 60  # sides, on average; finer aliased artwork is pixel art
 _LEAST_OPAQUE_ALPHA, _MOST_CLEAR_ALPHA = 240, 4
@@ -55,7 +56,7 @@ def read(subject: Subject) -> Reading | None:
     factor = 1 + sum(pixels.size > limit for limit in _REDUCED_FROM_PIXELS)
     if pixels.size > _MOST_PIXELS or min(pixels.shape) < _LEAST_SIDE_PX * factor:
         return None
-    if _estimated_sides(pixels) > _MOST_ESTIMATED_SIDES * math.sqrt(factor):
+    if estimated_sides(pixels) > _MOST_ESTIMATED_SIDES * math.sqrt(factor):
         return None
     pixels, zoom = _reduced(pixels, factor) if factor > 1 else pixels, complex(factor, factor)
     planes = planes_of(pixels)
@@ -74,17 +75,6 @@ def read(subject: Subject) -> Reading | None:
     reading = _read_planes(planes, zoom, damage, subject)
     # Enlarged pixel art is meant to show its squares.
     return None if reading and reading.is_aliased and original is not None else reading
-
-
-def _estimated_sides(pixels: Array) -> float:
-    """From the edges that a few rows cross, so that a busy picture is declined at next to no cost."""
-    stride = 1 + len(pixels) // _SAMPLED_ROWS
-    sample = pixels[stride // 2 :: stride]
-    brightness = ((sample >> 8 & 255) + (sample >> 25)).astype(np.int16)  # green, and half of alpha
-    ways = np.diff(brightness)
-    ways = (ways > _EDGE_LEVELS).view(np.int8) - (ways < -_EDGE_LEVELS).view(np.int8)
-    # Each crossing is two sides, and there are about as many along the columns.
-    return 4 * stride * int(np.count_nonzero((ways[:, 1:] != ways[:, :-1]) & (ways[:, 1:] != 0)))
 
 
 def _reduced(pixels: Array, factor: int) -> Array:
@@ -115,11 +105,13 @@ def _read_planes(planes: Array, zoom: complex, damage: Damage, subject: Subject)
     least_cover = _SPECK_COVER_PER_NOISE_LEVEL * damage.noise_levels
     for has_seams in (False, True):
         regions = region_map(mixture, swatches.tones, least_cover, has_seams, _MOST_SIDES)
-        if regions is None or len(regions.areas) > _MOST_REGIONS or (slivers := _sliver_count(regions)) > _MOST_SEAMS:
+        if regions is None or len(regions.areas) > _MOST_REGIONS or (slivers := sliver_count(regions)) > _MOST_SEAMS:
             return None
         if slivers <= _MOST_SLIVERS:
             break
     else:
+        return None
+    if not damage.lossy and has_bands(regions, planes, swatches.tones):
         return None
     sides = sum(len(border.places) for border in regions.borders)
     is_aliased = not damage.lossy and int(np.count_nonzero(relief == SLOPE)) < _MOST_ALIASED_SLOPES * sides
@@ -134,16 +126,6 @@ def _read_planes(planes: Array, zoom: complex, damage: Damage, subject: Subject)
     paints_background = removal == "none"
     return Reading(
         planes[:used], zoom, damage, is_aliased, swatches, background, paints_background, layers, shown, chroma
-    )
-
-
-def _sliver_count(regions: RegionMap) -> int:
-    """Of scraps one pixel wide between two other swatches. They come from seams, or from very fine detail."""
-    return sum(
-        regions.areas[border.region] < min(_MOST_SLIVER_PIXELS, len(border.places) / 2)
-        and len(set(regions.swatches[border.neighbours].tolist())) > 1
-        for border in regions.borders
-        if not border.is_hole
     )
 
 

@@ -23,7 +23,8 @@ _LEAST_LOSSY_FLAT_PIXELS = 4
 _SURE_FLAT_PIXELS = 100  # so many flat pixels are a swatch of their own, even if two others blend to their tone
 # The misses beyond noise that a new swatch must explain, and the most that one pixel may add to them.
 _LEAST_EVIDENCE, _LEAST_LOSSY_EVIDENCE, _MOST_EVIDENCE = 6.0, 18.0, 3.0
-_MOST_SOFT_SHARE = 0.0005  # of flat pixels that touch another swatch's: with more, the picture has gradients
+# Flat pixels that touch another swatch's show a gradient. Compression feigns that in a small share of them.
+_MOST_SOFT_PIXELS, _MOST_SOFT_SHARE = 2, 0.0005
 _HALO_HOST_FACTOR = 10  # a halo is so many times smaller than its ground
 _HALO_SHARE, _THIN_HALO_SHARE = 0.12, 0.2  # of the strongest contrast, for a flat patch and for a crest
 _WEIGHED_PIXELS = 400
@@ -128,7 +129,9 @@ def _flat_swatches(planes: Array, relief: Array, damage: Damage) -> tuple[Array,
             hosts[cluster] = cluster
             kept.append(cluster)
     soft = touches[:found, :found][(hosts[:, None] != hosts) & (hosts[:, None] >= 0) & (hosts >= 0)].sum()
-    if not 0 < len(kept) <= MOST_SWATCHES or soft > 8 + _MOST_SOFT_SHARE * counts.sum():
+    if not 0 < len(kept) <= MOST_SWATCHES or soft > _MOST_SOFT_PIXELS + damage.lossy * (
+        6 + _MOST_SOFT_SHARE * counts.sum()
+    ):
         return None
     return means[kept], counts[kept]
 

@@ -206,6 +206,8 @@ def test_the_stairs_of_a_one_bit_scan_become_straight_edges():
     [
         '<linearGradient id="g"><stop stop-color="#f00"/><stop offset="1" stop-color="#00f"/></linearGradient>'
         '<circle cx="100" cy="50" r="40" fill="url(#g)"/>',
+        '<linearGradient id="g"><stop stop-color="#86a"/><stop offset="1" stop-color="#679"/></linearGradient>'
+        '<path d="M20 20L180 80" stroke="url(#g)" stroke-width="5"/>',
         '<circle cx="100" cy="50" r="40" opacity=".5"/>',
     ],
 )
