@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from inkreel.actors.lib.composition.model import Composition, constant
-from inkreel.actors.lib.motion.figures import Figure, Stack
+from inkreel.actors.lib.motion.figures import Figure, Stack, overlap
 from inkreel.actors.lib.motion.keying.checking import misfits
 from inkreel.actors.lib.motion.keying.colors import Painted
 from inkreel.actors.lib.motion.keying.parts import Keyer, Part
@@ -13,6 +13,7 @@ from inkreel.actors.lib.motion.tuning import Allowance
 from inkreel.actors.lib.tracing.tones import colors_of
 
 _MOST_DISSOLVED_MOMENTS = 4
+_FAST_PX = 3.0  # from one moment to the next
 
 
 class Programme:
@@ -32,6 +33,7 @@ class Programme:
             tracked = [figures[trail] for trail in sorted(figures, key=levels.__getitem__)]
             keyed = [self._showings[figure.trail].part.figures[moment] for figure in tracked]
             wrong = misfits(self._source.frame(moment), tracked, keyed, allowance)
+            wrong += self._torn(tracked, stacks[moment + 1]) if moment + 1 < len(stacks) else []
             for place, figure in enumerate(tracked):
                 if place in wrong or _is_flipbook(self._showings[figure.trail].part):
                     self._stand_in(figure, moment, levels[figure.trail])
@@ -60,6 +62,25 @@ class Programme:
             rigs=rigs,
             period=source.timing.period,
         )
+
+    def _torn(self, stack: Stack, following: Stack) -> list[int]:
+        """The places of figures that must hold still until the next moment.
+
+        An object that the frame cuts off is stored in pieces until it is whole. Between two frames, a piece would show
+        its cut if it moved, and would be left behind by what rides on it if it didn't.
+        """
+        later = {figure.trail: figure.moments.centre for figure in following}
+        moving = [
+            each for each in stack if abs(later.get(each.trail, each.moments.centre) - each.moments.centre) > _FAST_PX
+        ]
+        torn: set[Figure] = set()
+        for figure in stack if moving else ():
+            left, top, right, bottom = figure.moments.box
+            is_cut_off = min(left, top, self._source.width - right, self._source.height - bottom) < 1
+            if is_cut_off and figure.trail not in later:
+                riders = [other for other in moving if overlap(figure, other)]
+                torn.update([figure, *riders] if riders else ())
+        return [place for place, figure in enumerate(stack) if figure in torn]
 
     def _stand_in(self, figure: Figure, moment: int, level: int) -> None:
         paint = Painted(int(colors_of(figure.tone)), (), (), figure.tone[None])

@@ -67,6 +67,15 @@ def test_an_object_that_enters_and_passes_behind_another_is_stored_once_and_whol
     assert_true_throughout(composition, passing, range(28))
 
 
+def test_a_piece_that_the_frame_cuts_off_never_shows_its_cut():
+    def panning(t):
+        ridge = " ".join(f"{x},{30 + x * x % 23}" for x in range(100, -300, -7))
+        return moved(f'<polygon points="-300,100 100,100 {ridge}" fill="#284"/>' + moved(FLAG, 40, 75), 6 * t, 0)
+
+    composition = found(panning, 10)
+    assert all(render_at(composition, t, SIZE)[80, 0, 0] < 100 for t in np.arange(0.5, 9))
+
+
 def test_paint_order_may_change():
     def orbit(t):
         disc, flag = moved(DISC, 80 + 45 * math.cos(t * math.pi / 14), 55), moved(FLAG, 80, 60)
