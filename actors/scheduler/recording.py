@@ -9,6 +9,7 @@ import pickle
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, BinaryIO, Literal
 from zlib import crc32
 
@@ -38,7 +39,6 @@ class Step(msgspec.Struct, frozen=True, array_like=True):
 
 
 def checksum(decisions: Decisions) -> int:
-    """msgspec omits a default by identity, which pickling takes from a float. So the core keeps none to send later."""
     return crc32(msgspec.msgpack.encode(decisions))
 
 
@@ -138,8 +138,18 @@ def core_at(opening: Opening, snapshot: Snapshot) -> Core:
 
 
 def freeze(core: Core, snapshot: Snapshot) -> bytes:
-    """Everything but the snapshot that the core reads from."""
-    pickler = pickle.Pickler(file := io.BytesIO(), 5)
+    """Everything but the snapshot that the core reads from.
+
+    msgspec omits a field that is its default, but not one that merely equals it. So defaults are saved by name:
+    with copies of them, the thawed core's decisions would be encoded otherwise and have other checksums.
+    """
+    names = {id(default): name for name, default in _named_defaults(msgspec.Struct)}
+
+    class Freezing(pickle.Pickler):
+        def persistent_id(self, value: object) -> str | None:
+            return names.get(id(value))
+
+    pickler = Freezing(file := io.BytesIO(), 5)
     pickler.dispatch_table = {type(snapshot): lambda _: (_the_snapshot, ())}
     pickler.dump(core)
     return file.getvalue()
@@ -150,8 +160,22 @@ def thaw(frozen: bytes, snapshot: Snapshot) -> Core:
         def find_class(self, module: str, name: str) -> Any:
             return (lambda: snapshot) if name == _the_snapshot.__name__ else super().find_class(module, name)
 
+        def persistent_load(self, name: str) -> Any:
+            struct, index = name.split()
+            return resolve_name(struct).__struct_defaults__[int(index)]
+
     core: Core = Thawing(io.BytesIO(frozen)).load()
     return core
+
+
+def _named_defaults(base: type[msgspec.Struct]) -> Iterator[tuple[str, object]]:
+    """Those of Inkreel's structs below `base`. Pickling already keeps None, booleans and what is empty or 0."""
+    for struct in base.__subclasses__():
+        if struct.__module__.startswith("inkreel.") and struct.__struct_config__.omit_defaults:
+            for index, default in enumerate(struct.__struct_defaults__):
+                if isinstance(default, float) or (default and default is not True):
+                    yield f"{struct.__module__}:{struct.__qualname__} {index}", default
+        yield from _named_defaults(struct)
 
 
 def _the_snapshot() -> None:

@@ -41,6 +41,15 @@ def test_a_seed_gives_the_same_log_again():
     assert play(plan, 1).disk.entries == play(plan, 1).disk.entries != play(plan, 2).disk.entries
 
 
+def test_a_target_that_was_frozen_with_the_core_is_routed_alike_in_a_rerun():
+    """A segment ends between the last submission and its result. The target's `form` is a default."""
+    kill, slow, cancel = ("kill_worker", 0), ("submit", "slow", "a", None), ("control", "cancel", 0)
+    actions = [kill, kill, *[slow] * 8, cancel, slow, slow, cancel, kill, cancel, *[slow] * 5, ("burst", "quick", "a")]
+    actions += [slow, ("submit", "slow", "b", None), ("submit", "picture", "a", "target")]
+    world = play([(action, 3) for action in actions], 0)
+    assert list(world.canvas.values()).count(1) == 1
+
+
 def return_credit_on_accepted(monkeypatch):
     event = Workers.event
 
