@@ -67,11 +67,16 @@ class Viewing(NamedTuple):
 
 def librsvg(viewing):
     """It has no animation, so it shows the first frame."""
-    return (None if frame.number else through_librsvg(viewing.output.read_bytes()) for frame in viewing.frames)
+    return _first_only(viewing, _in_pixels(viewing.output.read_bytes(), viewing.size))
 
 
 def librsvg_frames(viewing):
     return map(through_librsvg, _listed_files(viewing))
+
+
+def _in_pixels(svg, size):
+    """Unasked, librsvg draws an SVG that has a real size at 96 pixels to the inch."""
+    return through_librsvg(svg, f"--width={size[0]}", f"--height={size[1]}")
 
 
 def through_librsvg(svg, *options):

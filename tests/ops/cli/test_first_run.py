@@ -6,7 +6,6 @@ import pytest
 
 from inkreel.actors.lib.jit.cache import COMPILING, cache_folder
 from inkreel.actors.lib.tracing.warming import warm_up
-from tests.clips import numbered_clip
 from tests.pictures import picture
 
 
@@ -16,18 +15,19 @@ def test_a_cache_that_cannot_be_written_is_named(own_host, tmp_path):
 
 
 @pytest.fixture
-def without_video_code(own_host, tmp_path):
+def without_centerline_code(own_host, tmp_path):
+    """Warming up leaves these kernels out, so the first task that needs them compiles them."""
     warm_up()
     cache = tmp_path / "cache" / "inkreel" / "kernels" / cache_folder().name
-    shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns("raster.*", "*.tmp*"))
+    shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns("skeleton.*", "gauging.*", "*.tmp*"))
     own_host.env["XDG_CACHE_HOME"] = str(tmp_path / "cache")
     return own_host
 
 
-def test_compiling_is_announced_and_holds_up_no_cancel(without_video_code, tmp_path):
-    host, clip = without_video_code, numbered_clip(tmp_path / "in.mp4", count=3)
-    host.ops("trace", clip, "-o", tmp_path / "a.zip", "--flipbook")
-    command = host.popen("export", tmp_path / "a.zip", "-o", tmp_path / "a.mp4")
+def test_compiling_is_announced_and_holds_up_no_cancel(without_centerline_code, tmp_path):
+    host, source = without_centerline_code, picture(tmp_path / "a.png")
+    host.ops("trace", source, "-o", tmp_path / "plain.svg")
+    command = host.popen("trace", source, "--preset", "centerline", "-o", tmp_path / "lines.svg")
     assert command.stderr.readline().strip() == COMPILING
     *_, task = host.client.tasks()
     host.client.cancel(task.id)

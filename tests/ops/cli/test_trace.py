@@ -150,7 +150,7 @@ def test_frames_replace_only_our_own_and_repeats_are_traced_once(host, tmp_path)
 
 @pytest.mark.parametrize(
     "arguments",
-    [["--fps", "0"], ["--start", "2", "--end", "1"], ["--crop", "1,2"], ["--palette", "blurple"], ["-o", "a.pdf"]],
+    [["--fps", "0"], ["--start", "2", "--end", "1"], ["--crop", "1,2"], ["--palette", "blurple"], ["-o", "a.xyz"]],
 )
 def test_wrong_usage_exits_with_2_and_submits_nothing(host, tmp_path, arguments):
     done = host.ops("trace", picture(tmp_path / "a.png"), *arguments, code=2, cwd=tmp_path)
