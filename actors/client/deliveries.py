@@ -112,10 +112,13 @@ class Deliveries:
             watched = placement and (task.delivery == "applied" or placement.vanished)
             if placement and watched and (ids := ids_on(placement.target.canvas)) is not None:
                 there = placement.target.node(task.id) in ids
-                # An undo may have taken the node since this task was read.
-                if there == placement.vanished and self._tasks.get(task.id).sequence == task.sequence:
-                    placement = structs.replace(placement, problem=None if there else VANISHED)
-                    task = structs.replace(task, delivery="applied" if there else "conflict", placement=placement)
+                if there == placement.vanished:
+                    if (newest := self._tasks.get(task.id)).sequence != task.sequence:
+                        # Since this task was read, an undo may have taken the node, or the host logged the change.
+                        (task,) = self.observed([newest])
+                    else:
+                        placement = structs.replace(placement, problem=None if there else VANISHED)
+                        task = structs.replace(task, delivery="applied" if there else "conflict", placement=placement)
             yield task
 
 

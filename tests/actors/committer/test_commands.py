@@ -78,11 +78,12 @@ def test_an_empty_canvas_is_waited_for(host, canvas, image):
 
 def test_a_vanished_node_is_shown_and_comes_back_only_when_asked(host, canvas, image):
     client = host.client
-    task_id = client.wait(client.trace(image, target=client.target(canvas)).id).id
+    task_id = (read_before := client.wait(client.trace(image, target=client.target(canvas)).id)).id
     canvas.write_bytes(SAMPLE)
     view = host.json("show", task_id)
     assert (view["delivery"], view["placement"]["vanished"]) == ("conflict", True)
     assert delivered(client, task_id, "conflict").placement.vanished
+    assert [task.delivery for task in client.observed([read_before])] == ["conflict"]
     client.restart(task_id)
     assert (client.wait(task_id).delivery, canvas.read_bytes()) == ("conflict", SAMPLE)
     assert (client.apply(task_id).delivery, nodes_of(canvas, task_id)) == ("applied", ["p"])
