@@ -16,6 +16,7 @@ from inkreel.actors.outputs.reel import BUNDLE, OpenReel
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import ColorShare
+from inkreel.schemas.limits import SMOOTH_SVG_ANIMATIONS
 from inkreel.schemas.reels import Cel, Reel, Shot
 from inkreel.schemas.settings import STILL_FORMATS, OutputSettings
 
@@ -33,7 +34,19 @@ def opened_for(work: Work, reel: Reel, writing: OutputSettings) -> OpenReel:
         reel = replace(reel, shots=())
     elif reel.media.format != BUNDLE:
         reel = replace(reel, shots=shots_of(work, reel, writing.motion_tolerance))
-    return OpenReel(work, finished_reel(work, reel, writing), writing.loop, writing.output_fps)
+    reel = finished_reel(work, reel, writing)
+    opened = OpenReel(work, reel, writing.loop, writing.output_fps)
+    if reel.shots and writing.format in ("svg", "html") and (count := _animations(opened)) > SMOOTH_SVG_ANIMATIONS:
+        flipbook = OpenReel(work, replace(reel, shots=()), writing.loop, writing.output_fps)
+        return flipbook if _animations(flipbook) < count else opened
+    return opened
+
+
+def _animations(source: OpenReel) -> int:
+    """How many an SVG of it holds. A browser works through them all at every tick, and stutters if they are many."""
+    from inkreel.actors.lib.composition.svg.document import animated_svg  # loads Numba
+
+    return sum(piece.count(b"<animate") for piece in animated_svg(source.animation))
 
 
 def finished_reel(work: Work, reel: Reel, writing: OutputSettings) -> Reel:

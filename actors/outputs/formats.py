@@ -105,7 +105,7 @@ def _write_animation(source: OpenReel, pieces: Iterable[bytes], file: IO[bytes],
         sizes.append(file.write(piece))
         moving += piece.count(b"<animate") if source.reel.shots else 0
     if moving > limits.SMOOTH_SVG_ANIMATIONS:
-        return ["This has too many moving parts for a browser to play smoothly. Add `flipbook`, or write an MP4."]
+        return ["This has too many moving parts for a browser to play smoothly. Take a shorter part, or write an MP4."]
     duration_s = max(1.0, float(source.clip.duration))
     smooth_bytes = min(limits.SMOOTH_ANIMATION_BYTES, limits.SMOOTH_BYTES_A_SECOND * duration_s)
     if source.clip.is_still or (sum(sizes) - sound_bytes <= smooth_bytes and len(sizes) <= limits.SMOOTH_LAYERS):

@@ -1,5 +1,6 @@
 """A window's pixels, moment by moment."""
 
+import math
 from collections.abc import Callable
 
 import msgspec
@@ -16,6 +17,9 @@ from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.tones import premultiplied
 
 _MOST_FIGURES = 400  # in a frame; more is texture or a page of text, which the flipbook's patches serve better
+# Figures in the average frame, each of which takes about 4 ms, and more in a large frame. With more, the search takes
+# minutes and seldom makes a file smaller than the video.
+_MOST_LOAD, _USUAL_SIDE_PX = 48, 720
 _LOOKS, _NOISY_SHARE = 9, 1 / 3
 
 
@@ -35,11 +39,17 @@ class Source:
         return Frame(premultiplied(self._picture(moment)), self._rasteriser)
 
     def traced(self) -> list[Stack] | None:
-        """Each moment traced whole, since the flipbook's patches cut through objects. None if one is too crowded."""
+        """Each moment traced whole, since the flipbook's patches cut through objects. None if they are too crowded."""
         moments = range(len(self.timing.frames))
         looks = [look_of(self.frame(moment).pixels) for moment in moments[:: len(moments) // _LOOKS + 1]]
         look = Look(photographic=False, noisy=sum(look.noisy for look in looks) >= _NOISY_SHARE * len(looks))
         scene, stacks = msgspec.msgpack.encode(Scene(look)), []
+        sampled = [
+            len(trace(self._picture(moment), self.window.tracing, scene, self.check).shapes)
+            for moment in moments[:: len(moments) // _LOOKS + 1]
+        ]
+        if sum(sampled) / len(sampled) * max(math.sqrt(self.width * self.height) / _USUAL_SIDE_PX, 1) > _MOST_LOAD:
+            return None
         for moment in moments:
             drawing = trace(self._picture(moment), self.window.tracing, scene, self.check)
             if len(drawing.shapes) > _MOST_FIGURES:
