@@ -228,6 +228,11 @@ def test_a_cancel_gets_through_at_every_stage():
             find_motion(window, remaining.__next__)
 
 
+def test_a_crowded_clip_is_left_to_the_flipbook():
+    dots = "".join(f'<circle cx="{12 + 14 * (i % 10)}" cy="{12 + 16 * (i // 10)}" r="4"/>' for i in range(60))
+    assert find_motion(window_of([drawn(moved(dots, t, 0)) for t in range(6)]), lambda: None) is None
+
+
 def test_footage_is_left_to_the_flipbook():
     photograph = np.dstack([data.astronaut(), np.full((512, 512), 255, np.uint8)])
     assert is_filmed(photograph) and not is_filmed(drawn(slide(0)))
