@@ -22,9 +22,11 @@ _LEAST_ARC_ANGLE = 0.02  # radians from the chord; a flatter arc's radius is too
 _LEVEL_SINE = 2e-3  # a line or handle this nearly level or upright was meant to be, and must not round otherwise
 
 
-def drawing_of(fit: Fit, figures: list[Figure], size: tuple[int, int], zoom: complex, has_background: bool) -> Drawing:
+def drawing_of(
+    fit: Fit, figures: list[Figure], colors: list[int], size: tuple[int, int], zoom: complex, has_background: bool
+) -> Drawing:
     needed = _GRID_UNITS_PER_PRECISION / (fit.precision_px * zoom.real)
-    grid, colors = Grid(next((scale for scale in _GRIDS if scale >= needed), _GRIDS[-1])), colors_of(fit)
+    grid = Grid(next((scale for scale in _GRIDS if scale >= needed), _GRIDS[-1]))
     kept = [index for index, layer in enumerate(fit.layers) if layer]
     shapes = [_shape(figures[index], colors[fit.swatches[index]], grid, zoom) for index in kept]
     grouped = []

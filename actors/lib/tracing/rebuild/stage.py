@@ -21,7 +21,7 @@ def rebuilt(subject: Subject) -> Drawing | None:
     plain = [Figure([outline.path.copy() for outline in layer]) for layer in fit.layers]
     figures = figures_of(fit, reading.shown, subject.check)
     for _ in range(_MOST_CHECKS):
-        drawing = drawing_of(fit, figures, subject.size, reading.zoom, reading.paints_background)
+        drawing = drawing_of(fit, figures, colors, subject.size, reading.zoom, reading.paints_background)
         if not (strays := stray_layers(drawing, fit, colors[fit.background], reading.zoom)):
             return plugged(drawing, fit, reading.shown, colors, reading.zoom)
         for layer in strays:
