@@ -1,4 +1,4 @@
-"""Protocol 3. docs/protocol.md says who sends what, and when."""
+"""Protocol 3. docs/internals/protocol.md says who sends what, and when."""
 
 from typing import Annotated, Final, Literal
 

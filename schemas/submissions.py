@@ -15,7 +15,7 @@ Media = PathLike | bytes | BinaryIO
 
 
 class Scheduling(TypedDict, total=False):
-    """How a task is named and queued. docs/python.md describes each."""
+    """How a task is named and queued. docs/reference/python.md describes each."""
 
     label: str
     after: str | None

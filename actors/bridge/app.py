@@ -42,4 +42,6 @@ def make_app(bridge: Bridge, options: BridgeOptions, address: str, port: int) ->
 
 
 def _unrouted(request: Request, error: Exception) -> Response:
-    return refusal(Problem("not_found", "Nothing answers to that method and path.", "docs/http.md lists the routes."))
+    return refusal(
+        Problem("not_found", "Nothing answers to that method and path.", "docs/reference/http.md lists them.")
+    )

@@ -1,4 +1,4 @@
-"""Makes docs/comparison.png. It needs VTracer, which Inkreel does not: `pip install vtracer==1.0.0a4`."""
+"""Makes docs/images/comparison.png. It needs VTracer, which Inkreel does not: `pip install vtracer==1.0.0a4`."""
 
 import re
 from io import BytesIO
@@ -56,7 +56,7 @@ def main() -> None:
         pen.text((left + WIDTH / 2, GAP + 24), facts, "#5d636b", ImageFont.load_default(14), "mt")
         page.paste(at_width(WIDTH), (left, GAP + CAPTION))
         page.paste(at_width(ZOOM * WIDTH).crop((x, y, x + width, y + height)), (left, 2 * GAP + CAPTION + HEIGHT))
-    page.save(Path(__file__).parents[1] / "comparison.png", optimize=True)
+    page.save(Path(__file__).parents[1] / "images" / "comparison.png", optimize=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Draws the MP4 from which docs/sample.svg is traced.
+"""Draws the MP4 from which docs/images/sample.svg is traced.
 
-python docs/examples/sample_clip.py sample.mp4 && ops trace sample.mp4 -o docs/sample.svg
+python docs/examples/sample_clip.py sample.mp4 && ops trace sample.mp4 -o docs/images/sample.svg
 """
 
 import math

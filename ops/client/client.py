@@ -27,7 +27,7 @@ _REFUSED_OUTPUT = ("output_exists", "output_is_input", "output_not_file")
 
 
 class Drawing(Scheduling, total=False):
-    """The keywords of `render_canvas`, which docs/rendering.md describes."""
+    """The keywords of `render_canvas`, which docs/reference/rendering.md describes."""
 
     page: str | None
     layers: Sequence[str] | None

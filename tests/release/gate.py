@@ -1,4 +1,4 @@
-"""The release gate: runs the long checks, and writes what they found. docs/releasing.md describes it."""
+"""The release gate: runs the long checks, and writes what they found. docs/internals/releasing.md describes it."""
 
 import json
 import os

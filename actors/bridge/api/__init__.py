@@ -1,1 +1,1 @@
-"""The HTTP API, one subject a module. docs/http.md describes it."""
+"""The HTTP API, one subject a module. docs/reference/http.md describes it."""

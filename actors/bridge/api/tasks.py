@@ -106,7 +106,7 @@ def undo(call: Call, task_id: str) -> View:
 @routes.on("POST", "/api/tasks/{task_id}/{action}")
 def control(call: Call, task_id: str, action: Action) -> View:
     if action not in get_args(Action):
-        raise InkreelError("not_found", "A task has no such action.", "docs/http.md lists them.")
+        raise InkreelError("not_found", "A task has no such action.", "docs/reference/http.md lists them.")
     return call.bridge.view(call.client.tasks.control(task_id, action))
 
 

@@ -1,4 +1,4 @@
-// Protocol 3 in a browser. docs/http.md describes it.
+// Protocol 3 in a browser. docs/reference/http.md describes it.
 
 export { Dispatcher } from "./dispatcher.js";
 export { PROTOCOL, ProtocolError, decodeCommand, decodeEvent, sizeOf } from "./envelope.js";
