@@ -42,6 +42,5 @@ def make_app(bridge: Bridge, options: BridgeOptions, address: str, port: int) ->
 
 
 def _unrouted(request: Request, error: Exception) -> Response:
-    return refusal(
-        Problem("not_found", "Nothing answers to that method and path.", "docs/reference/http.md lists them.")
-    )
+    remedy = "docs/reference/http.md lists the routes."
+    return refusal(Problem("not_found", "Nothing answers to that method and path.", remedy))
