@@ -4,6 +4,12 @@ const RETRY_MS = 500;
 const ADMISSION_RETRY_MS = 2000;
 export const PASSING = ["unreachable", "no_host", "host_stopped", "host_silent", "client_closed", "queue_full"];
 
+const READERS = {
+  json: (response) => response.json(),
+  blob: (response) => response.blob(),
+  nothing: (response) => response.body?.cancel(),
+};
+
 const session = new URLSearchParams(location.search).get("session");
 
 /** Every request names it, so that a link opened in another tab can't move this one to another session. */
@@ -55,7 +61,7 @@ async function requestOnce(method, route, { query, read = "json", ...options } =
   let response, content;
   try {
     response = await fetch(address(route, query), { method, ...options });
-    content = await response[response.ok ? read : "json"]();
+    content = await READERS[response.ok ? read : "json"](response);
   } catch {
     options.signal?.throwIfAborted();
     throw failure({ code: "unreachable", message: "The host can't be reached.", remedy: "Run `ops start`." });
