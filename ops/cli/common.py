@@ -82,9 +82,12 @@ class Call:
 
 
 class _Command(click.Command):
-    """An option whose value may be left out takes the next word only if that is one of its choices."""
-
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # the shell is asking how to go on
+            from inkreel.ops.cli.completion import offer_values
+
+            offer_values(self)
+        # An option whose value may be left out takes the next word only if that is one of its choices.
         for option in self.params:
             if isinstance(option, click.Option) and not option.is_flag and isinstance(option.flag_value, str):
                 choices = option.type.choices if isinstance(option.type, click.Choice) else ()
