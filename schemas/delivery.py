@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from inkreel.schemas import limits
 from inkreel.schemas.errors import Problem
@@ -54,6 +55,14 @@ class Show(Struct, frozen=True, forbid_unknown_fields=True):
 
     writing: OutputSettings = OutputSettings()  # those of the output settings that change the artwork
     form: PlacedAs = "picture"
+
+    @classmethod
+    def of(cls, given: OutputSettings, form: PlacedAs) -> "Show":
+        writing = OutputSettings(trim=given.trim, recolor=given.recolor, frame=given.frame)
+        writing = replace(writing, flipbook=given.flipbook, motion_tolerance=given.motion_tolerance)
+        if given.outline and given.format == "svg":  # the cut line of a file for a machine stays in that file
+            writing = replace(writing, outline=given.outline, width=given.width)
+        return cls(writing, form)
 
 
 class NativeCell(Struct, frozen=True, array_like=True):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from inkreel.schemas import cleaning, commits, delivery, fidelity, jobs, render
+from inkreel.schemas import cleaning, commits, delivery, fidelity, jobs, proofs, render
 from inkreel.schemas.host import WorkerRole
 from inkreel.schemas.settings import Settings
 
@@ -36,6 +36,7 @@ CATALOGUE: dict[str, Kind] = {
     "frames": Kind("decoder", jobs.Grab),
     "pack-frame": Kind("tracer", None),
     "render-frame": Kind("tracer", None),
+    "proof": Kind("exporter", proofs.Proof),
     "sound": Kind("exporter", Settings),
     "unbundle": Kind("exporter", jobs.Probe),
     "write": Kind("exporter", jobs.WriteOutput),

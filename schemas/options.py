@@ -1,6 +1,7 @@
 """Settings as people give them, by name and in loose forms, turned into the exact forms that are stored."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from types import UnionType
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
@@ -126,10 +127,20 @@ def _taken(kind: type[Kind], given: Mapping[str, object]) -> Kind:
     options = [OPTIONS[name] for name, value in given.items() if OPTIONS[name].kind is kind and value is not None]
     if not options:
         return kind()
-    settings = checked({option.name: option.exact(given[option.name]) for option in options}, kind)
+    exact = {option.name: option.exact(given[option.name]) for option in options}
+    try:
+        settings = kind(**exact)
+    except ValueError as error:
+        raise _at_odds(str(error), exact) from None
     if isinstance(settings, OutputSettings):
         _check_format_takes(settings, options)
     return settings
+
+
+def _at_odds(rule: str, given: Mapping[str, object]) -> InkreelError:
+    """For a rule that a struct checks itself. The first setting that it mentions and that was given is at fault."""
+    field = next((name for name in re.findall(r"`(\w+)`", rule) if name in given), None)
+    return InkreelError("invalid", f"{rule[0].upper()}{rule[1:]}.", field=field)
 
 
 def _check_format_takes(settings: OutputSettings, options: Iterable[Option]) -> None:

@@ -11,7 +11,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from inkreel.actors.bridge.api import canvases, host, results, settings, tasks, uploads
+from inkreel.actors.bridge.api import canvases, downloads, host, results, settings, tasks, uploads
 from inkreel.actors.bridge.bridge import Bridge
 from inkreel.actors.bridge.guard import Guard
 from inkreel.actors.bridge.replies import refusal
@@ -23,7 +23,7 @@ _HERE = Path(__file__).parent
 
 
 def make_app(bridge: Bridge, options: BridgeOptions, address: str, port: int) -> ASGIApp:
-    subjects = (uploads, results, tasks, canvases, settings, host)
+    subjects = (uploads, downloads, results, tasks, canvases, settings, host)
     routes = [
         *(route for subject in subjects for route in subject.routes.bound_to(bridge)),
         *socket_routes(bridge),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from inkreel.actors.bridge.feed import Feed
-from inkreel.actors.bridge.outputs import output_of, size_of
+from inkreel.actors.bridge.outputs import output_of, summary_of
 from inkreel.actors.bridge.sessions import Sessions
 from inkreel.actors.bridge.tokens import Tokens
 from inkreel.actors.bridge.uploads import Uploads
@@ -47,13 +47,15 @@ class Bridge:
 
     def view(self, task: Task) -> dict[str, Any]:
         output, target = output_of(task), task.placement.target if task.placement else task.order.target
+        summary = summary_of(task, output, self.store)
         return task_view(task) | {
             "key": task.order.key,
             "ended": task.ended,
             "has_drawing": task.reel is not None,
             "file_name": output and output.name,
             "file_format": output and output.format,
-            "file_bytes": output and size_of(task, output, self.store),
+            "file_bytes": summary.size_bytes,
+            "notes": summary.notes,
             "position": target and target.position,
             "width": target and target.width,
         }

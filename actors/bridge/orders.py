@@ -45,6 +45,9 @@ class Submission:
             raise invalid("only a trace goes `into` a canvas")
         if request := self._request():
             future = self._client.planner.submit(request)
+        elif order.kind == "proof":
+            traced = checked(order.after, TaskId)
+            future = self._client.inspection.proof(traced, order.settings, supersede=order.supersede)
         elif order.kind in CATALOGUE:  # its raw arguments could name any path or stored file
             raise invalid(f"the kind {order.kind!r} can't be submitted here")
         else:

@@ -15,9 +15,20 @@ from inkreel.schemas import requests
 from inkreel.schemas.delivery import VANISHED, PlacedAs, Show, Target
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.fields import checked
+from inkreel.schemas.jobs import WriteOutput
 from inkreel.schemas.settings import OutputSettings
 from inkreel.schemas.submissions import PathLike
-from inkreel.schemas.tasks import Task
+from inkreel.schemas.tasks import Order, Task
+
+
+def ordered_writing(order: Order) -> OutputSettings:
+    """The output settings with which a task was asked for."""
+    for step in order.steps:
+        if step.kind == "write":
+            return msgpack.decode(step.args, type=WriteOutput).writing
+        if step.kind == "show":
+            return msgpack.decode(step.args, type=Show).writing
+    return OutputSettings()
 
 
 class Deliveries:
@@ -72,10 +83,9 @@ class Deliveries:
         target = target or self.retarget(task)
         shown = task.placement.shown if task.placement else task.shown
         if shown is None or shown.reel != task.reel or bool(shown.cells) != (target.form == "shapes"):
-            last = task.order.steps[-1]
-            writing = msgpack.decode(last.args, type=Show).writing if last.kind == "show" else OutputSettings()
+            show = Show.of(ordered_writing(task.order), target.form)
             chore = self._session.submit(
-                [("show", Show(writing, target.form))], {"after": task_id, "label": task.order.label, "listed": False}
+                [("show", show)], {"after": task_id, "label": task.order.label, "listed": False}
             )
             chore.result(timeout)
             shown = self._tasks.get(chore.id).shown

@@ -1,6 +1,6 @@
 """Looking at traced results, and measuring how closely they match their sources."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from inkreel.actors.client.session import Session
@@ -12,7 +12,7 @@ from inkreel.eventlog.outputs import output_is_input
 from inkreel.schemas import limits
 from inkreel.schemas.fields import checked, invalid
 from inkreel.schemas.options import Value, settings_of
-from inkreel.schemas.settings import Sampling
+from inkreel.schemas.settings import OutputSettings, Sampling
 from inkreel.schemas.submissions import Output, Scheduling
 
 if TYPE_CHECKING:
@@ -57,6 +57,12 @@ class Inspection:
         from inkreel.schemas.fidelity import Measure
 
         return self._chore(task_id, "measure", checked({"moments": moments, "panel": panel}, Measure), scheduling)
+
+    def proof(self, task_id: str, settings: Mapping[str, Value], **scheduling: Unpack[Scheduling]) -> TaskFuture:
+        """How a trace will look with these output settings. The result has the fields of `Proofed`."""
+        from inkreel.schemas.proofs import Proof
+
+        return self._chore(task_id, "proof", Proof(settings_of(OutputSettings, settings)), scheduling)
 
     def report(self, task_ids: Sequence[str], output: Output | Slot | None = None) -> Reported:
         """Waits for the figures, then has the picture drawn. Without an `output` the PNG goes to the store."""

@@ -1,6 +1,7 @@
 from importlib import import_module
 
 from inkreel.actors.exporter.canvases import pack, unpack
+from inkreel.actors.exporter.proof import proof
 from inkreel.actors.exporter.show import show
 from inkreel.actors.exporter.sound import sound
 from inkreel.actors.exporter.unbundle import unbundle
@@ -16,7 +17,8 @@ from inkreel.schemas import limits
 
 def run(workspace: Workspace) -> None:
     code_version()  # read now, because an upgrade may change the files under a host that goes on running
-    worker = Worker(workspace, "exporter", [write, unbundle, sound, show, pack, unpack], limits.MAX_WORKER_THREADS)
+    handlers = [write, proof, unbundle, sound, show, pack, unpack]
+    worker = Worker(workspace, "exporter", handlers, limits.MAX_WORKER_THREADS)
     worker.prepare(_load_svg_writer)
     worker.run()
 

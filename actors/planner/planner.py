@@ -311,12 +311,8 @@ def _labelled(request: Request, label: str) -> Scheduling:
 
 
 def _onto_canvas(plan: Plan, target: Target) -> Plan:
-    given = plan.options.writing if plan.options else OutputSettings()
-    writing = OutputSettings(trim=given.trim, recolor=given.recolor, frame=given.frame)
-    writing = replace(writing, flipbook=given.flipbook, motion_tolerance=given.motion_tolerance)
-    if given.outline and given.format == "svg":  # the cut line of a file for a machine stays in that file
-        writing = replace(writing, outline=given.outline, width=given.width)
-    return plan._replace(steps=lambda: [*plan.steps(), ("show", Show(writing, target.form))], target=target)
+    show = Show.of(plan.options.writing if plan.options else OutputSettings(), target.form)
+    return plan._replace(steps=lambda: [*plan.steps(), ("show", show)], target=target)
 
 
 def _destination(slot: Slot | None) -> Destination | None:

@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse, Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
-from inkreel.actors.bridge.api.results import download
+from inkreel.actors.bridge.api.downloads import download
 from inkreel.eventlog.folders import Folders
 from inkreel.schemas import limits
 from inkreel.schemas.canvas import CanvasInfo, check_operations, map_paths

@@ -1,22 +1,23 @@
-"""What tasks have made. A stored file is reached only through a task of the caller's session."""
+"""Looking at what tasks have traced. A stored file is reached only through a task of the caller's session."""
 
-import os
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict, replace
 from starlette.responses import FileResponse, Response
 
 from inkreel.actors.bridge.api.call import Call, Routes
-from inkreel.actors.bridge.outputs import output_of
+from inkreel.actors.client.deliveries import ordered_writing
+from inkreel.actors.lib.composition import stored as compositions
+from inkreel.actors.lib.composition.model import Composition
 from inkreel.actors.lib.drawing.clip import read_frame
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.eventlog.store import Store
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import Grab
-from inkreel.schemas.reels import Reel
+from inkreel.schemas.reels import Cel, Reel
 from inkreel.schemas.settings import Settings
 
 routes = Routes()
@@ -33,18 +34,6 @@ class Reported(Settings, frozen=True):
     task: tuple[str, ...] = ()
 
 
-@routes.on("GET", "/api/tasks/{task_id}/file")
-def file(call: Call, task_id: str) -> Response:
-    task = call.client.tasks.get(task_id)
-    if task.execution != "generated" or not (output := output_of(task)):
-        raise InkreelError("no_file", f"Task {task_id} has no file to download.", "Wait for it, or export a format.")
-    if written := task.products[output.step].written:
-        path = call.bridge.folders.resolve(os.fsdecode(written[0].path))
-    else:
-        path = call.bridge.store.path(call.client.tasks.result(task, output.step)["file"])
-    return download(path, output.name, output.media_type)
-
-
 @routes.on("GET", "/api/tasks/{task_id}/reel")
 def reel(call: Call, task_id: str) -> dict[str, Any]:
     found = _reel(call, task_id)
@@ -54,9 +43,11 @@ def reel(call: Call, task_id: str) -> dict[str, Any]:
         "height": found.height,
         "duration": float(Fraction(found.cels[-1].t) + Fraction(found.cels[-1].duration)),
         "source_start": float(_source_start(found)),
+        "pages": len(found.later_pages) + 1,
         "media": found.media,
         "sampling": found.trace.sampling,
         "tracing": found.trace.tracing,
+        "writing": ordered_writing(call.client.tasks.get(task_id).order),
         "times": [float(Fraction(cel.t)) for cel in found.cels],
         "same_as": [first_showing.setdefault(cel.layers, index) for index, cel in enumerate(found.cels)],
     }
@@ -64,9 +55,12 @@ def reel(call: Call, task_id: str) -> dict[str, Any]:
 
 @routes.on("GET", "/api/tasks/{task_id}/frames/{index:int}.svg")
 def frame(call: Call, task_id: str, index: int) -> Response:
-    layers = _reel(call, task_id, index).cels[index].layers
-    drawing = read_frame(call.bridge.store.read, layers)
-    return Response(write_svg(drawing), media_type="image/svg+xml")
+    found, store = _reel(call, task_id, index), call.bridge.store
+    if shot := next((shot for shot in found.shots if shot.first <= index < shot.end), None):
+        svg = _posed(_load_composition(store, shot.composition), found.cels[shot.first : shot.end], index - shot.first)
+    else:
+        svg = write_svg(read_frame(store.read, found.cels[index].layers))
+    return Response(svg, media_type="image/svg+xml")
 
 
 @routes.on("GET", "/api/tasks/{task_id}/frames/{index:int}.png")
@@ -99,10 +93,12 @@ async def report(call: Call) -> Response:
     return FileResponse(call.bridge.store.path(drawn["file"]), media_type="image/png")
 
 
-def download(path: Path, name: str, media_type: str) -> Response:
-    if not path.is_file():
-        raise InkreelError("not_found", f"{name} is no longer there.", "Export it again.")
-    return FileResponse(path, media_type=media_type, filename=name)
+def _posed(composition: Composition, cels: Sequence[Cel], index: int) -> bytes:
+    """A shot's objects, as they stand when one of its cels begins."""
+    from inkreel.actors.lib.composition.svg.document import still_svg  # loads Numba
+
+    start, end = Fraction(cels[0].t), Fraction(cels[-1].t) + Fraction(cels[-1].duration)
+    return still_svg(composition, float((Fraction(cels[index].t) - start) / (end - start) * composition.duration))
 
 
 def _source_start(reel: Reel) -> Fraction:
@@ -122,3 +118,8 @@ def _reel(call: Call, task_id: str, index: int = 0) -> Reel:
 @lru_cache(maxsize=4)
 def _load_reel(store: Store, digest: str) -> Reel:
     return store.load(digest, Reel)
+
+
+@lru_cache(maxsize=2)
+def _load_composition(store: Store, digest: str) -> Composition:
+    return compositions.unpack(store.read(digest))

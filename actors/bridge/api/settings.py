@@ -1,10 +1,11 @@
-"""The settings and formats as they are declared, from which the page builds its forms."""
+"""The settings and formats as they are declared, from which the page builds its forms, and a check of a form."""
 
 from typing import Any
 
 from inkreel.actors.bridge.api.call import Call, Routes
-from inkreel.schemas.options import OPTIONS, Option
-from inkreel.schemas.settings import FORMATS
+from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.options import OPTIONS, Option, Options, settings_of
+from inkreel.schemas.settings import FORMATS, OutputSettings, Sampling, Tracing
 
 routes = Routes()
 
@@ -17,6 +18,25 @@ async def settings(call: Call) -> dict[str, Any]:
         "settings": [_described(option) for option in OPTIONS.values()],
         "formats": [{"name": name, **format._asdict()} for name, format in FORMATS.items()],
     }
+
+
+@routes.on("POST", "/api/settings/check")
+def check(call: Call) -> dict[str, Any]:
+    """Every fault at once, and the exact form of each value that can be read. An order stops at its first fault."""
+    given = {name: value for name, value in call.body(dict[str, Any]).items() if value is not None}
+    Options.of(**dict.fromkeys(given))  # refuses a name that is no setting's
+    exact, problems = {}, []
+    for name, value in given.items():
+        try:
+            exact[name] = OPTIONS[name].exact(value)
+        except InkreelError as error:
+            problems.append(error.problem)
+    for kind in (Sampling, Tracing, OutputSettings):
+        try:
+            settings_of(kind, {name: given[name] for name in exact if OPTIONS[name].kind is kind})
+        except InkreelError as error:
+            problems.append(error.problem)
+    return {"settings": exact, "problems": problems}
 
 
 def _described(option: Option) -> dict[str, Any]:

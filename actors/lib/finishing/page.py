@@ -25,6 +25,7 @@ class Page(NamedTuple):
     size: tuple[int, int]  # in grid units. A trimmed page is not a whole number of pixels.
     unit_px: float  # the real length of a grid unit, in CSS pixels: 96 to the inch
     margin_color: int | None = None  # the ground's colour, if trimming or a cut line has set it apart from the artwork
+    corner: tuple[int, int] = (0, 0)  # where its top left lay in the traced drawing, in grid units
 
     def size_in(self, unit: str) -> Array:
         return np.asarray(np.multiply(self.size, self.unit_in(unit)))
@@ -49,7 +50,7 @@ def page_of(drawing: Drawing, writing: OutputSettings, dpi: float | None) -> Pag
         is_layered = all(run.groups and run.groups[0].by_color for run in ShapeTable.of(drawing.shapes).runs)
         artwork = drawing.shapes if is_layered else in_group(ARTWORK, drawing.shapes)
         drawing = replace(drawing, shapes=(*artwork, line))
-    return Page(reframed(drawing, box, ground) if bounds else drawing, box.size, unit_px, ground)
+    return Page(reframed(drawing, box, ground) if bounds else drawing, box.size, unit_px, ground, box[:2])
 
 
 def nothing_to_frame() -> InkreelError:
