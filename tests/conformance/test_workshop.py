@@ -17,6 +17,7 @@ from scipy import ndimage
 
 from inkreel.actors.lib.drawing.grid import Grid
 from inkreel.actors.lib.drawing.model import Drawing, Shape
+from inkreel.actors.lib.drawing.polygons import polygons_of
 from inkreel.actors.lib.finishing.colors import colors_in
 from inkreel.actors.lib.finishing.framing import Box, reframed
 from inkreel.actors.lib.finishing.recolor import Recoloring
@@ -31,7 +32,7 @@ from tests.conformance.readers import separations, through_ghostscript, through_
 from tests.conformance.scenes import COLORS, SIZE, Scene
 from tests.conformance.table import VECTOR
 from tests.drawings import decoded, rendered
-from tests.vectors import drawn
+from tests.vectors import drawn, traced, traced_by_regions
 
 GRID = Grid(100)
 WHITE, RED, BLUE = 0xFFFFFFFF, 0xD02020FF, 0x2040C0FF
@@ -157,6 +158,40 @@ def test_a_removed_colour_leaves_holes_and_not_what_it_covered():
     assert [shown[50, x].tolist() for x in (5, 50, 25, 170)] == [[0] * 4, [0] * 4, [208, 32, 32, 255], [0, 255, 0, 255]]
     shown = rendered(Recoloring(["#d02020=none"], BADGE).drawing(BADGE))
     assert (shown[40, 140, 3], shown[50, 140, 3], shown[50, 50, 3], shown[50, 25, 3]) == (0, 255, 255, 0)
+
+
+def blotches(seed):
+    """Red, blue and white areas that wind around one another."""
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(120, 160, 3)), (6, 6, 0))
+    return np.array([list(color.to_bytes(4)) for color in (RED, BLUE, WHITE)], np.uint8)[noise.argmax(axis=2)]
+
+
+@pytest.mark.parametrize("removed", [RED, BLUE, WHITE])
+def test_a_removed_colour_with_long_outlines_is_clear_exactly_where_it_showed(removed):
+    drawing = traced_by_regions(blotches(0), palette=["#d02020", "#2040c0", "white"])
+    before = rendered(drawing)
+    after = rendered(Recoloring([f"#{removed >> 8:06x}=none"], drawing).drawing(drawing))
+    for color in (RED, BLUE, WHITE):
+        inside = ndimage.binary_erosion((before == list(color.to_bytes(4))).all(axis=2))
+        assert np.unique(after[inside], axis=0).tolist() == [[0] * 4 if color == removed else list(color.to_bytes(4))]
+
+
+@pytest.mark.parametrize("settings", [{"preset": "cut"}, {"preset": "pixel", "layering": "cutout"}])
+def test_merged_sheets_have_no_cut_between_them(settings):
+    drawing = traced(blotches(1), colors=3, **settings)
+    merged = Recoloring(["#d02020=#2040c0"], drawing).drawing(drawing)
+
+    def rings(shapes):
+        polygons = polygons_of([one for one in shapes if one.paint != WHITE], 1)
+        return list(map(shapely.LinearRing, np.split(polygons.points, polygons.starts[1:-1])))
+
+    area = shapely.Polygon()
+    for piece in shapely.make_valid(shapely.polygons(rings(drawing.shapes))):
+        area = area.symmetric_difference(piece)
+    sliver = 0.2 * drawing.scale
+    outline = area.buffer(sliver, join_style="mitre").buffer(-sliver, join_style="mitre").boundary
+    assert shapely.length(rings(merged.shapes)).sum() == pytest.approx(outline.length, rel=0.01)
+    assert outline.length < 0.9 * shapely.length(rings(drawing.shapes)).sum()
 
 
 def test_a_scan_keeps_its_size_and_its_pages_become_one_pdf(client, tmp_path):

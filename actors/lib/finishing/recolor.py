@@ -10,9 +10,11 @@ from msgspec.structs import replace
 from inkreel.actors.lib.drawing.color_layers import by_paint, layer_of
 from inkreel.actors.lib.drawing.curves import bounds_of
 from inkreel.actors.lib.drawing.model import Drawing, Paint, Shape, Stop
+from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.finishing.colors import ALIKE_LEVELS, colors_in, hex_of, levels_apart, opaque_color
 from inkreel.actors.lib.finishing.shares import palette_of
+from inkreel.actors.lib.finishing.welding import welded
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.schemas.errors import InkreelError
 
@@ -81,18 +83,18 @@ def _knocked_out(shapes: Sequence[Shape], is_removed: Array, hid: Array, check: 
     """Without the removed shapes. One that `hid` others leaves a hole in them, as the counter of a letter must."""
     import shapely
 
-    from inkreel.actors.lib.finishing.booleans import without
+    from inkreel.actors.lib.finishing.booleans import Hole, without
 
-    boxes, holes = shapely.box(*bounds_of(shapes).T), np.flatnonzero(hid)
-    tree, kept = shapely.STRtree(boxes[holes]), []
+    bounds, places = bounds_of(shapes), np.flatnonzero(hid)
+    boxes, holes = shapely.box(*bounds.T), {place: Hole(shapes[place]) for place in places.tolist()}
+    tree, kept = shapely.STRtree(boxes[places]), []
     for index in np.flatnonzero(~is_removed).tolist():
         check()
         shape = shapes[index]
         is_cut_out = bool(shape.groups) and shape.groups[0].by_color
-        above = (
-            [] if is_cut_out else [shapes[hole] for hole in np.sort(holes[tree.query(boxes[index])]) if hole > index]
-        )
-        if left := without(shape, above) if above else shape:
+        near = [] if is_cut_out else sorted(places[tree.query(boxes[index])].tolist())
+        above = [holes[place] for place in near if place > index]
+        if left := without(shape, bounds[index], above) if above else shape:
             kept.append(left)
     return tuple(kept)
 
@@ -104,9 +106,17 @@ def _in_layers(shapes: Sequence[Shape], check: Check) -> tuple[Shape, ...]:
         check()
         is_merged = len(list(groupby(members, attrgetter("groups")))) > 1
         if is_merged and not any(member.stroke for member in members):
-            from inkreel.actors.lib.finishing.booleans import united
-
-            members = [united(members)]
+            members = [_joined(members)]
         group = layer_of(paint)
         layered += [replace(member, groups=(group, *member.groups[1:])) for member in members]
     return tuple(layered)
+
+
+def _joined(shapes: list[Shape]) -> Shape:
+    """The tracer's cut-out shapes are plain paths. Those of a bundle may be anything, which takes a general union."""
+    paths = [shape.geometry for shape in shapes if isinstance(shape.geometry, Path) and len(shape.groups) == 1]
+    if len(paths) == len(shapes) and not any(shape.groups[0].transform for shape in shapes):
+        return replace(shapes[0], geometry=welded(paths))
+    from inkreel.actors.lib.finishing.booleans import united
+
+    return united(shapes)

@@ -24,6 +24,13 @@ _DECIMALS = 4
 _INDEXED = channels_of(np.array(DXF_DEFAULT_COLORS[1:]) << 8)[:, :3]
 _INK = 7  # the index that shows black on white, and white on black
 
+# ezdxf writes the header and the tables. An object for each of a photograph's entities would take longer than all the
+# rest, so those are written here. Each has its handle, its owner's and its layer.
+_ENTITIES = "  0\nSECTION\n  2\nENTITIES\n"
+_COMMON = "  5\n%s\n330\n%s\n100\nAcDbEntity\n  8\n%s\n"
+_CIRCLE = f"  0\nCIRCLE\n{_COMMON}100\nAcDbCircle\n 10\n%s\n 20\n%s\n 30\n0.0\n 40\n%s\n"
+_POLYLINE = f"  0\nLWPOLYLINE\n{_COMMON}100\nAcDbPolyline\n 90\n%d\n 70\n%d\n"
+
 
 def write_dxf(page: Page, file: BinaryIO, check: Check) -> list[str]:
     """Returns what the user should be told."""
@@ -36,17 +43,23 @@ def write_dxf(page: Page, file: BinaryIO, check: Check) -> list[str]:
     points = np.concatenate([np.empty((0, 2)), *(path.points for path in paths)]) * (unit, -unit) + (0, height)
     tolerance = _MISS_FLATNESSES * flatness_of(page.drawing) * unit
     vertices, firsts = arcs_along(points, starts, tolerance)
-    vertices = np.insert(vertices, [2, 2], 0, axis=1).round(_DECIMALS + 2)  # the line has no width at either end
+    vertices, layers, entities = vertices.round(_DECIMALS + 2), dict[tuple[int, bool], str](), []
     for index, path in enumerate(paths):
         check()
-        attributes = {"layer": _layer(document, path)}
+        if (pen := (path.color, path.is_cut_line)) not in layers:
+            layers[pen] = _layer(document, path)
+        common = document.entitydb.next_handle(), space.block_record_handle, layers[pen]
         if path.is_closed and (circle := _circle(points[starts[index] : starts[index + 1]], tolerance)):
-            space.add_circle(circle[:2], circle[2], dxfattribs=attributes)
+            entities.append(_CIRCLE % (*common, *circle))
         else:
-            line = space.add_lwpolyline([], close=path.is_closed, dxfattribs=attributes)
-            line.lwpoints.extend(vertices[firsts[index] : firsts[index + 1] - path.is_closed])
+            rows = vertices[firsts[index] : firsts[index + 1] - path.is_closed].tolist()
+            entities.append(_POLYLINE % (*common, len(rows), path.is_closed) + "".join(map(_vertex, rows)))
+    for name in sorted(document.entitydb.dxf_types_in_use()):
+        document.classes.add_class(name)  # ezdxf would list them in a set's order, which differs between processes
+    document.write(frame := io.StringIO())
+    before, after = frame.getvalue().split(_ENTITIES)
     text = io.TextIOWrapper(file, document.output_encoding, newline="\r\n")
-    document.write(text)
+    text.writelines([before, _ENTITIES, *entities, after])
     text.detach()
     has_gradients = bool(ShapeTable.of(page.drawing.shapes).gradients)
     is_open = not all(cut.is_closed for cut in found.cuts)
@@ -56,6 +69,11 @@ def write_dxf(page: Page, file: BinaryIO, check: Check) -> list[str]:
         "Where two colours meet, the edge is cut once, so one of the two outlines is open there.": is_open,
     }
     return [note for note, applies in notes.items() if applies]
+
+
+def _vertex(row: list[float]) -> str:
+    x, y, bulge = row
+    return f" 10\n{x}\n 20\n{y}\n 42\n{bulge}\n" if bulge else f" 10\n{x}\n 20\n{y}\n"
 
 
 def _layer(document: Document, path: ToolPath) -> str:

@@ -1,6 +1,7 @@
 """The lines along which a cutter or a pen moves, by colour."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from inkreel.actors.lib.finishing.colors import color_at
 from inkreel.actors.lib.finishing.page import ARTWORK, CUT_LINE, Page
 from inkreel.actors.lib.finishing.shares import ground_of
 from inkreel.actors.lib.jit.compiled import Array, Check
+from inkreel.actors.lib.stills.stretches import stretches_of
 from inkreel.actors.lib.stills.visible import HIDDEN, visible_parts
 
 _FLATNESS_PX, _CROWDED_FLATNESS_PX = 0.01, 0.06
@@ -94,37 +96,7 @@ def _cuts(drawing: Drawing, layers: Array, ground: int | None, check: Check) -> 
     if not len(polygons.points):
         return
     parts = visible_parts(polygons, layers, ground or HIDDEN, _SAME_EDGE_FLATNESSES * flatness, check)
-    # From the top down, so that a hole is cut while the piece around it is still held.
-    for first, end in zip(parts.first[-2::-1].tolist(), parts.first[:0:-1].tolist(), strict=True):
-        check()
-        if end - first > 2:
-            yield from _stretches(parts.starts[first:end], parts.layers[first:end], shortest)
-
-
-def _stretches(starts: Array, layers: Array, shortest: float) -> Iterator[ToolPath]:
-    """The stretches of one polygon that are in one layer."""
-    changes = np.flatnonzero(layers != np.append(layers[-1], layers[:-1]))
-    begin = changes[0] if len(changes) else _sharpest_corner(starts)
-    points = np.concatenate([starts[begin:], starts[: begin + 1]])
-    bounds, kept = np.append(changes - begin, len(starts)), layers[changes]
-    if len(changes):
-        travelled = np.append(0, np.cumsum(np.hypot(*np.diff(points, axis=0).T)))
-        is_long = np.diff(travelled[bounds]) >= shortest
-        bounds, kept = bounds[:-1][is_long], kept[is_long]  # a short stretch goes with the one before
-        layers = kept
-        is_new = kept != np.append(kept[-1:], kept[:-1])
-        bounds, kept = bounds[is_new], kept[is_new]
-    if not len(kept):
-        if len(layers) and layers[0] != HIDDEN:
-            yield ToolPath(int(layers[0]), points, True)
-        return
-    twice = np.concatenate([points[:-1], points])
-    for layer, start, end in zip(kept.tolist(), bounds, [*bounds[1:], bounds[0] + len(starts)], strict=True):
-        if layer != HIDDEN:
-            yield ToolPath(layer, twice[start : end + 1], False)
-
-
-def _sharpest_corner(points: Array) -> int:
-    """A closed path begins there, so that no line or arc is cut in two."""
-    steps = np.diff(points[:, 0] + 1j * points[:, 1], append=complex(*points[0]), prepend=complex(*points[-1]))
-    return int(np.abs(np.angle(steps[1:] * steps[:-1].conj())).argmax())
+    found = stretches_of(parts, shortest)
+    spans = pairwise(found.starts.tolist())
+    for (start, end), layer, is_closed in zip(spans, found.layers.tolist(), found.is_closed.tolist(), strict=True):
+        yield ToolPath(layer, found.points[start:end], is_closed)

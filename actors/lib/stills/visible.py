@@ -37,6 +37,14 @@ class _Bins(NamedTuple):
     members: Array
 
 
+class _Bands(NamedTuple):
+    """Which sides of each shape touch each row of that grid."""
+
+    offsets: Array  # shape i has the band offsets[i] + row
+    first: Array  # band i has the sides first[i]:first[i + 1]
+    sides: Array  # copies, which are quicker to read in order than to look up
+
+
 class _Scene(NamedTuple):
     sides: Array  # rows of x, y, x, y
     owners: Array  # each side's shape
@@ -44,6 +52,7 @@ class _Scene(NamedTuple):
     layers: Array  # each shape's
     side_bins: _Bins
     shape_bins: _Bins
+    bands: _Bands
 
 
 def visible_parts(polygons: Polygons, layers: Array, ground: int, margin: float, check: Check) -> Parts:
@@ -62,8 +71,9 @@ def visible_parts(polygons: Polygons, layers: Array, ground: int, margin: float,
     )
     origin, across = boxes[:, :2].min(axis=0), 1 + math.isqrt(len(sides) // _SIDES_A_CELL)
     cell = float((boxes[:, 2:] - origin).max()) / across
-    bins = [_binned(each, origin, cell, across) for each in (side_boxes, boxes)]
-    scene = _Scene(sides, np.repeat(np.arange(len(layers)), counts), boxes, layers, *bins)
+    side_bins, shape_bins = (_binned(each, origin, cell, across) for each in (side_boxes, boxes))
+    owners = np.repeat(np.arange(len(layers)), counts)
+    scene = _Scene(sides, owners, boxes, layers, side_bins, shape_bins, _banded(sides, owners, boxes, shape_bins))
     batches, ends, side, crossings = [], np.zeros(len(sides) + 1, np.int64), 0, np.empty(_MOST_CROSSINGS + 2)
     while side < len(sides):
         check()
@@ -82,6 +92,21 @@ def _binned(boxes: Array, origin: Array, cell: float, across: int) -> _Bins:
     cells = (spans[members, 1] + rows) * across + spans[members, 0] + columns
     first = np.append(0, np.cumsum(np.bincount(cells, minlength=across**2)))
     return _Bins(origin, cell, across, first, members[np.argsort(cells, kind="stable")])
+
+
+def _banded(sides: Array, owners: Array, boxes: Array, bins: _Bins) -> _Bands:
+    def rows_of(spans: Array) -> tuple[Array, Array]:
+        """The first row of each, and its number of rows."""
+        rows = ((spans[:, 1::2] - bins.origin[1]) / bins.cell).astype(np.int64).clip(0, bins.across - 1)
+        return np.minimum(*rows.T), np.abs(rows[:, 1] - rows[:, 0]) + 1
+
+    tops, heights = rows_of(boxes)
+    offsets = np.cumsum(heights) - heights - tops
+    tops, counts = rows_of(sides)
+    members = np.repeat(np.arange(len(sides)), counts)
+    bands = np.arange(len(members)) + (offsets[owners] + tops - np.cumsum(counts) + counts)[members]
+    first = np.append(0, np.cumsum(np.bincount(bands, minlength=heights.sum())))
+    return _Bands(offsets, first, sides[members[np.argsort(bands, kind="stable")]])
 
 
 @inlined
@@ -155,33 +180,27 @@ def _insert(crossings: Array, count: int, along: float, least: float) -> int:
     return count + 1
 
 
-@helper
+@inlined
 def _top_shape(scene: _Scene, x: float, y: float) -> int:
-    bins = scene.shape_bins
-    cell = _cell_at(bins, 1, y) * bins.across + _cell_at(bins, 0, x)
+    bins, boxes = scene.shape_bins, scene.boxes
+    row = _cell_at(bins, 1, y)
+    cell = row * bins.across + _cell_at(bins, 0, x)
     for member in range(bins.first[cell + 1] - 1, bins.first[cell] - 1, -1):
         shape = bins.members[member]
-        box = scene.boxes[shape]
-        is_near = scene.layers[shape] != HIDDEN and box[0] <= x <= box[2] and box[1] <= y <= box[3]
-        if is_near and _winding(scene, shape, x, y):
+        is_near = boxes[shape, 0] <= x <= boxes[shape, 2] and boxes[shape, 1] <= y <= boxes[shape, 3]
+        if is_near and scene.layers[shape] != HIDDEN and _winding(scene.bands, scene.bands.offsets[shape] + row, x, y):
             return int(shape)
     return HIDDEN
 
 
-@helper
-def _winding(scene: _Scene, shape: int, x: float, y: float) -> int:
-    """Counts the shape's sides that a level ray crosses, on its way to the nearer side of the shape's box."""
-    bins, winding = scene.side_bins, 0
-    goes_left = x - scene.boxes[shape, 0] < scene.boxes[shape, 2] - x
-    left, right = (scene.boxes[shape, 0], x) if goes_left else (x, scene.boxes[shape, 2])
-    row = _cell_at(bins, 1, y) * bins.across
-    for column in range(_cell_at(bins, 0, left), _cell_at(bins, 0, right) + 1):
-        for member in range(bins.first[row + column], bins.first[row + column + 1]):
-            if scene.owners[bins.members[member]] != shape:
-                continue
-            side = scene.sides[bins.members[member]]
-            if (side[1] <= y) != (side[3] <= y):
-                crossing = side[0] + (y - side[1]) / (side[3] - side[1]) * (side[2] - side[0])
-                if (crossing < x) == goes_left and _cell_at(bins, 0, crossing) == column:
-                    winding += 1 if side[3] > side[1] else -1
+@inlined
+def _winding(bands: _Bands, band: int, x: float, y: float) -> int:
+    """Counts the band's sides that a level ray crosses on its way to the left."""
+    sides, winding = bands.sides, 0
+    for side in range(bands.first[band], bands.first[band + 1]):
+        start_y, end_y = sides[side, 1], sides[side, 3]
+        if (start_y <= y) != (end_y <= y):
+            crossing = sides[side, 0] + (y - start_y) / (end_y - start_y) * (sides[side, 2] - sides[side, 0])
+            if crossing < x:
+                winding += 1 if end_y > start_y else -1
     return winding
