@@ -145,9 +145,11 @@ def test_a_kernel_is_compiled_again_only_for_new_code_or_for_bounds_checks(copy)
     kernel = f"from {LIBRARIES}.jit.compiled import kernel\nfrom ..two import STEP\n@kernel\ndef read(row):\n"
     code = f"""
 import numpy
+from unittest.mock import patch
 from {LIBRARIES}.one.read import read
 try:
-    print(read(numpy.arange(9)[:2]), len(read.stats.cache_misses))
+    with patch.object(read, "build", wraps=read.build) as build:
+        print(read(numpy.arange(9)[:2]), build.call_count)
 except IndexError:
     print("caught")
 """

@@ -88,11 +88,12 @@ def test_after_warming_up_a_new_process_compiles_nothing():
     assert version.is_compiled()
     code = """
 import numpy as np
-from numba.core import event
+from unittest.mock import patch
+from inkreel.actors.lib.jit.dispatchers import Kernel
 from inkreel.actors.lib.tracing.pipeline import Tracing, trace
 from inkreel.actors.lib.tracing.temporal.steadying import Steadier
 rng = np.random.default_rng(0)
-with event.install_recorder("numba:compile") as compiles:
+with patch.object(Kernel, "build", autospec=True, side_effect=Kernel.build) as build:
     for options in ({}, {"preset": "photo"}, {"colors": 3, "min_feature": 2}, {"preset": "logo", "layering": "cutout"}):
         steadier, settings = Steadier(Tracing(**options)), Tracing(**options)
         for shape, low in (((60, 70), 0), ((60, 70), 240), ((1, 1), 0), ((9, 1), 9), ((1, 9), 9)):
@@ -100,6 +101,6 @@ with event.install_recorder("numba:compile") as compiles:
             trace(pixels, settings)
             pixels, palette = steadier.step(pixels)
             trace(pixels, settings, palette)
-print(len(compiles.buffer))
+print(build.call_count)
 """
     assert run(code) == ["0"]

@@ -2,11 +2,11 @@
 
 from functools import cache
 
-import numba
 import numpy as np
 import pytest
 from skimage.measure import approximate_polygon
 
+from inkreel.actors.lib.jit.compiled import kernel
 from inkreel.actors.lib.tracing.outline.fit.bezier import (
     ANY_DIRECTION,
     SAMPLE_COLUMNS,
@@ -25,7 +25,7 @@ MISS_PX = 0.25
 
 @cache
 def entry_to(helper):
-    return numba.njit(lambda *arguments: helper(*arguments))
+    return kernel(helper.py_func)
 
 
 def call(helper, *arguments):
