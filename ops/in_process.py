@@ -17,11 +17,11 @@ from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.actors.lib.tracing.version import is_compiled
 from inkreel.actors.lib.tracing.warming import warm_up
 from inkreel.eventlog.files import explain
-from inkreel.ops.svg_text import FINISHING, Svg
+from inkreel.ops.svg_text import Svg
 from inkreel.schemas import limits
 from inkreel.schemas.fields import invalid
 from inkreel.schemas.options import Options
-from inkreel.schemas.settings import OutputSettings, Sampling
+from inkreel.schemas.settings import FINISHING, OutputSettings, Sampling
 from inkreel.schemas.submissions import PathLike
 
 

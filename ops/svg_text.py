@@ -14,8 +14,6 @@ from inkreel.schemas.options import Value, format_of, settings_of
 from inkreel.schemas.settings import STILL_FORMATS, OutputSettings, Tracing
 from inkreel.schemas.submissions import PathLike
 
-FINISHING = ("width", "trim", "outline", "recolor")  # the output settings that `vectorize` takes
-
 
 class Svg(str):
     """An SVG's text. It also keeps the drawing, so that it can be saved in other formats."""

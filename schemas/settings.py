@@ -49,6 +49,7 @@ STILL_FORMATS = tuple(name for name, format in FORMATS.items() if format.is_stil
 MEASURED_FORMATS = ("svg", "pdf", "eps", "dxf")  # they have a size in millimetres
 LOTTIE_FORMATS = ("lottie", "dotlottie", "tgs")
 ANIMATED_FORMATS = ("svg", "html", *LOTTIE_FORMATS, *VIDEO_FORMATS, "bundle")
+FINISHING = ("width", "trim", "outline", "recolor")  # the output settings that change the artwork or its page
 MANIFEST = "manifest.json"  # in a folder of frames, and in a bundle
 
 Preset = Literal["auto", "logo", "illustration", "photo", "lineart", "pixel", "centerline", "cut"]

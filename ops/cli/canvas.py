@@ -18,6 +18,7 @@ from inkreel.schemas.submissions import Output, PackRequest
 if TYPE_CHECKING:
     from inkreel.schemas.canvas import PageInfo
 
+_DEEPEST_INDENT = 40  # in spaces
 _detach = click.option("--detach", is_flag=True, help="Print the task's id and return.")
 
 
@@ -37,9 +38,11 @@ def _page_lines(page: "PageInfo") -> list[str]:
         lines.append(
             f"  layer {layer.id}  {layer.name}{'  (locked)' * layer.locked}{'  (hidden)' * (not layer.visible)}"
         )
+        indents = {layer.id: "  "}
         for node in (node for node in page.nodes if node.layer == layer.id):
+            indent = indents[node.id] = indents.get(node.parent, "  ")[:_DEEPEST_INDENT] + "  "
             place = f"{node.x:g},{node.y:g} {node.width:g}×{node.height:g}"
-            lines.append(f"    {node.kind} {node.id}  {place}  {_brief(node.label)}".rstrip())
+            lines.append(f"{indent}{node.kind} {node.id}  {place}  {_brief(node.label)}".rstrip())
         for edge in (edge for edge in page.edges if edge.layer == layer.id):
             ends = f"{edge.source or '·'} → {edge.target or '·'}"
             lines.append(f"    edge {edge.id}  {ends}  {_brief(edge.label)}".rstrip())

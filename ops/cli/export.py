@@ -8,17 +8,19 @@ from zipfile import is_zipfile
 
 import click
 
-from inkreel.eventlog.files import printable, real_path
-from inkreel.eventlog.outputs import unedited
+from inkreel.actors.client.deliveries import ordered_writing
+from inkreel.eventlog.files import printable
 from inkreel.ops.cli.batch import batch, check_stream
 from inkreel.ops.cli.common import Call, command, options
 from inkreel.ops.cli.inputs import STANDARD, is_stream
+from inkreel.ops.cli.saved import writer_of
 from inkreel.ops.cli.settings import sampling_options, setting_option, writing_options
 from inkreel.ops.client import Client
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.options import OPTIONS, format_of
-from inkreel.schemas.settings import MANIFEST
+from inkreel.schemas.settings import FINISHING
 from inkreel.schemas.submissions import ExportRequest, FramesRequest, Input, Output, PosterRequest, Scheduling
+from inkreel.schemas.tasks import Task
 
 _PATIENT = Scheduling(wait_for_space=True)
 _input = click.argument("source", metavar="INPUT", type=click.Path(readable=False, allow_dash=True, path_type=Path))
@@ -46,6 +48,16 @@ def export(call: Call, saved: str, output: str, force: bool, detach: bool, quiet
     with batch(call, detach=detach) as tasks:
         request = ExportRequest(result, named, output=where, scheduling=_PATIENT)
         tasks.submit(request, path, Path(output) if streamed else None)
+    if isinstance(result, str) and (dropped := _dropped(call.client.task(result), named, output)):
+        call.say(f"An export starts from the trace. {printable(path)} had {dropped}, which this one has not.")
+
+
+def _dropped(task: Task, named: dict[str, Any], output: str) -> str:
+    """The finishing that the task was asked for, and that the new format could have had too."""
+    earlier = ordered_writing(task.order)
+    format = named["format"] or ("svg" if Path(output).is_dir() else format_of(output))
+    dropped = (OPTIONS[name] for name in FINISHING if getattr(earlier, name) and not named[name])
+    return ", ".join(f"`{one.name}`" for one in dropped if not one.setting.formats or format in one.setting.formats)
 
 
 def _task_of(client: Client, saved: str) -> str | None:
@@ -55,11 +67,8 @@ def _task_of(client: Client, saved: str) -> str | None:
         return None
     if not path.exists():
         return None if path.suffix else saved
-    if written := unedited(client.state(), real_path(path / MANIFEST if path.is_dir() else path)):
-        if client.state().tasks.get(written.task) is None:
-            message = f"The drawings behind {printable(path)} have been cleaned away."
-            raise InkreelError("no_such_task", message, "Trace the source again. A bundle keeps them for good.")
-        return written.task
+    if task_id := writer_of(client, path):
+        return task_id
     if is_zipfile(path):
         return None
     message = f"{printable(path)} is not a bundle, nor an output of this workspace that is still as written."

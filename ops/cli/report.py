@@ -9,15 +9,17 @@ import click
 from inkreel.eventlog.files import printable
 from inkreel.ops.cli.batch import Batch, Item
 from inkreel.ops.cli.common import Call, command, human_size
+from inkreel.ops.cli.saved import task_named
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.submissions import Output
 
 
 @command()
-@click.argument("task_ids", metavar="TASK...", nargs=-1, required=True)
+@click.argument("saved", metavar="TASK|FILE...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="OUT.png", help="Also draw source, result and error side by side.")
-def report(call: Call, task_ids: tuple[str, ...], output: str | None) -> None:
-    """Measure traced results against their sources, the worst first."""
+def report(call: Call, saved: tuple[str, ...], output: str | None) -> None:
+    """Measure traced results against their sources, the worst first. A file that a task wrote stands for it."""
+    task_ids = [task_named(call.client, word) for word in saved]
     future, figures = call.client.report(task_ids, _png(output) if output else None, force=True)
     future.result()
     lines = (

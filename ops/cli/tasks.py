@@ -9,6 +9,7 @@ import msgspec
 from inkreel.actors.client.views import task_view
 from inkreel.ops.cli.batch import Item, batch
 from inkreel.ops.cli.common import Call, as_option, command, human_size
+from inkreel.ops.cli.saved import task_named
 from inkreel.ops.cli.settings import order_options
 from inkreel.schemas.errors import InkreelError, respell
 from inkreel.schemas.tasks import Task, why_no_result
@@ -32,10 +33,10 @@ def tasks(call: Call, unlisted: bool) -> None:
 
 
 @command()
-@click.argument("task")
-def show(call: Call, task: str) -> None:
-    """Show one task."""
-    report_task(call, *call.client.observed([call.client.task(task)]))
+@click.argument("saved", metavar="TASK|FILE")
+def show(call: Call, saved: str) -> None:
+    """Show one task, with its outputs and colours. A file that it wrote stands for it."""
+    report_task(call, *call.client.observed([call.client.task(task_named(call.client, saved))]))
 
 
 @command()

@@ -124,6 +124,8 @@ def test_trim_makes_the_artwork_itself_as_wide_as_asked_in_every_format():
     box = re.search(rb"HiResBoundingBox: 0 0 (\S+) (\S+)", written(BADGE, "eps", **settings)[0])
     assert [float(side) * 25.4 / 72 for side in box.groups()] == pytest.approx([80, height], abs=0.001)
     cuts = [line_of(one) for one in entities_of(written(BADGE, "dxf", **settings)[0])]
+    header = ezdxf.read(io.StringIO(written(BADGE, "dxf", **settings)[0].decode(), newline=None)).header
+    assert [*header["$EXTMIN"], *header["$EXTMAX"]] == pytest.approx([0, 0, 0, 80, height, 0], abs=0.001)
     assert len(cuts) == 4  # the ground's rectangle is not among them
     assert shapely.total_bounds(cuts) == pytest.approx([0, 0, 80, height], abs=0.01)
     svg = etree.fromstring(written(BADGE, "svg", **settings)[0])

@@ -38,6 +38,8 @@ def write_dxf(page: Page, file: BinaryIO, check: Check) -> list[str]:
     document = ezdxf.new("R2004", units=ezdxf.units.MM)  # the first version with true colours
     space, paths, unit = document.modelspace(), found.cuts + found.strokes, page.unit_in("mm")
     space.reset_extents((0, 0, 0), (width, height, 0))
+    # ezdxf copies those to the header only if neither corner is the origin.
+    document.header["$EXTMIN"], document.header["$EXTMAX"] = space.dxf.extmin, space.dxf.extmax
     document.set_modelspace_vport(height, (width / 2, height / 2))
     starts = np.cumsum([0, *(len(path.points) for path in paths)])
     points = np.concatenate([np.empty((0, 2)), *(path.points for path in paths)]) * (unit, -unit) + (0, height)

@@ -81,7 +81,7 @@ def test_listing_and_completing_commands_imports_none_of_them():
         ("ops trace a.png --preset l", ["logo", "lineart"]),
         ("ops trace a.png -o ", ["-o default"]),
         ("ops canvas read ", ["-o default"]),
-        ("ops show ", []),
+        ("ops wait ", []),
     ],
 )
 def test_bash_completes_commands_choices_and_files_without_a_host(own_host, line, offered):

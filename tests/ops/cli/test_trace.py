@@ -218,6 +218,19 @@ def test_an_output_stands_for_its_task_in_an_export(host, tmp_path):
     assert host.json("export", source, "-o", tmp_path / "c.svg", code=1)["error"]["code"] == "not_a_result"
 
 
+def test_an_export_says_what_finishing_it_does_not_repeat(host, tmp_path):
+    host.client.trace(picture(tmp_path / "a.png"), pdf := tmp_path / "a.pdf", trim=True, width="80mm").result()
+    assert "had --width, --trim," in host.ops("export", pdf, "-o", tmp_path / "a.svg").stderr
+    assert not host.ops("export", pdf, "-o", tmp_path / "b.png", "--trim").stderr  # a PNG takes no width
+
+
+def test_an_output_stands_for_its_task_in_show_and_report(host, tmp_path):
+    (traced := host.client.trace(source := picture(tmp_path / "a.png"), tmp_path / "a.svg")).result()
+    assert host.json("show", tmp_path / "a.svg") == host.json("show", traced.id)
+    assert list(host.json("report", tmp_path / "a.svg")) == [traced.id]
+    assert host.json("show", source, code=1)["error"]["code"] == "not_a_result"
+
+
 def test_the_client_writes_into_a_folder_and_names_its_misuse(host, tmp_path):
     source = picture(tmp_path / "a.png")
     (future := host.client.trace(source, f"{tmp_path}/new/")).result()
