@@ -6,22 +6,13 @@ from pathlib import Path
 
 import resvg_py
 import vtracer
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from guide_inputs import blurred_logo
+from PIL import Image, ImageDraw, ImageFont
 
 from inkreel.ops import vectorize
 
 WIDTH, HEIGHT, GAP, CAPTION = 350, 140, 14, 50
 CROP, ZOOM = (78, 36, 87.5, 70), 4
-
-LOGO = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}">
-  <rect width="{WIDTH}" height="{HEIGHT}" fill="#fff"/>
-  <circle cx="68" cy="70" r="54" fill="#1d3557"/><circle cx="90" cy="48" r="11" fill="#ffd166"/>
-  <path d="M62 30v54H28z" fill="#fff"/><path d="M68 44c14 12 24 26 30 40H68z" fill="#e63946"/>
-  <path d="M36 98q16-10 32 0t32 0" fill="none" stroke="#5fd0c3" stroke-width="6" stroke-linecap="round"/>
-  <path d="M138 46h10v18l16-18h13l-21 23l22 25h-13l-17-19v19h-10z" fill="#1d3557"/>
-  <path d="M184 46h33v9h-23v10h20v9h-20v11h23v9h-33zM226 46h33v9h-23v10h20v9h-20v11h23v9h-33z" fill="#1d3557"/>
-  <path d="M268 46h10v39h22v9h-32z" fill="#1d3557"/><circle cx="315" cy="87" r="7" fill="#e63946"/>
-</svg>"""
 
 
 def render(svg: str, width: int) -> Image.Image:
@@ -29,11 +20,10 @@ def render(svg: str, width: int) -> Image.Image:
 
 
 def main() -> None:
-    render(LOGO, 4 * WIDTH).reduce(4).filter(ImageFilter.GaussianBlur(1.2)).save(jpeg := BytesIO(), "JPEG", quality=75)
-    source = Image.open(jpeg)
+    source = Image.open(BytesIO(jpeg := blurred_logo()))
     results = {
-        "Inkreel": vectorize(jpeg.getvalue()),
-        "VTracer 1.0.0a4": vtracer.Config().convert_bytes(jpeg.getvalue()),
+        "Inkreel": vectorize(jpeg),
+        "VTracer 1.0.0a4": vtracer.Config().convert_bytes(jpeg),
     }
     columns = [
         (
