@@ -16,6 +16,7 @@ from inkreel.schemas.errors import InkreelError
 
 Text = Annotated[str, Meta(max_length=limits.MAX_LABEL_CHARS, pattern=XML_TEXT)]
 Ids = Annotated[tuple[Id, ...], Meta(max_length=limits.MAX_SELECTED_CELLS)]
+Restacking = Literal["front", "back", "forward", "backward"]
 Gap = Annotated[float, Meta(ge=0, le=100_000)]
 # draw.io's own text ("ellipse;fillColor=#ff0000"), or its keys and values, where null removes a key.
 Style = Text | dict[Id, Text | bool | int | float | None]
@@ -126,7 +127,7 @@ class Resize(OnCell, frozen=True, kw_only=True, tag="resize"):
 
 
 class Reorder(OnCell, frozen=True, kw_only=True, tag="reorder"):
-    to: Literal["front", "back", "forward", "backward"]
+    to: Restacking
 
 
 class Label(OnCell, frozen=True, kw_only=True, tag="label"):

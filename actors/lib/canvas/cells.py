@@ -11,6 +11,7 @@ from lxml.etree import _Element as Element
 
 from inkreel.actors.lib.canvas.document import Page
 from inkreel.actors.lib.canvas.ids import make_unique
+from inkreel.actors.lib.canvas.order import Order
 
 # A style's keys in order. A bare name such as "ellipse" has the value None.
 StyleMap = dict[str, str | None]
@@ -139,18 +140,19 @@ class Cells:
         if not self._index():
             make_unique(page.model)
             self._index()
+        self.top = self._find_top()  # the id of the cell that holds the layers
 
     def _index(self) -> bool:
         """Whether every cell has an id of its own."""
         self.by_id: dict[str, Cell] = {}
-        # Dictionaries serve as ordered sets, from back to front.
-        self.children: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        children: defaultdict[str, list[str]] = defaultdict(list)
         are_unique = True
         for cell in map(Cell, self.root.iterchildren(etree.Element)):
             if cell.id and self.by_id.setdefault(cell.id, cell) is cell:
-                self.children[cell.core.get("parent", "")][cell.id] = None
+                children[cell.core.get("parent", "")].append(cell.id)
             else:
                 are_unique = False
+        self.children = defaultdict(Order, {parent: Order(ids) for parent, ids in children.items()})
         return are_unique
 
     @cached_property
@@ -161,14 +163,16 @@ class Cells:
                 edges[end][cell.id] = None
         return edges
 
-    @property
-    def top(self) -> str | None:
-        """The id of the cell that holds the layers."""
+    def _find_top(self) -> str | None:
         return next((i for i in self.children[""] if not (self.by_id[i].is_node or self.by_id[i].is_edge)), None)
 
     @property
     def layers(self) -> list[Cell]:
-        return [] if self.top is None else [cell for cell in self.inside(self.top) if self.is_layer(cell)]
+        return list(self.layers_from_front())[::-1]
+
+    def layers_from_front(self) -> Iterator[Cell]:
+        ids = () if self.top is None else reversed(self.children[self.top])
+        return filter(self.is_layer, map(self.by_id.__getitem__, ids))
 
     def is_layer(self, cell: Cell) -> bool:
         return cell.parent == self.top and not cell.is_node and not cell.is_edge
@@ -182,6 +186,10 @@ class Cells:
         while (above := self.by_id.get(cell.parent)) and above.parent and above.id not in line:
             line[above.id] = cell = above
         return list(line.values())
+
+    def depth(self, cell: Cell) -> list[int]:
+        """A key that sorts cells in drawing order."""
+        return [self.children[member.parent].rank(member.id) for member in reversed(self.lineage(cell))]
 
     def family(self, cell: Cell) -> Iterator[Cell]:
         """The cell and all that it holds, each parent before its children."""

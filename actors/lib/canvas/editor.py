@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from inkreel.actors.lib.canvas import meaning
 from inkreel.actors.lib.canvas.cells import Cells
+from inkreel.actors.lib.canvas.containers import Containers
 from inkreel.actors.lib.canvas.document import Document, Page
 from inkreel.actors.lib.canvas.inverse import Inverse, PageChange, places_of, slots_of
 from inkreel.actors.lib.canvas.own_commits import Item, Meanings
@@ -42,6 +43,8 @@ class Editor:
         self.default_page: str | None = None  # None stands for the first
         self.sheets: dict[str, Sheet] = {}
         self._spaces: dict[str, Space] = {}
+        self._containers: dict[str, Containers] = {}
+        self._revisions: dict[str, Editor] = {}
         self._begin()
 
     def _begin(self) -> None:
@@ -63,6 +66,17 @@ class Editor:
         if sheet.page.id not in self._spaces:
             self._spaces[sheet.page.id] = Space(sheet)
         return self._spaces[sheet.page.id]
+
+    def containers(self, sheet: Sheet) -> Containers:
+        if sheet.page.id not in self._containers:
+            self._containers[sheet.page.id] = Containers(sheet)
+        return self._containers[sheet.page.id]
+
+    def as_of(self, revision: str) -> "Editor":
+        """An earlier revision to copy from. Only the last one is kept, because each takes as much memory as the canvas."""
+        if revision not in self._revisions:
+            self._revisions = {revision: Editor(self.earlier(revision), self.path)}
+        return self._revisions[revision]
 
     def find(self, page: str | None, cell_id: str | None) -> Sheet:
         """The page that was asked for, else the one that holds the cell, else the first."""

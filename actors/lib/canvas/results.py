@@ -120,7 +120,7 @@ def _new_node(
     editor: Editor, sheet: Sheet, target: Target, source: Cell | None, shown: Picture, attributes: dict[str, str]
 ) -> Cell:
     try:
-        parent = parts.container(sheet, target.layer if sheet.layers else None)
+        parent = parts.container(sheet, target.layer if any(sheet.layers_from_front()) else None)
     except InkreelError as error:
         if error.code != "node_missing":
             raise

@@ -11,6 +11,8 @@ from inkreel.actors.lib.canvas.cells import Cell, Cells
 from inkreel.actors.lib.canvas.document import Page
 from inkreel.actors.lib.canvas.encoding import parse_xml
 from inkreel.actors.lib.canvas.inverse import Between, CellChange, Slot, places_of, slots_of
+from inkreel.actors.lib.canvas.order import Order
+from inkreel.schemas.canvas import Restacking
 from inkreel.schemas.errors import InkreelError
 
 
@@ -28,7 +30,6 @@ class Sheet(Cells):
         super().__init__(page)
         self.journal: list[str] = []  # the id of each cell that was added or opened for change, in turn
         self.before: dict[str, Before | None] = {}
-        self._original_ids = frozenset(self.by_id)
         self._original_order: dict[str, list[str]] = {}
         self._displaced: set[str] = set()
         self._out_of_order = False
@@ -57,7 +58,7 @@ class Sheet(Cells):
     def open(self, cell: Cell) -> Cell:
         """Call before changing a cell's attributes or geometry."""
         if cell.id not in self.before:
-            refers_to = tuple(other for other in (cell.parent, *cell.ends) if other in self._original_ids)
+            refers_to = tuple(other for other in (cell.parent, *cell.ends) if self._was_there(other))
             xml = etree.tostring(cell.element, encoding="utf-8", with_tail=False)
             self.before[cell.id] = Before(xml, meaning.of_cell(cell), cell.parent, refers_to)
         self.journal.append(cell.id)
@@ -68,10 +69,12 @@ class Sheet(Cells):
         cell = Cell(element)
         if cell.id in self.by_id:
             raise InkreelError("id_taken", f"The id {cell.id!r} is in use.", "Choose another, or leave it out.")
-        self.before.setdefault(cell.id, None)
+        is_new = self.before.setdefault(cell.id, None) is None
         self.journal.append(cell.id)
-        self._siblings(cell.parent)[cell.id] = None
+        (self.children[cell.parent] if is_new else self._siblings(cell.parent)).add_in_front(cell.id)
         self.by_id[cell.id] = cell
+        if not cell.parent:
+            self.top = self._find_top()
         self._link(cell)
         self._append(element)
         return cell
@@ -79,7 +82,10 @@ class Sheet(Cells):
     def remove(self, cell: Cell) -> None:
         self.open(cell)
         self._displaced.add(cell.id)
-        del self._siblings(cell.parent)[cell.id], self.by_id[cell.id]
+        self._siblings(cell.parent).remove(cell.id)
+        del self.by_id[cell.id]
+        if not cell.parent:
+            self.top = self._find_top()
         self._unlink(cell)
         if cell.element.getnext() is None and (previous := cell.element.getprevious()) is not None:
             previous.tail = cell.element.tail
@@ -106,11 +112,25 @@ class Sheet(Cells):
         self._change_parent(self.open(cell).id, cell.parent, parent.id)
         cell.core.set("parent", parent.id)
 
+    def reorder(self, cell: Cell, to: Restacking) -> None:
+        order, is_rising = self._siblings(cell.parent), to in ("front", "forward")
+        if (neighbour := order.above(cell.id) if is_rising else order.below(cell.id)) is None:
+            return
+        if to == "forward":
+            order.swap(cell.id, neighbour)
+        elif to == "backward":
+            order.swap(neighbour, cell.id)
+        else:
+            order.remove(cell.id)
+            (order.add_in_front if is_rising else order.add_at_back)(cell.id)
+        self._displaced.add(self.open(cell).id)
+        self._out_of_order = True
+
     def arrange(self, parent: str, order: list[str], moved: list[str]) -> None:
         """Orders a parent's children, of which only those in `moved` count as changed."""
         if order != list(self._siblings(parent)):
             self._displaced.update(self.open(self.by_id[cell_id]).id for cell_id in moved)
-            self.children[parent] = dict.fromkeys(order)
+            self.children[parent] = Order(order)
             self._out_of_order = True
 
     def finish(self) -> list[CellChange]:
@@ -119,7 +139,6 @@ class Sheet(Cells):
         self.write_order()
         if changes:
             self.page.touch()
-        self._original_ids = frozenset(self.by_id)
         self.before, self._original_order, self._displaced = {}, {}, set()
         return changes
 
@@ -144,14 +163,19 @@ class Sheet(Cells):
             else:
                 self.substitute(self.by_id[cell_id], parse_xml(before.xml))  # only its spelling would change
 
-    def _siblings(self, parent: str) -> dict[str, None]:
+    def _was_there(self, cell_id: str) -> bool:
+        """Whether the commit found that cell, rather than added it."""
+        return self.before[cell_id] is not None if cell_id in self.before else cell_id in self.by_id
+
+    def _siblings(self, parent: str) -> Order:
+        """Call before a cell that the commit found leaves, joins or moves among a parent's children."""
         if parent not in self._original_order:
-            self._original_order[parent] = list(self.children[parent])
+            self._original_order[parent] = list(filter(self._was_there, self.children[parent]))
         return self.children[parent]
 
     def _change_parent(self, cell_id: str, old: str, new: str) -> None:
-        del self._siblings(old)[cell_id]
-        self._siblings(new)[cell_id] = None
+        self._siblings(old).remove(cell_id)
+        self._siblings(new).add_in_front(cell_id)
         self._displaced.add(cell_id)
         self._out_of_order = True
 

@@ -29,7 +29,8 @@ def place_node(editor: Editor, op: canvas.NewNode, style: StyleMap, width: float
         box = Box(op.x, op.y, width, height)
     elif parent.is_node:
         room = sheet.box(parent)
-        edge = max((sheet.box(child).right for child in sheet.inside(parent.id)[-1:]), default=room.x)
+        last = next(reversed(sheet.children[parent.id]), None)
+        edge = room.x if last is None else sheet.box(sheet.by_id[last]).right
         box = Box(edge + GAP, room.y + GAP, width, height)
     else:
         box = editor.space(sheet).take(width, height)

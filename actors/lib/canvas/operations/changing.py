@@ -17,7 +17,7 @@ def remove(editor: Editor, op: canvas.Remove) -> None:
     if any(op.id in sheet.before for sheet in sheets) and all(op.id not in sheet.by_id for sheet in sheets):
         return  # it went with a cell that this list removed earlier
     sheet, cell = parts.subject(editor, op, "deletable")
-    if sheet.layers == [cell]:
+    if sheet.is_layer(cell) and all(layer is cell for layer in sheet.layers_from_front()):
         raise parts.refuse("A page must keep one layer.", "Add another layer first.")
     waiting = [cell]
     while waiting:
@@ -59,11 +59,7 @@ def reorder(editor: Editor, op: canvas.Reorder) -> None:
     cell = sheet.cell(op.id)
     if not sheet.is_layer(cell):
         sheet.require_unlocked(cell)
-    order = list(sheet.children[cell.parent])
-    rank = order.index(cell.id)
-    del order[rank]
-    order.insert({"front": len(order), "back": 0, "forward": rank + 1, "backward": max(rank - 1, 0)}[op.to], cell.id)
-    sheet.arrange(cell.parent, order, [cell.id])
+    sheet.reorder(cell, op.to)
 
 
 def label(editor: Editor, op: canvas.Label) -> None:

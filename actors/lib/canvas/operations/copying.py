@@ -47,15 +47,14 @@ def _sheets(editor: Editor, page: str | None, cell_id: str, revision: str | None
     if revision is None:
         sheet = editor.find(page, cell_id)
         return sheet, sheet
-    source = Editor(editor.earlier(revision), editor.path).find(page, cell_id)
+    source = editor.as_of(revision).find(page, cell_id)
     return editor.find(source.page.id, None), source
 
 
 def _copy(source: Cells, sheet: Sheet, originals: list[Cell], ids: dict[str, str], dx: float, dy: float) -> None:
     """Copies the cells that `ids` renames, in their drawing order. `originals` are the outermost of them."""
     outermost = {original.id for original in originals}
-    rank = {cell_id: index for index, cell_id in enumerate(source.by_id)} if len(originals) > 1 else {}
-    in_order = sorted(originals, key=lambda original: rank.get(original.id, 0))
+    in_order = sorted(originals, key=source.depth)
     for member in [member for original in in_order for member in source.family(original) if member.id in ids]:
         copy = Cell(deepcopy(member.element))
         copy.element.set("id", ids[member.id])

@@ -1,6 +1,7 @@
 """Moves cells with the edges between them, and from one container into another."""
 
-from inkreel.actors.lib.canvas.cells import Box, Cell
+from inkreel.actors.lib.canvas.cells import Cell
+from inkreel.actors.lib.canvas.containers import takes_shapes
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.operations.selection import with_edges_between
@@ -17,7 +18,7 @@ def move(editor: Editor, op: canvas.Move) -> None:
     if op.parent is not None:
         parents = dict.fromkeys(subjects, parts.container(sheet, op.parent))
     else:
-        parents = _containers_entered(sheet, subjects, dx, dy) if op.reparent else {}
+        parents = _containers_entered(editor, sheet, subjects, dx, dy) if op.reparent else {}
     for cell in moving:
         if cell.id in named or (parts.points_of(cell) and not _is_locked(sheet, cell)):
             parts.shift(sheet.open(cell), dx, dy)
@@ -69,42 +70,15 @@ def _release_edges(sheet: Sheet, moved: Cell) -> None:
             _adopt_in_place(sheet, home, edge)
 
 
-def _containers_entered(sheet: Sheet, cells: list[Cell], dx: float, dy: float) -> dict[Cell, Cell]:
+def _containers_entered(editor: Editor, sheet: Sheet, cells: list[Cell], dx: float, dy: float) -> dict[Cell, Cell]:
     """The new parent of each node that this move takes into or out of a container."""
-    moving = {member.id for cell in cells for member in sheet.family(cell)}
-    front_to_back = [
-        (cell, box)
-        for cell, box in sheet.boxes()
-        if _takes_shapes(cell) and cell.id not in moving and all(map(_is_open, sheet.lineage(cell)))
-    ][::-1]
-
-    def container_under(box: Box) -> Cell | None:
-        return next((container for container, room in front_to_back if _lies_in(box, room)), None)
-
+    containers, moving = editor.containers(sheet), {cell.id for cell in cells}
     entered = {}
     for cell in cells:
         parent, box = sheet.by_id.get(cell.parent), sheet.box(cell)
         # The members of a group, the rows of a table and the lanes of a pool stay with it.
-        if cell.is_node and not cell.is_relative and parent and (sheet.is_layer(parent) or _takes_shapes(parent)):
-            arrival = container_under(box._replace(x=box.x + dx, y=box.y + dy))
-            if arrival is not container_under(box):
+        if cell.is_node and not cell.is_relative and parent and (sheet.is_layer(parent) or takes_shapes(parent)):
+            arrival = containers.under(box._replace(x=box.x + dx, y=box.y + dy), moving)
+            if arrival is not containers.under(box, moving):
                 entered[cell] = arrival or sheet.lineage(cell)[-1]
     return entered
-
-
-def _takes_shapes(cell: Cell) -> bool:
-    style = cell.style
-    is_lane = "swimlane" in style or style.get("shape") == "swimlane"
-    is_container = style.get("container", "1" if is_lane else "0") == "1" and style.get("dropTarget") != "0"
-    return cell.is_node and is_container and "group" not in style and "childLayout" not in style
-
-
-def _is_open(cell: Cell) -> bool:
-    return cell.visible and not cell.locked and cell.core.get("collapsed") != "1"
-
-
-def _lies_in(box: Box, room: Box) -> bool:
-    is_smaller = box.width * box.height < room.width * room.height
-    return (
-        is_smaller and room.x <= box.x + box.width / 2 <= room.right and room.y <= box.y + box.height / 2 <= room.bottom
-    )

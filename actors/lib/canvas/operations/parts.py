@@ -28,15 +28,10 @@ def subject(editor: Editor, op: OnCell, ability: str = "") -> tuple[Sheet, Cell]
 def container(sheet: Sheet, wanted: str | None) -> Cell:
     """The layer or node that a new cell goes into."""
     if wanted is None:
-        layers = sheet.layers or [_first_layer(sheet)]
-        shown = [layer for layer in layers if layer.visible] or layers
-        if not (usable := [layer for layer in shown if not layer.locked]):
-            message = f"Every visible layer of the page {sheet.page.name!r} is locked."
-            raise InkreelError("layer_locked", message, "Unlock one, or add a layer.")
-        parent = usable[-1]
+        parent = _top_open_layer(sheet)
     else:
-        named = [layer for layer in sheet.layers if layer.label == wanted]
-        parent = named[0] if len(named) == 1 and wanted not in sheet.by_id else sheet.cell(wanted)
+        named = [] if wanted in sheet.by_id else [layer for layer in sheet.layers if layer.label == wanted]
+        parent = named[0] if len(named) == 1 else sheet.cell(wanted)
     if parent.is_edge:
         raise refuse(f"{parent.id!r} is an edge, which can't hold other cells.", "Name a layer or a node.")
     sheet.require_unlocked(parent)
@@ -47,8 +42,16 @@ def top_cell(sheet: Sheet) -> str:
     return sheet.top or sheet.add(etree.Element("mxCell", id="0")).id
 
 
-def _first_layer(sheet: Sheet) -> Cell:
-    return sheet.add(etree.Element("mxCell", id="1", parent=top_cell(sheet)))
+def _top_open_layer(sheet: Sheet) -> Cell:
+    if found := next((layer for layer in sheet.layers_from_front() if layer.visible and not layer.locked), None):
+        return found
+    if not (layers := sheet.layers):
+        return sheet.add(etree.Element("mxCell", id="1", parent=top_cell(sheet)))
+    if any(layer.visible for layer in layers):
+        message = f"Every visible layer of the page {sheet.page.name!r} is locked."
+        raise InkreelError("layer_locked", message, "Unlock one, or add a layer.")
+    message = f"Every layer of the page {sheet.page.name!r} is hidden."
+    raise InkreelError("layer_hidden", message, "Show one, or add a layer.")
 
 
 def merge_style(style: StyleMap, change: Style) -> StyleMap:
