@@ -17,6 +17,9 @@ from inkreel.schemas.errors import InkreelError
 Text = Annotated[str, Meta(max_length=limits.MAX_LABEL_CHARS, pattern=XML_TEXT)]
 Ids = Annotated[tuple[Id, ...], Meta(max_length=limits.MAX_SELECTED_CELLS)]
 Restacking = Literal["front", "back", "forward", "backward"]
+Corner = Literal["top_left", "top_right", "bottom_left", "bottom_right"]
+# Where an edge ends: on a cell, or loose at a point. msgspec crashes on a union of a constrained string and a tuple.
+End = str | Point
 Gap = Annotated[float, Meta(ge=0, le=100_000)]
 # draw.io's own text ("ellipse;fillColor=#ff0000"), or its keys and values, where null removes a key.
 Style = Text | dict[Id, Text | bool | int | float | None]
@@ -54,11 +57,12 @@ class AddNode(NewNode, frozen=True, kw_only=True, tag="add_node"):
 
 class ImportMedia(NewNode, frozen=True, kw_only=True, tag="import_media"):
     path: PathText
+    fit: bool = False  # keep its shape within `width` and `height`, and don't stretch it to them
 
 
 class AddEdge(OnPage, frozen=True, kw_only=True, tag="add_edge"):
-    source: Id
-    target: Id
+    source: End
+    target: End
     id: Id | None = None
     label: Text = ""
     style: Style = ""
@@ -70,8 +74,8 @@ class OnCell(OnPage, frozen=True, kw_only=True):
 
 
 class Reconnect(OnCell, frozen=True, kw_only=True, tag="reconnect"):
-    source: Id | None = None
-    target: Id | None = None
+    source: End | None = None
+    target: End | None = None
     points: Annotated[tuple[Point, ...], Meta(max_length=1000)] | None = None
 
 
@@ -106,10 +110,14 @@ class Duplicate(OnCells, frozen=True, kw_only=True, tag="duplicate"):
 
 
 class Restore(OnPage, frozen=True, kw_only=True, tag="restore"):
-    """Brings deleted cells back as they were in a revision, with what they held and their edges."""
+    """Brings deleted cells back as they were in a revision, with what they held and their edges, or a deleted page."""
 
-    ids: Annotated[tuple[Id, ...], Meta(min_length=1, max_length=limits.MAX_SELECTED_CELLS)]
+    ids: Ids = ()
     revision: Id
+
+    def __post_init__(self) -> None:
+        if not self.ids and self.page is None:
+            raise ValueError("give ids, a page or both")
 
 
 class Move(OnCells, frozen=True, kw_only=True, tag="move"):
@@ -124,6 +132,7 @@ class Move(OnCells, frozen=True, kw_only=True, tag="move"):
 class Resize(OnCell, frozen=True, kw_only=True, tag="resize"):
     width: Extent | None = None
     height: Extent | None = None
+    anchor: Corner = "top_left"  # the node's own corner that stays where it is
 
 
 class Reorder(OnCell, frozen=True, kw_only=True, tag="reorder"):
@@ -133,6 +142,12 @@ class Reorder(OnCell, frozen=True, kw_only=True, tag="reorder"):
 class Label(OnCell, frozen=True, kw_only=True, tag="label"):
     label: Text
     html: bool = False
+
+
+class SetProperties(OnCell, frozen=True, kw_only=True, tag="set_properties"):
+    """Sets a cell's data, which its label may show through %placeholders%. null removes a property."""
+
+    properties: Annotated[dict[Id, Text | None], Meta(max_length=1000)]
 
 
 class Restyle(OnCell, frozen=True, kw_only=True, tag="style"):
@@ -208,7 +223,7 @@ class GridLayout(Layout, frozen=True, kw_only=True, tag="layout_grid"):
 
 Operation = (
     AddNode | AddEdge | Reconnect | Remove | Duplicate | Restore | Move | Resize | Reorder | Label | Restyle
-    | AddLayer | SetLayer | AddPage | RemovePage | RenamePage | MovePage
+    | SetProperties | AddLayer | SetLayer | AddPage | RemovePage | RenamePage | MovePage
     | ImportMedia | SetFrames | AppendFrames | TreeLayout | GridLayout
 )  # fmt: skip
 Operations = Annotated[tuple[Operation, ...], Meta(max_length=limits.MAX_OPERATIONS)]
@@ -242,7 +257,9 @@ class CellInfo(Struct, frozen=True, kw_only=True):
     id: str
     parent: str
     layer: str
-    label: str = ""  # as plain text
+    label: str = ""  # as plain text, with its placeholders filled in
+    template: str = ""  # the label with its placeholders, if it shows properties
+    placeholders: dict[str, str] = {}  # the properties that it shows, as plain text
     style: str = ""  # without image data
     locked: bool = False
     hidden: bool = False

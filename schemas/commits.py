@@ -40,6 +40,8 @@ class SaveAs(Record, frozen=True):
     source: PathText
     canvas: PathText
     umask: Umask = PRIVATE
+    # For an upload, which has no media beside it: the folders in which its media may be looked for.
+    media_from: tuple[PathText, ...] = ()
 
 
 class Deliver(Record, frozen=True):
@@ -102,6 +104,7 @@ class CanvasWrite(Record, frozen=True):
     report: Committed
     media: Annotated[tuple[PathText, ...], Meta(max_length=100_000)] = ()  # relative to the canvas's folder
     by: str = ""  # the task that makes the write; none for a delivery
+    deleted_results: tuple[TaskId, ...] = ()  # the placed results whose nodes it takes away
 
 
 class Commit(Record, frozen=True):

@@ -29,6 +29,7 @@ VANISHED = Problem(
     "The result was placed, but its node is no longer on the canvas.",
     "If it wasn't deleted on purpose, `ops apply` adds it again.",
 )
+DELETED = Problem("node_deleted", "The result was deleted from the canvas.", "`ops apply` adds it again.")
 
 
 class Target(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -43,6 +44,7 @@ class Target(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     position: Point | None = None  # default: beside the source, or in free space
     width: Extent | None = None
     form: PlacedAs = "picture"
+    into_hidden: bool = False  # the layer was asked for although it was hidden
     replace: bool = False  # the source node itself shows the result
 
     def node(self, task_id: str) -> str:
@@ -104,7 +106,8 @@ class Placement(Struct, frozen=True, omit_defaults=True):
 
     @property
     def vanished(self) -> bool:
-        return self.problem is not None and self.problem.code == VANISHED.code
+        """Whether its node has left the canvas by any way but an undo, and so may come back unannounced."""
+        return self.problem is not None and self.problem.code in (VANISHED.code, DELETED.code)
 
 
 def node_of(task_id: str) -> str:

@@ -72,11 +72,15 @@ class Canvases:
         """Takes the same id as the `undo` that it reverses."""
         return self._commit("undo", Undo(self._session.name, commit, redo=True), key=key)
 
-    def save_as(self, canvas: PathLike, new: PathLike, *, key: str | None = None) -> Committed:
-        """Copies a canvas and its media. Results that are on their way still go to the original."""
-        return self._commit(
-            "save-as", SaveAs(self._session.name, spellings(canvas)[0], spellings(new)[0], current_umask()), key=key
-        )
+    def save_as(
+        self, canvas: PathLike, new: PathLike, *, key: str | None = None, media_from: Sequence[PathLike] = ()
+    ) -> Committed:
+        """Copies a canvas, or the one in a pack, and its media. Results on their way still go to the original.
+
+        For a canvas that has been parted from its media, `media_from` names the folders to look for them in.
+        """
+        paths, folders = (spellings(canvas)[0], spellings(new)[0]), tuple(spellings(one)[0] for one in media_from)
+        return self._commit("save-as", SaveAs(self._session.name, *paths, current_umask(), folders), key=key)
 
     def commits(self, canvas: PathLike) -> list[Commit]:
         """This session's commits to a canvas that are still kept, oldest first."""

@@ -1,12 +1,12 @@
-"""Commits that a client waits for: operations, undo, redo and save-as. Each is safe to run again after a crash."""
+"""Commits that a client waits for: operations, undo and redo. Each is safe to run again after a crash."""
 
 import os
 from pathlib import Path
 
 import msgspec
 
-from inkreel.actors.committer.writing import Prepared, begin, commit
-from inkreel.actors.lib.canvas import files, operations, references
+from inkreel.actors.committer.writing import Prepared, begin, commit, require_plain_name
+from inkreel.actors.lib.canvas import files, operations
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.ids import new_id
@@ -17,10 +17,8 @@ from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import real_path
 from inkreel.schemas.canvas import check_operations
-from inkreel.schemas.commits import Commit, Committed, Edit, SaveAs, Undo
+from inkreel.schemas.commits import Commit, Committed, Edit, Undo
 from inkreel.schemas.errors import InkreelError
-
-NOTHING = Inverse((), ())
 
 
 @built_in("edit")
@@ -39,7 +37,7 @@ def edit(work: Work, job: Edit) -> Committed:
 
     def prepare() -> Prepared:
         if job.create and job.revision is None and not os.path.lexists(path):
-            _require_plain_name(path)
+            require_plain_name(path)
             before, document = None, Document.blank(new_id())
         else:
             before, document = files.load(path)
@@ -67,6 +65,9 @@ def undo(work: Work, job: Undo) -> Committed:
     if task and task.placement and task.placement.target.canvas != row.canvas:
         message = f"The result of {job.commit} has since been sent to another canvas, and was not written there."
         raise InkreelError("undo_refused", message, "Remove its node with `ops canvas apply`.")
+    if task and task.delivery == "undone" and not row.undone:
+        message = f"The result of {job.commit} was deleted from its canvas."
+        raise InkreelError("wrong_state", message, "`ops apply` adds it again.")
     if row.undone != job.redo:
         raise InkreelError("wrong_state", f"{job.commit} is {'undone already' if row.undone else 'not undone'}.")
     inverse = _inverse_of(work, row)
@@ -86,36 +87,3 @@ def _inverse_of(work: Work, row: Commit) -> Inverse:
     if not (inverse := Inverse.of(row.change, work.store.read)):
         raise InkreelError("undo_refused", f"That commit only created {row.canvas}.", "Delete the file yourself.")
     return inverse
-
-
-@built_in("save-as")
-def save_as(work: Work, job: SaveAs) -> Committed:
-    if done := begin(work).commits.get(work.task_id):
-        return done.report
-    source, path = real_path(job.source), real_path(job.canvas)
-    _require_plain_name(path)
-
-    def prepare() -> Prepared:
-        if os.path.lexists(path):
-            raise InkreelError(
-                "would_overwrite", f"{path} exists, and save-as never overwrites.", "Choose another name."
-            )
-        _, document = files.load(source)
-        document.container = "drawio"
-        # As with `cp`, a copy is open to nobody to whom the original is closed.
-        umask = job.umask | ~source.stat().st_mode & 0o077
-        prepared = Prepared(None, Editor(document, path), [], umask=umask)
-        prepared.editor.media = references.repoint(document, source, path)
-        prepared.record(work, NOTHING, work.task_id, "edit", job.session)
-        return prepared
-
-    return commit(work, prepare)
-
-
-def _require_plain_name(path: Path) -> None:
-    if path.suffix.lower() in (".svg", ".png"):
-        raise InkreelError(
-            "canvas_read_only",
-            f"{path.name} would be a diagram inside a picture, which only draw.io can write.",
-            "Give it a name that ends in .drawio.",
-        )

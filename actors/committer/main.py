@@ -1,7 +1,8 @@
 import gc
 
+from inkreel.actors.committer.copies import save_as
 from inkreel.actors.committer.deliveries import deliver
-from inkreel.actors.committer.edits import edit, save_as, undo
+from inkreel.actors.committer.edits import edit, undo
 from inkreel.actors.worker.loop import Worker
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas.errors import InkreelError

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from inkreel.actors.lib.canvas import files, meaning, references
+from inkreel.actors.lib.canvas import files, meaning, references, results
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.inverse import Inverse
 from inkreel.actors.lib.canvas.permissions import Permissions
@@ -14,7 +14,7 @@ from inkreel.actors.lib.canvas.revisions import Revisions
 from inkreel.actors.worker.work import Work
 from inkreel.eventlog.files import locked, sync_folder
 from inkreel.eventlog.log import Log
-from inkreel.eventlog.state import State
+from inkreel.eventlog.state import State, canvas_key
 from inkreel.schemas import limits, requests
 from inkreel.schemas.commits import CanvasWrite, Change, Committed
 from inkreel.schemas.errors import InkreelError
@@ -33,6 +33,7 @@ class Prepared:
     changes: list[Change] = field(default_factory=list)
     merged: bool = False
     umask: int = PRIVATE  # for a new canvas
+    deleted_results: list[str] = field(default_factory=list)
     _recorded_media: set[str] = field(default_factory=set)
 
     def record(
@@ -51,6 +52,17 @@ class Prepared:
         self._recorded_media.update(self.editor.media)
         needs = tuple(sorted(references.needed_by(inverse) | added))
         self.changes.append(Change(commit, action, session, b"" if stored else data, stored, needs, attempt))
+        if removed := results.ids_removed_by(inverse):
+            self.deleted_results += _results_among(work, self.editor, removed)
+
+
+def _results_among(work: Work, editor: Editor, removed: set[str]) -> list[str]:
+    """The tasks whose nodes have gone with these cells. A copy of a page holds the same ids."""
+    state = State(Log.of(work.workspace))
+    tasks = (state.tasks.get(task_id) for _, task_id in state.placed.scan(canvas_key(str(editor.path))))
+    nodes = {task.id: task.placement.target.node(task.id) for task in tasks if task and task.placement}
+    gone = removed - results.cell_ids(editor.document) if removed.intersection(nodes.values()) else set()
+    return [task_id for task_id, node in nodes.items() if node in gone]
 
 
 def begin(work: Work) -> State:
@@ -89,6 +101,15 @@ def require_no_draft(canvas: Path, aliases: list[str | None]) -> None:
         files.require_no_draft(spelling)
 
 
+def require_plain_name(path: Path) -> None:
+    if path.suffix.lower() in (".svg", ".png"):
+        raise InkreelError(
+            "canvas_read_only",
+            f"{path.name} would be a diagram inside a picture, which only draw.io can write.",
+            "Give it a name that ends in .drawio.",
+        )
+
+
 def _write(work: Work, prepared: Prepared) -> Committed | None:
     before, editor, canvas = prepared.before, prepared.editor, prepared.editor.path
     revisions = Revisions(work.workspace.revisions)
@@ -110,6 +131,7 @@ def _write(work: Work, prepared: Prepared) -> Committed | None:
         report=report,
         media=tuple(editor.media),
         by=work.task_id,
+        deleted_results=tuple(prepared.deleted_results),
     )
     try:
         work.ask(requests.BeginWrite(write), type(None))

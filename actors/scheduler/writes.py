@@ -6,6 +6,7 @@ from inkreel.eventlog.fold.delivery import LEGAL
 from inkreel.eventlog.state import State
 from inkreel.schemas import events, requests
 from inkreel.schemas.commits import Change
+from inkreel.schemas.delivery import DELETED
 from inkreel.schemas.envelopes import Ask
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.tasks import Delivery, Task
@@ -70,6 +71,9 @@ class CanvasJournal(Machine):
             here = task and task.placement and task.placement.target.canvas == write.canvas
             if task and here and task.delivery in LEGAL[delivery]:
                 context.emit(events.Delivered(task.id, delivery))
+        for task in map(context.state.tasks.get, write.deleted_results if happened else ()):
+            if task and task.delivery == "applied" and task.placement and task.placement.target.canvas == write.canvas:
+                context.emit(events.Delivered(task.id, "undone", DELETED))
 
 
 def current(state: State, task_id: str, attempt: int) -> Task | None:

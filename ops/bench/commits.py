@@ -1,9 +1,12 @@
 """What a commit costs beyond parsing and writing the canvas."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
+from random import Random
+from typing import get_args
 
 from lxml import etree
 
@@ -11,6 +14,7 @@ from inkreel.actors.lib.canvas.document import Document
 from inkreel.ops.bench.bench import Bench, milliseconds
 from inkreel.ops.bench.figures import Beside, Figure
 from inkreel.ops.client import Client
+from inkreel.schemas.canvas import Restacking
 
 _BOXES_IN_A_MB = 2800
 _FLOOR = "lxml parse, write and sync"
@@ -29,17 +33,34 @@ def commit(bench: Bench) -> Iterator[Figure]:
             large, floor = _measure(bench, client, _tenfold(path.read_bytes()), None)
             yield Figure("Add a node, ten times that", large, "ms", Beside(_FLOOR, floor), at_most=3)
             yield Figure("Growth to ten times the size", large, "ms", Beside("the original", edit), at_most=12)
+        yield _reordering(bench, client)
+
+
+def _reordering(bench: Bench, client: Client) -> Figure:
+    def measure(cells: int, operations: int) -> Callable[[], float]:
+        boxes, random = cells // 2, Random(cells)  # nearly every box has an edge
+        original = bench.inputs.canvas(boxes).read_bytes()
+        ways = get_args(Restacking)
+        batch = [
+            {"op": "reorder", "id": f"b{random.randrange(boxes)}", "to": random.choice(ways)} for _ in range(operations)
+        ]
+        return lambda: milliseconds(client.edit_canvas, _fresh_copy(bench, original), batch)
+
+    large, small = bench.medians(measure(20_000, 5000), measure(2000, 500), runs=5)
+    return Figure("5,000 reorders on 20,000 cells", large, "ms", Beside("a tenth of both", small), at_most=12)
+
+
+def _fresh_copy(bench: Bench, data: bytes) -> Path:
+    """A file that the committer has never seen, as after a save in another editor."""
+    with (path := bench.path(".drawio")).open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    return path
 
 
 def _measure(bench: Bench, client: Client, data: bytes, result: str | None) -> list[float]:
-    """Each run gets a copy that the committer has never seen, as after a save in another editor."""
-
-    def copy() -> Path:
-        with (path := bench.path(".drawio")).open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        return path
+    copy = partial(_fresh_copy, bench, data)
 
     def edit() -> float:
         return milliseconds(client.edit_canvas, copy(), [{"op": "add_layer", "name": "New"}, {"op": "add_node"}])

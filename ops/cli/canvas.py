@@ -96,7 +96,7 @@ def report_commit(call: Call, done: Committed) -> None:
 @click.argument("canvas")
 @click.argument("new")
 def save_as(call: Call, canvas: str, new: str) -> None:
-    """Copy a canvas and its media to a new name. Results on their way still go to the original."""
+    """Copy a canvas, or the one in a pack, and its media to a new name. Results on their way go to the original."""
     done = call.client.save_canvas_as(canvas, new)
     call.report(done, done.canvas)
 

@@ -148,7 +148,8 @@ def save_as(call: Call) -> Committed:
         source = bridge.folders.resolve(body.path)
     else:
         source, _ = bridge.uploads.stored(call.client.session.name, body.upload or "")
-    return call.client.canvases.save_as(source, bridge.folders.resolve(body.to), key=body.key)
+    media_from = bridge.folders.roots if body.upload else ()
+    return call.client.canvases.save_as(source, bridge.folders.resolve(body.to), key=body.key, media_from=media_from)
 
 
 @routes.on("GET", "/api/canvas/commits")

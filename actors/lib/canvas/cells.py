@@ -1,9 +1,10 @@
 """A page's flat list of cells, seen as the tree that it stands for."""
 
+import cmath
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from math import isfinite
+from math import isfinite, radians
 from typing import NamedTuple
 
 from lxml import etree
@@ -36,12 +37,25 @@ def number(element: Element | None, name: str) -> float:
 
 
 def format_number(value: float) -> str:
-    return f"{value + 0.0:.4f}".rstrip("0").rstrip(".")
+    return f"{round(value, 4) + 0.0:.4f}".rstrip("0").rstrip(".")
 
 
 def set_numbers(element: Element, **values: float) -> None:
     for name, value in values.items():
         element.set(name, format_number(value))
+
+
+def degrees_of(style: StyleMap) -> float:
+    try:
+        degrees = float(style.get("rotation") or 0)
+    except ValueError:
+        return 0.0
+    return degrees if isfinite(degrees) else 0.0
+
+
+def turn_of(style: StyleMap) -> complex:
+    """The factor that turns a vector as the style turns its shape."""
+    return cmath.rect(1, radians(degrees_of(style)))
 
 
 def _child(element: Element, tag: str) -> Element | None:
@@ -62,6 +76,10 @@ class Box(NamedTuple):
     @property
     def bottom(self) -> float:
         return self.y + self.height
+
+    @property
+    def centre(self) -> complex:
+        return complex(self.x + self.width / 2, self.y + self.height / 2)
 
 
 class Cell:
@@ -118,6 +136,11 @@ class Cell:
     @property
     def geometry(self) -> Element | None:
         return _child(self.core, "mxGeometry")
+
+    @property
+    def size(self) -> tuple[float, float]:
+        geometry = self.geometry
+        return number(geometry, "width"), number(geometry, "height")
 
     def own_geometry(self) -> Element:
         """The geometry, made if the file left it out."""

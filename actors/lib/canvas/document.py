@@ -59,6 +59,10 @@ class Page:
     def touch(self) -> None:
         self.source = None
 
+    @property
+    def is_unnamed(self) -> bool:
+        return not self.element.get("name")
+
     def rename(self, name: str) -> None:
         if name != self.name:
             self.element.set("name", name)

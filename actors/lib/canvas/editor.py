@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from inkreel.actors.lib.canvas import meaning
-from inkreel.actors.lib.canvas.cells import Cells
 from inkreel.actors.lib.canvas.containers import Containers
 from inkreel.actors.lib.canvas.document import Document, Page
 from inkreel.actors.lib.canvas.inverse import Inverse, PageChange, places_of, slots_of
@@ -38,10 +37,13 @@ class Editor:
         self.path, self._scratch_folder = path, scratch_folder
         self.earlier = earlier  # finds a revision, for the operations that copy from one
         self.created: list[str] = []  # the id of each node, edge, layer or page that an operation asked for
+        self.arrivals: list[tuple[Sheet, str]] = []  # the cells that operations have added, or given a new parent
         self.notices: list[str] = []
         self.media: dict[str, Content] = {}  # what to write beside the canvas, by relative path
         self.default_page: str | None = None  # None stands for the first
         self.sheets: dict[str, Sheet] = {}
+        # The stacks and tables to lay out again, each with those of its rows that take their turn by where they lie.
+        self.changed_rows: dict[tuple[Sheet, str], set[str]] = {}
         self._spaces: dict[str, Space] = {}
         self._containers: dict[str, Containers] = {}
         self._revisions: dict[str, Editor] = {}
@@ -49,6 +51,7 @@ class Editor:
 
     def _begin(self) -> None:
         self.original_pages = {page.id: (page, page.name) for page in self.document.pages}
+        self._unnamed_pages = {page.id for page in self.document.pages if page.is_unnamed}
         self._moved_pages: set[str] = set()
 
     def scratch_file(self) -> BinaryIO:
@@ -72,8 +75,12 @@ class Editor:
             self._containers[sheet.page.id] = Containers(sheet)
         return self._containers[sheet.page.id]
 
+    def note_rows(self, sheet: Sheet, holder: str, *placed: str) -> None:
+        """Call when a cell's children change. Nothing comes of it unless the cell is a stack or a table."""
+        self.changed_rows.setdefault((sheet, holder), set()).update(placed)
+
     def as_of(self, revision: str) -> "Editor":
-        """An earlier revision to copy from. Only the last one is kept, because each takes as much memory as the canvas."""
+        """An earlier revision to copy from. Only the last is kept, since each is as large as the canvas."""
         if revision not in self._revisions:
             self._revisions = {revision: Editor(self.earlier(revision), self.path)}
         return self._revisions[revision]
@@ -126,30 +133,42 @@ class Editor:
                 names=(name, page.name) if name != page.name else None,
                 slot=slots[page.id] if removed or page.id in self._moved_pages else None,
                 between=places.get(page.id),
+                was_unnamed=name != page.name and page.id in self._unnamed_pages,
             )
             if change != PageChange(page.id):
                 pages.append(change)
-        inverse = Inverse(tuple(pages), tuple(change for change in cells if change.page in self.original_pages))
+        before, after = list(self.original_pages), list(current)
+        inverse = Inverse(
+            tuple(pages),
+            tuple(change for change in cells if change.page in self.original_pages),
+            page_ids=None if before == after else (before, after),
+        )
         self._begin()
         return inverse
 
     def require_untouched_since(self, base: Document, own: Sequence[Inverse] = ()) -> None:
         """Refuses if the edits changed anything that is not as `base` and then `own` left it. Call before `finish`."""
-        old_pages, known = {page.id: page for page in base.pages}, Meanings(base)
+        known = Meanings(base)
         for commit in own:
             known.follow(commit)
         kept = {page.id for page in self.document.pages}
         for page, name in self.original_pages.values():
-            old, sheet = old_pages.get(page.id), self.sheets.get(page.id)
+            sheet = self.sheets.get(page.id)
             for cell_id, before in sheet.before.items() if sheet else ():
                 if before and before.meaning != (seen := known[Item(page.id, cell_id)]):
                     raise stale(f"{cell_id!r} has been {'edited' if seen else 'added'}")
             if name != page.name and known[Item(page.id)] != name:
                 raise stale(f"the page {name!r} has been renamed")
-            if page.id not in kept and (
-                old is None or meaning.of_page(Cells(old)) != meaning.of_page(self.sheet(page))
-            ):
+            if page.id not in kept and not self._is_as_known(page, name, known):
                 raise stale(f"the page {name!r} has been edited")
+
+    def _is_as_known(self, page: Page, name: str, known: Meanings) -> bool:
+        """Whether deleting the page loses nothing that someone else has added or changed."""
+        sheet = self.sheet(page)
+        unopened = (cell for cell in sheet.by_id.values() if cell.id not in sheet.before)
+        return known[Item(page.id)] == name and all(
+            known[Item(page.id, cell.id)] == meaning.of_cell(cell) for cell in unopened
+        )
 
 
 def stale(cause: str) -> InkreelError:

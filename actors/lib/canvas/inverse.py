@@ -50,12 +50,14 @@ class PageChange(Struct, frozen=True, omit_defaults=True):
     names: tuple[str, str] | None = None  # before and after
     slot: Slot | None = None
     between: Between | None = None
+    was_unnamed: bool = False  # its name before was only the default
 
 
 class Inverse(Struct, frozen=True):
     pages: tuple[PageChange, ...]
     cells: tuple[CellChange, ...]
     version: Literal[1] = 1
+    page_ids: tuple[list[str], list[str]] | None = None  # before and after, if pages were added, removed or moved
 
     def __bool__(self) -> bool:
         return bool(self.pages or self.cells)

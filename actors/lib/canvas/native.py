@@ -1,9 +1,15 @@
 """A result as a group of draw.io's own cells, and a result in the place of a node."""
 
-import cmath
-import math
-
-from inkreel.actors.lib.canvas.cells import Box, Cell, StyleMap, format_number, format_style, parse_style
+from inkreel.actors.lib.canvas.cells import (
+    Box,
+    Cell,
+    StyleMap,
+    degrees_of,
+    format_number,
+    format_style,
+    parse_style,
+    turn_of,
+)
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.references import MEDIA_ATTRIBUTE
 from inkreel.actors.lib.canvas.sheet import Sheet
@@ -28,17 +34,15 @@ _KEPT_PREFIXES = ("font", "label", "text")
 
 def add_cells(sheet: Sheet, group: Cell, prefix: str, native: NativeCells, size: tuple[float, float]) -> None:
     """Fits a picture of this size in the middle of the group. draw.io does not turn a group's cells with it."""
-    home, degrees = sheet.box(group), _degrees(group.style)
+    home, degrees = sheet.box(group), degrees_of(group.style)
     zoom = min(home.width / size[0], home.height / size[1])
     width, height = size[0] * zoom, size[1] * zoom
     for number, cell in enumerate(native.cells, 1):
         style, across, down = parse_style(cell.style) | {_PART_MARK: "1"}, cell.width * width, cell.height * height
         centre = complex((cell.x - 0.5) * width + across / 2, (cell.y - 0.5) * height + down / 2)
-        centre = centre * cmath.rect(1, math.radians(degrees)) + complex(
-            home.x + home.width / 2, home.y + home.height / 2
-        )
+        centre = centre * turn_of(group.style) + home.centre
         if degrees:
-            style["rotation"] = format_number(_degrees(style) + degrees)
+            style["rotation"] = format_number(degrees_of(style) + degrees)
         box = Box(centre.real - across / 2, centre.imag - down / 2, across, down)
         attributes = {"id": f"{prefix}-{number}", "value": "", "style": format_style(style)}
         sheet.add(parts.node_element(sheet, group, box, attributes))
@@ -60,11 +64,3 @@ def empty_node(sheet: Sheet, node: Cell, style: StyleMap) -> None:
 def earlier_parts(sheet: Sheet, node: Cell) -> list[Cell]:
     """One that holds cells of the user's stays."""
     return [cell for cell in sheet.inside(node.id) if _PART_MARK in cell.style and not sheet.inside(cell.id)]
-
-
-def _degrees(style: StyleMap) -> float:
-    try:
-        degrees = float(style.get("rotation") or 0)
-    except ValueError:
-        return 0.0
-    return degrees if math.isfinite(degrees) else 0.0

@@ -1,16 +1,13 @@
 """What a canvas holds, as plain data without the pictures' bytes."""
 
-import html
-import re
 from typing import Literal
 
 from inkreel.actors.lib.canvas import references
 from inkreel.actors.lib.canvas.cells import Box, Cell, Cells, format_style, number
 from inkreel.actors.lib.canvas.document import Page
+from inkreel.actors.lib.canvas.labels import Template
 from inkreel.schemas.canvas import EdgeInfo, LayerInfo, NodeInfo, PageInfo
 
-_LINE_BREAK = re.compile(r"<br\b[^<>]*>|(?:</?(?:div|p|li|tr|h[1-6])\b[^<>]*>\s*)+", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z!][^<>]*>")
 _NOT_PROPERTIES = ("id", "label", references.MEDIA_ATTRIBUTE)
 
 
@@ -24,14 +21,14 @@ def outline(page: Page) -> PageInfo:
         if cells.is_layer(cell):
             layers.append(LayerInfo(id=cell.id, name=cell.label or "Background", locked=locked, visible=not hidden))
         elif cell.is_edge:
-            edges.append(_edge(cell, box, layer, locked, hidden))
+            edges.append(_edge(cells, cell, box, layer, locked, hidden))
         elif cell.is_node:
             nodes.append(_node(cells, cell, box, layer, locked, hidden))
     return PageInfo(id=page.id, name=page.name, layers=tuple(layers), nodes=tuple(nodes), edges=tuple(edges))
 
 
 def _node(cells: Cells, cell: Cell, box: Box, layer: str, locked: bool, hidden: bool) -> NodeInfo:
-    style, media = cell.style, references.reference_of(cell)
+    style, media, template = cell.style, references.reference_of(cell), Template(cells, cell)
     on_edge = cells.by_id[cell.parent].is_edge
     x, y, width, height = (round(value, 4) for value in box)
     return NodeInfo(
@@ -39,7 +36,9 @@ def _node(cells: Cells, cell: Cell, box: Box, layer: str, locked: bool, hidden: 
         kind="edge_label" if on_edge else "clip" if media else "image" if style.get("image") else _shape_kind(cell),
         parent=cell.parent,
         layer=layer,
-        label=plain_label(cell),
+        label=template.shown(),
+        template=template.text if template.values else "",
+        placeholders=template.values,
         x=x,
         y=y,
         width=width,
@@ -56,12 +55,15 @@ def _shape_kind(cell: Cell) -> Literal["group", "shape"]:
     return "group" if "group" in cell.style else "shape"
 
 
-def _edge(cell: Cell, origin: Box, layer: str, locked: bool, hidden: bool) -> EdgeInfo:
+def _edge(cells: Cells, cell: Cell, origin: Box, layer: str, locked: bool, hidden: bool) -> EdgeInfo:
+    template = Template(cells, cell)
     return EdgeInfo(
         id=cell.id,
         parent=cell.parent,
         layer=layer,
-        label=plain_label(cell),
+        label=template.shown(),
+        template=template.text if template.values else "",
+        placeholders=template.values,
         source=cell.core.get("source"),
         target=cell.core.get("target"),
         points=tuple((origin.x + number(point, "x"), origin.y + number(point, "y")) for point in cell.waypoints()),
@@ -70,12 +72,6 @@ def _edge(cell: Cell, origin: Box, layer: str, locked: bool, hidden: bool) -> Ed
         hidden=hidden,
         properties=_properties(cell),
     )
-
-
-def plain_label(cell: Cell) -> str:
-    if cell.style.get("html") != "1":
-        return cell.label
-    return html.unescape(_TAG.sub("", _LINE_BREAK.sub("\n", cell.label))).strip("\n")
 
 
 def _short_style(cell: Cell) -> str:

@@ -18,6 +18,9 @@ class Item(NamedTuple):
     cell: str | None = None
 
 
+PAGE_LIST = Item("")  # which pages there are, and in what order
+
+
 class Step(NamedTuple):
     """An item's meaning before and after a commit. None stands for its absence."""
 
@@ -31,7 +34,7 @@ class Meanings:
     def __init__(self, document: Document) -> None:
         self._pages = {page.id: page for page in document.pages}
         self._cells: dict[str, Cells] = {}
-        self._followed: dict[Item, str | None] = {}
+        self._followed: dict[Item, str | None] = {PAGE_LIST: repr(list(self._pages))}
 
     def __getitem__(self, item: Item) -> str | None:
         if item in self._followed:
@@ -77,6 +80,8 @@ def overwritten(document: Document, own: Mapping[str, Inverse], everyones: Itera
 
 
 def _steps(commit: Inverse) -> Iterator[tuple[Item, Step]]:
+    if commit.page_ids:
+        yield PAGE_LIST, Step(*map(repr, commit.page_ids))
     for page in commit.pages:
         if page.names:
             yield Item(page.id), Step(*page.names)

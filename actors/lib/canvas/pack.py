@@ -21,6 +21,7 @@ from inkreel.schemas.fields import PRIVATE
 from inkreel.schemas.limits import GIB, KIB, MAX_CANVAS_BYTES, MAX_PACKED_FILES, MAX_UNPACKED_BYTES, MIB
 
 MANIFEST = "inkreel-pack.json"
+_ZIP_START = b"PK\x03\x04"
 _PLAIN_NAME = re.compile(r"(?!\.)[^/\\\x00-\x1f]{1,255}\Z")
 
 # Called with the bytes done and their total, between chunks. It may raise to cancel.
@@ -49,6 +50,15 @@ class _Meter:
         self._done_bytes += len(chunk)
         self._progress(self._done_bytes, self._total_bytes)
         return chunk
+
+
+def is_pack(path: Path) -> bool:
+    """Any zip is taken for one, even if it is cut short, so that `unpack` says what is wrong with it."""
+    with files.explained(path):
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(len(_ZIP_START)) == _ZIP_START
 
 
 def pack(canvas: Path, out: BinaryIO, progress: Progress) -> None:

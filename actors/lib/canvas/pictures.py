@@ -12,9 +12,7 @@ from typing import BinaryIO, Literal
 from lxml import etree
 
 from inkreel.actors.lib.canvas import encoding
-from inkreel.actors.lib.canvas.cells import Cell, StyleMap
-from inkreel.actors.lib.canvas.references import MEDIA_ATTRIBUTE
-from inkreel.actors.lib.canvas.sheet import Sheet
+from inkreel.actors.lib.canvas.cells import StyleMap
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.limits import MAX_ANIMATION_BYTES, MAX_PICTURE_BYTES, MIB
 from inkreel.schemas.settings import PIXELS_IN, Sampling
@@ -56,16 +54,6 @@ class Picture:
         if len(self.data) > MAX_PICTURE_BYTES:
             raise _too_large()
         return {"image": f"data:image/{self.subtype},{self.base64}"}
-
-
-def annotate(sheet: Sheet, cell: Cell, media: str) -> None:
-    """Names the cell's media file. draw.io keeps such data only on an `object` around the cell."""
-    if cell.element is cell.core:
-        core = encoding.parse_xml(etree.tostring(cell.core, with_tail=False))
-        wrapper = etree.Element("object", label=core.attrib.pop("value", ""), id=core.attrib.pop("id"))
-        wrapper.append(core)
-        cell = sheet.substitute(cell, wrapper)
-    sheet.open(cell).element.set(MEDIA_ATTRIBUTE, media)
 
 
 def load(path: Path) -> tuple[Picture, Shows]:

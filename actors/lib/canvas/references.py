@@ -1,6 +1,7 @@
 """How a canvas names the files in its `<stem>.media` folder."""
 
 import re
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from io import BytesIO
 from pathlib import Path
@@ -85,14 +86,21 @@ def _names_in(xml: bytes) -> set[str]:
     return {name.decode() for name in _MENTION.findall(xml)}
 
 
-def repoint(document: Document, old_canvas: Path, new_canvas: Path) -> dict[str, Content]:
-    """Points every cell at the new canvas's own folder. Returns the files to copy there."""
+def repoint(document: Document, new_canvas: Path, find: Callable[[str], Path | None]) -> dict[str, Content]:
+    """Points every cell at the new canvas's own folder. Returns the files to copy there.
+
+    A cell whose file `find` does not find keeps only its picture.
+    """
     copies: dict[str, Content] = {}
     for page in document.pages:
         for element in page.model.iterfind(f"root/*[@{MEDIA_ATTRIBUTE}]"):
             if old := reference_of(Cell(element)):
                 new = f"{folder_of(new_canvas).name}/{Path(old).name}"
-                copies[new] = resolve(old_canvas, old)
+                if (file := find(old)) is None:
+                    del element.attrib[MEDIA_ATTRIBUTE]
+                    page.touch()
+                    continue
+                copies[new] = file
                 if new != old:
                     element.set(MEDIA_ATTRIBUTE, new)
                     page.touch()

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from inkreel.actors.lib.canvas import encoding, meaning, pictures, references
 from inkreel.actors.lib.canvas.cells import Box, Cell, Cells, box_within, format_style
-from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.canvas.document import Document, Page
 from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.inverse import Inverse
 from inkreel.actors.lib.canvas.native import GROUP_STYLE, add_cells, earlier_parts, empty_node
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.pictures import IMAGE_STYLE, Picture
@@ -23,27 +24,29 @@ SVG_SOURCE_PX = 1024
 def freeze(document: Document, wish: Target) -> Target:
     """Turns names and defaults into the ids that they stand for now."""
     sheet = Editor(document, Path(wish.canvas)).find(wish.page, wish.source)
-    layer, digest = wish.layer, None
+    layer, digest, into_hidden = wish.layer, None, False
     if wish.source is not None:
         source = sheet.cell(wish.source)
         digest = source_digest(source)
         if wish.replace and not source.is_node:
             raise _not_a_node(source)
-        if layer is None and not (home := sheet.lineage(source)[-1]).locked:
+        if layer is None and (home := sheet.lineage(source)[-1]).visible and not home.locked:
             layer = home.id
     try:
-        layer = parts.container(sheet, layer).id
+        parent = parts.container(sheet, layer)
+        layer, into_hidden = parent.id, not parent.visible
     except InkreelError as error:
-        # A lock that is on now may be off by the time the result is ready.
-        if not error.code.endswith("_locked"):
+        # A layer that is locked or hidden now may be open by the time the result is ready.
+        if not error.code.endswith(("_locked", "_hidden")):
             raise
-    return replace(wish, page=sheet.page.id, layer=layer, source_digest=digest)
+    return replace(wish, page=sheet.page.id, layer=layer, source_digest=digest, into_hidden=into_hidden)
 
 
 def refreeze(document: Document, target: Target, *, keep_layer: bool) -> Target:
-    """For a second try: lets go of a source or a layer that is no longer there."""
+    """For a second try: lets go of a source or a layer that is no longer there, and of a layer hidden since."""
     there = Cells(document.page(target.page)).by_id
-    layer = target.layer if keep_layer or target.layer in there else None
+    is_usable = target.layer in there and (there[target.layer].visible or target.into_hidden)
+    layer = target.layer if keep_layer or is_usable else None
     source = target.source if target.source in there else None
     return freeze(document, replace(target, layer=layer, source=source, replace=target.replace and source is not None))
 
@@ -81,7 +84,16 @@ def _as_pixels(svg: bytes, box: Box) -> bytes:
 
 
 def cell_ids(document: Document) -> set[str]:
-    return {cell.get("id", "") for page in document.pages for root in page.model for cell in root}
+    return set().union(*map(_ids_on, document.pages))
+
+
+def ids_removed_by(commit: Inverse) -> set[str]:
+    pages = (Page.parse(change.restore, change.id) for change in commit.pages if change.restore)
+    return {change.id for change in commit.cells if change.expect is None}.union(*map(_ids_on, pages))
+
+
+def _ids_on(page: Page) -> set[str]:
+    return {cell.get("id", "") for root in page.model for cell in root}
 
 
 def add_result(
@@ -101,7 +113,7 @@ def add_result(
     if native:
         add_cells(sheet, cell, node, native, (shown.width, shown.height))
     elif media is not None:
-        pictures.annotate(sheet, cell, media)
+        sheet.wrapped(cell).element.set(references.MEDIA_ATTRIBUTE, media)
 
 
 def _require_replaceable(sheet: Sheet, cell: Cell) -> None:
@@ -125,6 +137,8 @@ def _new_node(
         if error.code != "node_missing":
             raise
         raise InkreelError("layer_deleted", f"The layer {target.layer!r} has been deleted.") from None
+    if not parent.visible and not target.into_hidden:
+        raise InkreelError("layer_hidden", f"The layer {parent.label or 'Background'!r} has been hidden.")
     box = _box(editor, sheet, target, source, shown)
     return sheet.add(parts.node_element(sheet, parent, box, attributes))
 

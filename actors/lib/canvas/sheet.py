@@ -103,9 +103,21 @@ class Sheet(Cells):
             self._change_parent(cell.id, cell.parent, new.parent)
         return new
 
-    def connect(self, edge: Cell, end: str, cell_id: str) -> None:
+    def wrapped(self, cell: Cell) -> Cell:
+        """Call before setting a property. draw.io keeps such data only on an `object` around the cell."""
+        if cell.element is not cell.core:
+            return self.open(cell)
+        core = parse_xml(etree.tostring(cell.core, with_tail=False))
+        wrapper = etree.Element("object", label=core.attrib.pop("value", ""), id=core.attrib.pop("id"))
+        wrapper.append(core)
+        return self.substitute(cell, wrapper)
+
+    def connect(self, edge: Cell, end: str, cell_id: str | None) -> None:
         self._unlink(self.open(edge))
-        edge.core.set(end, cell_id)
+        if cell_id is None:
+            edge.core.attrib.pop(end, "")
+        else:
+            edge.core.set(end, cell_id)
         self._link(edge)
 
     def adopt(self, parent: Cell, cell: Cell) -> None:

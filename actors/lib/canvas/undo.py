@@ -50,6 +50,8 @@ def _undo_pages(editor: Editor, changes: tuple[PageChange, ...]) -> None:
             if page.name != change.names[1]:
                 raise _refuse(f"the page {page.name!r} has since been renamed")
             page.rename(change.names[0])
+            if change.was_unnamed:
+                del page.element.attrib["name"]
     slots = {change.id: change.slot for change in changes if change.slot}
     if not pages:
         raise _refuse("it would leave the canvas without a page")

@@ -197,7 +197,7 @@ def test_placed_undone_conflict_and_discarded_look_different_and_offer_what_fits
         )
 
     task = web.client.trace(picture(), label="dot.png")
-    looks = [look("computed")]
+    looks, older = [look("computed")], tab.path.read_bytes()
     tab.act("dot.png", "Add to the open canvas")
     looks.append(look("placed"))
     tab.act("dot.png", "Undo")
@@ -205,7 +205,7 @@ def test_placed_undone_conflict_and_discarded_look_different_and_offer_what_fits
     expect(tab.cell(f"ink-{task.id}")).to_have_count(0)
     tab.act("dot.png", "Apply again")
     look("placed")
-    web.client.edit_canvas(tab.path, [{"op": "remove", "id": f"ink-{task.id}"}])
+    tab.path.write_bytes(older)
     looks.append(look("conflict"))
     expect(tab.task("dot.png")).to_contain_text("no longer on the canvas")
     tab.shot("vanished")

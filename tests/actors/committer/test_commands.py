@@ -89,6 +89,33 @@ def test_a_vanished_node_is_shown_and_comes_back_only_when_asked(host, canvas, i
     assert (client.apply(task_id).delivery, nodes_of(canvas, task_id)) == ("applied", ["p"])
 
 
+def test_a_result_that_a_commit_deletes_is_no_conflict_and_follows_that_commits_undo(host, canvas, image):
+    client = host.client
+    task_id = client.wait(client.trace(image, target=client.target(canvas)).id).id
+    deletion = client.edit_canvas(canvas, [op("remove", f"ink-{task_id}")])
+    view = host.json("show", task_id)
+    assert (view["delivery"], view["placement"]["reason"]["code"]) == ("undone", "node_deleted")
+    client.undo(deletion.commit)
+    assert delivered(client, task_id).placement.problem is None
+    client.edit_canvas(canvas, [op("add_page", "twin", name="Twin", copy_of="p"), op("remove_page", page="p")])
+    assert client.task(task_id).delivery == "applied"
+    client.edit_canvas(canvas, [op("remove_page", page="twin")])
+    assert client.task(task_id).delivery == "undone"
+    assert (client.apply(task_id, client.target(canvas)).delivery, nodes_of(canvas, task_id)) == ("applied", ["q"])
+
+
+def test_a_result_lands_on_a_hidden_layer_only_if_that_was_asked_for(host, canvas, image):
+    client = host.client
+    client.edit_canvas(canvas, [op("add_layer", "top", name="Top")])
+    target = client.target(canvas)
+    client.edit_canvas(canvas, [op("set_layer", "top", visible=False)])
+    task = client.wait(client.trace(image, target=target).id)
+    assert (task.delivery, task.placement.problem.code) == ("conflict", "layer_hidden")
+    client.apply(task.id)
+    client.wait(client.trace(image, target=client.target(canvas, layer="Top")).id)
+    assert [node.layer for node in client.read_canvas(canvas).pages[0].nodes if node.kind == "image"] == ["1", "top"]
+
+
 def test_a_result_traced_without_a_canvas_can_be_applied_to_one(host, canvas, image):
     task_id = host.client.wait(host.client.trace(image).id).id
     assert refusal(host.client.apply, task_id) == "no_target"
@@ -121,6 +148,19 @@ def test_a_traced_clip_takes_more_frames_and_travels_by_save_as_and_pack(host, c
     media = client.read_canvas(tmp_path / "far" / "copy.drawio").pages[0].nodes[-1].media
     assert (tmp_path / "far" / media).read_bytes() == (tmp_path / media.replace("copy", "board")).read_bytes()
     assert refusal(client.unpack_canvas(pack, tmp_path / "far").result) == "would_overwrite"
+
+    client.save_canvas_as(pack, renamed := tmp_path / "renamed.drawio")
+    assert (tmp_path / media.replace("copy", "renamed")).is_file()
+    (tmp_path / "cut.zip").write_bytes(pack.read_bytes()[:-30])
+    assert refusal(client.save_canvas_as, tmp_path / "cut.zip", tmp_path / "cut.drawio") == "bad_pack"
+
+    # A canvas that has been parted from its media finds them only in the folders that it is allowed.
+    (parted := tmp_path / "elsewhere").mkdir()
+    alone = renamed.rename(parted / "alone.drawio")
+    assert refusal(client.save_canvas_as, alone, parted / "refused.drawio") == "media_missing"
+    for name, folder, kind, notices in (("bare", parted, "image", 1), ("whole", tmp_path, "clip", 0)):
+        done = client.save_canvas_as(alone, parted / f"{name}.drawio", media_from=[folder])
+        assert (client.read_canvas(done.canvas).pages[0].nodes[-1].kind, len(done.notices)) == (kind, notices)
 
 
 @needs_corpus

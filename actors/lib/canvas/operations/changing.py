@@ -1,11 +1,9 @@
-"""Operations on a cell that exists."""
+"""Operations that remove, reorder and restyle a cell."""
 
-from inkreel.actors.lib.canvas.cells import Cell, number, set_numbers
+from inkreel.actors.lib.canvas.cells import Cell
 from inkreel.actors.lib.canvas.editor import Editor
+from inkreel.actors.lib.canvas.labels import as_label, plain
 from inkreel.actors.lib.canvas.operations import parts
-from inkreel.actors.lib.canvas.operations.adding import as_label, terminal
-from inkreel.actors.lib.canvas.outline import plain_label
-from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas import canvas
 
 LOCK_KEYS = frozenset({"locked", "movable", "resizable", "rotatable", "deletable", "editable", "connectable"})
@@ -19,6 +17,8 @@ def remove(editor: Editor, op: canvas.Remove) -> None:
     sheet, cell = parts.subject(editor, op, "deletable")
     if sheet.is_layer(cell) and all(layer is cell for layer in sheet.layers_from_front()):
         raise parts.refuse("A page must keep one layer.", "Add another layer first.")
+    if cell.is_node:
+        editor.note_rows(sheet, cell.parent)
     waiting = [cell]
     while waiting:
         going = waiting.pop()
@@ -28,46 +28,14 @@ def remove(editor: Editor, op: canvas.Remove) -> None:
             sheet.remove(going)
 
 
-def resize(editor: Editor, op: canvas.Resize) -> None:
-    sheet, cell = parts.subject(editor, op, "resizable")
-    if not cell.is_node:
-        raise parts.refuse(f"{cell.id!r} is not a node, so it has no size.")
-    box = sheet.box(cell)
-    width, height = op.width or box.width, op.height or box.height
-    scale_x, scale_y = width / box.width if box.width else 1, height / box.height if box.height else 1
-    if cell.style.get("aspect") == "fixed" and op.height is None:
-        height, scale_y = height * scale_x, scale_x
-    elif cell.style.get("aspect") == "fixed" and op.width is None:
-        width, scale_x = width * scale_y, scale_y
-    set_numbers(sheet.open(cell).own_geometry(), width=width, height=height)
-    if "group" in cell.style:
-        _scale_members(sheet, cell, scale_x, scale_y)
-
-
-def _scale_members(sheet: Sheet, group: Cell, scale_x: float, scale_y: float) -> None:
-    for member in sheet.family(group):
-        if member is group or (member.is_relative and not member.is_edge):
-            continue
-        sheet.open(member)
-        for element in parts.points_of(member) if member.is_edge else [member.own_geometry()]:
-            scales = {"x": scale_x, "y": scale_y, "width": scale_x, "height": scale_y}
-            set_numbers(element, **{k: number(element, k) * scale for k, scale in scales.items() if element.get(k)})
-
-
 def reorder(editor: Editor, op: canvas.Reorder) -> None:
     sheet = editor.find(op.page, op.id)
     cell = sheet.cell(op.id)
     if not sheet.is_layer(cell):
         sheet.require_unlocked(cell)
     sheet.reorder(cell, op.to)
-
-
-def label(editor: Editor, op: canvas.Label) -> None:
-    sheet, cell = parts.subject(editor, op, "editable")
-    sheet.open(cell)
-    if op.html and cell.style.get("html") != "1":
-        cell.style = cell.style | {"html": "1"}
-    cell.label = op.label if op.html else as_label(op.label, cell.style)
+    if cell.is_node:
+        editor.note_rows(sheet, cell.parent)
 
 
 def restyle(editor: Editor, op: canvas.Restyle) -> None:
@@ -80,7 +48,7 @@ def restyle(editor: Editor, op: canvas.Restyle) -> None:
         sheet.require_unlocked(cell)
     elif not sheet.is_layer(cell):
         sheet.require_unlocked(sheet.cell(cell.parent))
-    text = plain_label(sheet.open(cell))
+    text = plain(sheet.open(cell).label, old)
     cell.style = new
     _notice_idle_keys(editor, cell, [key for key in _IDLE_ON_PICTURES if new.get(key) != old.get(key) and key in new])
     if (old.get("html") == "1") != (new.get("html") == "1"):
@@ -93,16 +61,3 @@ def _notice_idle_keys(editor: Editor, cell: Cell, keys: list[str]) -> None:
             f"{cell.id!r} is a picture, so {', '.join(keys)} had no effect. Trace it as shapes to restyle it, or with "
             "`recolor`. imageBackground and imageBorder colour the box around it."
         )
-
-
-def reconnect(editor: Editor, op: canvas.Reconnect) -> None:
-    sheet, edge = parts.subject(editor, op)
-    if not edge.is_edge:
-        raise parts.refuse(f"{edge.id!r} is not an edge.")
-    for end, cell_id in (("source", op.source), ("target", op.target)):
-        if cell_id is not None:
-            if edge in sheet.lineage(terminal(sheet, cell_id)):
-                raise parts.refuse(f"{edge.id!r} can't end on itself.", "Name a node.")
-            sheet.connect(edge, end, cell_id)
-    if op.points is not None:
-        parts.route(sheet, sheet.open(edge), op.points)

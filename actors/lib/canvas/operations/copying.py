@@ -2,9 +2,8 @@
 
 from copy import deepcopy
 
-from lxml import etree
-
-from inkreel.actors.lib.canvas.cells import ENDS, Cell, Cells, set_numbers
+from inkreel.actors.lib.canvas.cells import ENDS, Cell, Cells
+from inkreel.actors.lib.canvas.document import Page
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.ids import id_for_new_cell, new_id
 from inkreel.actors.lib.canvas.operations import parts
@@ -19,11 +18,13 @@ def duplicate(editor: Editor, op: canvas.Duplicate) -> None:
     ids = {member.id: new_id() for original in originals for member in source.family(original)}
     wanted = op.new_ids or ((op.new_id,) if op.new_id else ())
     ids |= {old: id_for_new_cell(new) for old, new in zip(op.cells, wanted, strict=False)}
-    _copy(source, sheet, originals, ids, op.dx, op.dy)
+    _copy(editor, source, sheet, originals, ids, op.dx, op.dy)
     editor.created += [ids[cell_id] for cell_id in op.cells]
 
 
 def restore(editor: Editor, op: canvas.Restore) -> None:
+    if op.page and all(op.page not in (page.id, page.name) for page in editor.document.pages):
+        _restore_page(editor, op.page, op.revision)
     if op.page and all(cell_id in editor.find(op.page, None).by_id for cell_id in op.ids):
         return  # the revision is not needed, so it does no harm if it has expired
     sheet, source = _sheets(editor, op.page, op.ids[0], op.revision)
@@ -39,7 +40,15 @@ def restore(editor: Editor, op: canvas.Restore) -> None:
         if edge.id not in sheet.by_id and all(end in gone or end in sheet.by_id for end in edge.ends):
             gone |= gone_with(edge)
     outermost = [cell for cell in gone.values() if cell.parent not in gone]
-    _copy(source, sheet, outermost, {cell_id: cell_id for cell_id in gone}, 0, 0)
+    _copy(editor, source, sheet, outermost, {cell_id: cell_id for cell_id in gone}, 0, 0)
+
+
+def _restore_page(editor: Editor, wanted: str, revision: str) -> None:
+    then, pages = editor.as_of(revision).document, list(editor.document.pages)
+    page = then.page(wanted)
+    if all(other.id != page.id for other in pages):  # it may only have been renamed
+        pages.insert(then.pages.index(page), Page.parse(page.to_xml(), page.id))
+        editor.order_pages(pages, [])
 
 
 def _sheets(editor: Editor, page: str | None, cell_id: str, revision: str | None) -> tuple[Sheet, Sheet]:
@@ -51,7 +60,9 @@ def _sheets(editor: Editor, page: str | None, cell_id: str, revision: str | None
     return editor.find(source.page.id, None), source
 
 
-def _copy(source: Cells, sheet: Sheet, originals: list[Cell], ids: dict[str, str], dx: float, dy: float) -> None:
+def _copy(
+    editor: Editor, source: Cells, sheet: Sheet, originals: list[Cell], ids: dict[str, str], dx: float, dy: float
+) -> None:
     """Copies the cells that `ids` renames, in their drawing order. `originals` are the outermost of them."""
     outermost = {original.id for original in originals}
     in_order = sorted(originals, key=source.depth)
@@ -65,15 +76,16 @@ def _copy(source: Cells, sheet: Sheet, originals: list[Cell], ids: dict[str, str
                 _loosen(source, member, copy, reference)
         if member.id in outermost and not source.is_layer(member):
             _settle(source, sheet, copy, dx, dy)
+            editor.note_rows(sheet, copy.parent, copy.id)
+        if member.id in outermost:
+            editor.arrivals.append((sheet, copy.id))
         sheet.add(copy.element)
 
 
 def _loosen(source: Cells, edge: Cell, copy: Cell, end: str) -> None:
     """An end whose node has been deleted stays where that node was."""
     box, origin = source.box(source.by_id[copy.core.attrib.pop(end)]), source.box(edge)
-    geometry, role = copy.own_geometry(), f"{end}Point"
-    points = geometry.findall(f"mxPoint[@as='{role}']") or [etree.SubElement(geometry, "mxPoint", {"as": role})]
-    set_numbers(points[0], x=box.x + box.width / 2 - origin.x, y=box.y + box.height / 2 - origin.y)
+    parts.set_loose_end(copy, end, box.centre.real - origin.x, box.centre.imag - origin.y)
 
 
 def _settle(source: Cells, sheet: Sheet, copy: Cell, dx: float, dy: float) -> None:

@@ -10,6 +10,7 @@ from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.operations import parts
 from inkreel.actors.lib.canvas.operations.adding import place_node
 from inkreel.actors.lib.canvas.pictures import IMAGE_STYLE, Picture
+from inkreel.actors.lib.canvas.placement import fit
 from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas import canvas
 from inkreel.schemas.delivery import POSTER_NOTICE
@@ -20,7 +21,9 @@ def import_media(editor: Editor, op: canvas.ImportMedia) -> None:
     path = Path(op.path)
     picture, shows = pictures.load(path)
     width, height = picture.cell_size
-    if op.width or op.height:
+    if op.fit and op.width and op.height:
+        width, height = fit(width, height, op.width, op.height)
+    elif op.width or op.height:
         scale = op.width / width if op.width else (op.height or height) / height
         width, height = op.width or width * scale, op.height or height * scale
     sheet, cell = place_node(editor, op, IMAGE_STYLE | picture.style, width, height)
@@ -80,4 +83,4 @@ def _show(editor: Editor, sheet: Sheet, cell: Cell, clip: Clip) -> None:
 def _attach(editor: Editor, sheet: Sheet, cell: Cell, content: references.Content, extension: str) -> None:
     reference = references.reference_to(editor.path, content, extension)
     editor.media[reference] = content
-    pictures.annotate(sheet, cell, reference)
+    sheet.wrapped(cell).element.set(references.MEDIA_ATTRIBUTE, reference)

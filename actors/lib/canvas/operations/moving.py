@@ -4,6 +4,7 @@ from inkreel.actors.lib.canvas.cells import Cell
 from inkreel.actors.lib.canvas.containers import takes_shapes
 from inkreel.actors.lib.canvas.editor import Editor
 from inkreel.actors.lib.canvas.operations import parts
+from inkreel.actors.lib.canvas.operations.connecting import follow_ends
 from inkreel.actors.lib.canvas.operations.selection import with_edges_between
 from inkreel.actors.lib.canvas.sheet import Sheet
 from inkreel.schemas import canvas
@@ -20,15 +21,21 @@ def move(editor: Editor, op: canvas.Move) -> None:
     else:
         parents = _containers_entered(editor, sheet, subjects, dx, dy) if op.reparent else {}
     for cell in moving:
-        if cell.id in named or (parts.points_of(cell) and not _is_locked(sheet, cell)):
+        if cell.id in named or (parts.points_of(cell) and not parts.is_locked(sheet, cell)):
             parts.shift(sheet.open(cell), dx, dy)
     changing = {cell: parent for cell, parent in parents.items() if parent.id != cell.parent}
     for cell, parent in changing.items():
         if cell in sheet.lineage(parent):
             raise parts.refuse(f"{cell.id!r} can't go inside itself.", "Name another parent.")
-        _adopt_in_place(sheet, parent, cell)
+        editor.note_rows(sheet, cell.parent)
+        parts.adopt_in_place(sheet, parent, cell)
+    for cell in subjects:
+        if cell.is_node and (op.reparent or cell in changing):
+            editor.note_rows(sheet, cell.parent, cell.id)
     for cell in changing:
-        _release_edges(sheet, cell)
+        editor.arrivals.append((sheet, cell.id))
+        for edge_id in [edge_id for member in sheet.family(cell) for edge_id in sheet.edges_at[member.id]]:
+            follow_ends(sheet, sheet.by_id[edge_id])
 
 
 def _movable(sheet: Sheet, cell_id: str) -> Cell:
@@ -46,28 +53,6 @@ def _distance(sheet: Sheet, first: Cell, op: canvas.Move) -> tuple[float, float]
         )
     box = sheet.box(first)
     return op.dx + (0 if op.x is None else op.x - box.x), op.dy + (0 if op.y is None else op.y - box.y)
-
-
-def _is_locked(sheet: Sheet, cell: Cell) -> bool:
-    return any(member.locked for member in sheet.lineage(cell))
-
-
-def _adopt_in_place(sheet: Sheet, parent: Cell, cell: Cell) -> None:
-    was = sheet.box(cell)
-    sheet.adopt(parent, cell)
-    now = sheet.box(cell)
-    parts.shift(cell, was.x - now.x, was.y - now.y)
-
-
-def _release_edges(sheet: Sheet, moved: Cell) -> None:
-    """An edge that stayed in the old container would be moved and deleted with it."""
-    for edge_id in [edge_id for member in sheet.family(moved) for edge_id in sheet.edges_at[member.id]]:
-        edge = sheet.by_id[edge_id]
-        ends = [sheet.by_id[end] for end in edge.ends if end in sheet.by_id]
-        *holders, layer = sheet.lineage(edge)
-        shared = (holder for holder in holders[1:] if all(holder in sheet.lineage(end) for end in ends))
-        if holders and (home := next(shared, layer)).id != edge.parent and not _is_locked(sheet, edge):
-            _adopt_in_place(sheet, home, edge)
 
 
 def _containers_entered(editor: Editor, sheet: Sheet, cells: list[Cell], dx: float, dy: float) -> dict[Cell, Cell]:

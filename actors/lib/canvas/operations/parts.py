@@ -81,6 +81,31 @@ def node_element(sheet: Sheet, parent: Cell, box: Box, attributes: dict[str, str
     return element
 
 
+def place(sheet: Sheet, node: Cell, box: Box) -> None:
+    """Sets a node's box, measured from its parent. A node that is there already does not count as changed."""
+    geometry = node.geometry
+    changes = {name: value for name, value in box._asdict().items() if abs(value - number(geometry, name)) > 1e-4}
+    if changes:
+        set_numbers(sheet.open(node).own_geometry(), **changes)
+
+
+def adopt_in_place(sheet: Sheet, parent: Cell, cell: Cell) -> None:
+    was = sheet.box(cell)
+    sheet.adopt(parent, cell)
+    now = sheet.box(cell)
+    shift(cell, was.x - now.x, was.y - now.y)
+
+
+def is_locked(sheet: Sheet, cell: Cell) -> bool:
+    return any(member.locked for member in sheet.lineage(cell))
+
+
+def set_loose_end(edge: Cell, end: str, x: float, y: float) -> None:
+    geometry, role = edge.own_geometry(), f"{end}Point"
+    points = geometry.findall(f"mxPoint[@as='{role}']") or [etree.SubElement(geometry, "mxPoint", {"as": role})]
+    set_numbers(points[0], x=x, y=y)
+
+
 def route(sheet: Sheet, edge: Cell, points: Sequence[Point]) -> None:
     geometry = edge.own_geometry()
     for old in geometry.findall("Array"):

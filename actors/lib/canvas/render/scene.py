@@ -1,16 +1,15 @@
 """A page's cells as a tree, in the order in which they are drawn."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lxml.etree import _Element as Element
 
 from inkreel.actors.lib.canvas.ids import holder_of, make_unique
+from inkreel.actors.lib.canvas.labels import filled, template_of
 from inkreel.actors.lib.canvas.render.geometry import Box, Point, number
 from inkreel.actors.lib.canvas.render.style import EDGE, VERTEX, Style
 
-_PLACEHOLDER = re.compile(r"%([^%\s<>\"']+)%")
 _INHERITABLE = ("fillColor", "strokeColor", "gradientColor", "fontColor", "fontFamily", "fontSize", "strokeWidth")
 
 
@@ -85,11 +84,10 @@ class Scene:
                 _inherit(cell)
 
     def label(self, cell: Cell) -> str:
-        if cell.holder.get("placeholders") != "1":
-            return cell.value
-        if (name := cell.holder.get("placeholder")) is not None:
-            return self._lookup(cell, name) or ""
-        return _PLACEHOLDER.sub(lambda m: m[0] if (found := self._lookup(cell, m[1])) is None else found, cell.value)
+        template, only = template_of(cell.holder, cell.value), cell.holder.get("placeholder")
+        if template is not None and only is not None:
+            return self._lookup(cell, only) or ""
+        return cell.value if template is None else filled(template, lambda name: self._lookup(cell, name))
 
     def _lookup(self, start: Cell, name: str) -> str | None:
         cell: Cell | None = start

@@ -27,6 +27,7 @@ COMPRESSED = f'<mxfile><diagram id="p">{compress_page(MODEL)}</diagram></mxfile>
 FORMS = [SAMPLE, COMPRESSED, SAMPLE.decode().encode("utf-16"), b'<?xml version="1.0" encoding="UTF-8"?>' + SAMPLE]
 NAMES = "id parent source target vertex edge x y width height relative style as visible collapsed backgroundImage"
 VALUES = ["", "0", "1", "a", "ab", "g", "inner", "-1e308", "1e308", "NaN", "٣", "{}", "image=data:image/png,!", None]
+VALUES += ["swimlane;childLayout=stackLayout", "shape=table;childLayout=tableLayout", "container=1;rotation=30"]
 TAGS = ["mxCell", "mxGeometry", "mxPoint", "Array", "object", "root", "diagram", "mxGraphModel"]
 PLACE = st.integers(0, 30)
 CHANGES = st.one_of(
@@ -42,6 +43,10 @@ OPERATIONS = [
     op("duplicate", "g"),
     op("move", "inner", parent="1"),
     op("resize", "g", width=10),
+    op("move", ids=["a", "b"], dx=400, dy=100, reparent=True),
+    op("reconnect", "ab", source=[1, 2], target="inner"),
+    op("resize", "inner", height=300, anchor="bottom_right"),
+    op("set_properties", "a", properties={"owner": "me"}),
     op("reorder", "a", to="front"),
     op("layout_tree"),
     op("layout_grid"),

@@ -1,3 +1,5 @@
+import pytest
+
 from inkreel.actors.lib.canvas.document import Document
 from inkreel.actors.lib.canvas.own_commits import overwritten
 from tests.canvases import SAMPLE, Board, op, refusal
@@ -36,3 +38,13 @@ def test_an_older_copy_overwrites_the_commits_made_since_it_and_a_later_commit_d
         assert overwritten(Document.parse(data), own, own.values()) == list(own)[kept:]
     theirs = board.apply(op("remove", "new"), op("move", "a", x=0))
     assert overwritten(Document.parse(board.data), own, [*own.values(), theirs]) == []
+
+
+@pytest.mark.parametrize(
+    "change", [op("move_page", page="q", index=0), op("remove_page", page="q"), op("add_page", name="New")]
+)
+def test_an_older_copy_overwrites_a_change_to_the_list_of_pages(change):
+    board = Board()
+    own = {"mine": board.apply(change)}
+    assert overwritten(Document.parse(board.data), own, own.values()) == []
+    assert overwritten(Document.parse(SAMPLE), own, own.values()) == ["mine"]

@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from inkreel.actors.lib.canvas.document import Document
+from inkreel.actors.lib.canvas.render.page import render
+from inkreel.schemas.render import RenderOptions
 from tests.canvases import Board, content, drawio, edge, node, op, page, refusal
 
 SOURDOUGH = Path(__file__).parents[5] / "shared/corpus/drawio/sourdough-process.drawio"
@@ -17,7 +20,7 @@ def lanes():
         drawio(
             page(
                 "p",
-                node("pool", 100, 0, style="swimlane;childLayout=stackLayout", size=(600, 400)),
+                node("pool", 100, 0, style="swimlane;startSize=0;childLayout=stackLayout", size=(600, 400)),
                 node("left", 0, 0, "pool", "swimlane", (300, 400)),
                 node("right", 300, 0, "pool", "swimlane", (300, 400)),
                 node("a", 20, 40, "left"),
@@ -57,8 +60,10 @@ def test_a_node_moved_to_another_lane_outlives_the_old_one_with_its_edges(lanes)
     before = content(lanes.data)
     lanes.undo(lanes.apply(op("move", ids=["a", "b"], dx=300, reparent=True)))
     assert content(lanes.data) == before
-    lanes.apply(op("move", ids=["a", "b"], dx=300, reparent=True), op("remove", "left"))
+    lanes.apply(op("move", ids=["a", "b"], dx=300, reparent=True))
     assert (lanes["a"].parent, lanes.box("a")[:2], lanes["ab"].points) == ("right", (420, 40), ((550, 100),))
+    lanes.apply(op("remove", "left"))  # the other lane takes its place
+    assert (lanes["a"].parent, lanes.box("a")[:2], lanes["ab"].points) == ("right", (120, 40), ((250, 100),))
     lanes.apply(op("move", "a", dy=900, reparent=True), op("move", "right", dy=900, reparent=True))
     assert (lanes["a"].parent, lanes["right"].parent) == ("1", "pool")
 
@@ -86,3 +91,34 @@ def test_a_real_diagram_keeps_its_shape_when_all_its_nodes_are_moved_or_copied()
         assert [x for x, _ in board[one.id].points] == pytest.approx([x + 200 for x, _ in one.points])
     board.apply(op("duplicate", ids=ids))
     assert len(board.page().edges) == len(before.edges) + len(joined)
+
+
+def test_an_edge_may_end_loose_and_lives_in_the_container_of_its_ends(lanes):
+    lanes.apply(op("add_node", "c", parent="right", x=450, y=40), op("reconnect", "ab", target="c"))
+    assert (lanes["ab"].parent, lanes["ab"].points) == ("pool", ((250, 100),))
+    lanes.apply(op("reconnect", "ab", target=[900, 50]), op("add_edge", "in", source=[0, 65], target="a"))
+    routes = render(Document.parse(lanes.data), RenderOptions())[1].routes
+    assert (lanes["ab"].parent, lanes["ab"].target, routes["ab"][-1], routes["in"][0]) == (
+        "1",
+        None,
+        (900, 50),
+        (0, 65),
+    )
+    assert refusal(lanes.apply, op("reconnect", "ab", target="ab")) == "bad_operation"
+
+
+def test_nothing_goes_into_a_hidden_layer_unseen(lanes):
+    lanes.apply(op("add_layer", "notes", name="Notes"), op("set_layer", "notes", visible=False), op("add_node", "n"))
+    assert (lanes["n"].layer, lanes.editor.notices) == ("1", [])
+    lanes.apply(op("add_node", parent="Notes"), op("move", "a", parent="notes"))
+    assert lanes.editor.notices == ["The layer 'Notes' is hidden, so what was put in it does not show."]
+    lanes.apply(op("set_layer", "1", visible=False))
+    assert refusal(lanes.apply, op("add_node")) == "layer_hidden"
+
+
+def test_a_deleted_page_comes_back_in_its_place():
+    board = Board()
+    before = content(board.data)
+    board.apply(op("remove_page", page="p"))
+    board.apply(op("restore", page="p", revision="first"))
+    assert content(board.data) == before

@@ -20,7 +20,11 @@ def random_operation(rng, page, pages):
         op("duplicate", a, new_id=new),
         op("move", a, dx=3.5, dy=-2),
         op("move", a, parent=b),
+        op("move", ids=[a, b], dx=rng.randint(-300, 300), dy=rng.randint(-300, 300), reparent=True),
+        op("reconnect", a, source=[5, 6]),
         op("resize", a, width=77),
+        op("resize", a, height=310, anchor="bottom_right"),
+        op("set_properties", a, properties={"owner": new}),
         op("reorder", a, to=rng.choice(["front", "back", "forward", "backward"])),
         op("label", a, label=new),
         op("style", a, style={"dashed": 1}),
@@ -64,7 +68,7 @@ def test_any_commits_can_be_undone_and_redone(seed):
 
 
 @needs_corpus
-@pytest.mark.parametrize("name", ["C4", "floorplan-apartment", "i18n", "ara-flow"])
+@pytest.mark.parametrize("name", ["C4", "floorplan-apartment", "i18n", "ara-flow", "bpmn-2-example"])
 def test_the_same_on_real_files(name):
     undo_and_redo_random_commits((CORPUS / "drawio" / f"{name}.drawio").read_bytes(), name, 4)
 
