@@ -19,7 +19,7 @@ from inkreel.schemas.errors import InkreelError
 _reading_umask = threading.Lock()
 
 
-def digest_of(data: bytes) -> str:
+def digest_of(data: bytes | memoryview) -> str:
     return blake3(data).hexdigest()
 
 
@@ -48,7 +48,7 @@ def sync(file: BinaryIO) -> None:
     os.fsync(file.fileno())
 
 
-def write_ahead(file: BinaryIO, data: bytes) -> None:
+def write_ahead(file: BinaryIO, data: bytes | memoryview) -> None:
     """Starts the data on its way to the disk, so that a later `sync_file` has little to wait for."""
     file.write(data)
     file.flush()

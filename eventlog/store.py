@@ -75,7 +75,7 @@ class Store:
     def save(self, value: object) -> str:
         return self.put(msgspec.msgpack.encode(value))
 
-    def put(self, data: bytes) -> str:
+    def put(self, data: bytes | memoryview) -> str:
         digest = digest_of(data)
         if not self.lease(digest):
             with scratch_file(self._workspace.temporary) as (scratch, file):
@@ -86,7 +86,7 @@ class Store:
         sync_folder(self._workspace.store)
         return digest
 
-    def draft(self, data: bytes) -> str:
+    def draft(self, data: bytes | memoryview) -> str:
         """Readable at once. Before an event names it, sync its path, and then `put` the file that lists it.
 
         Until then a crash or a full disk may leave it torn, which every reader and every reuse detects.

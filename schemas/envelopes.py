@@ -133,10 +133,11 @@ class Ack(Envelope, frozen=True):
 
 class PartOrder(Struct, frozen=True, array_like=True, gc=False):
     index: Count
-    collected: Count  # how many outcomes the sender has taken
+    collected: Count  # the sender has taken the outcome of every part below this index
     kind: Name
     args: Packed
     size_bytes: Count
+    hand: Count = 0  # if not 0, it is best run where the last part of the same hand was
 
 
 class Part(Envelope, frozen=True):

@@ -29,6 +29,7 @@ CATALOGUE: dict[str, Kind] = {
     "render-result": Kind("tracer", render.RenderResult),
     "trace": Kind("decoder", jobs.Trace),
     "trace-frame": Kind("tracer", None),
+    "trace-window": Kind("tracer", None),
     "find-motion": Kind("tracer", None),
     "fit": Kind("decoder", jobs.Fit),
     "probe": Kind("decoder", jobs.Probe),

@@ -40,6 +40,12 @@ LANE_BYTES = 256 * MIB  # pixels in flight, for single pictures and again for cl
 FIRST_GRANT_BYTES = 16 * MIB  # what a unit may use before it has asked for more
 MAX_WORKER_THREADS = 32  # of a decoder or an exporter; the budget is the tighter bound on small machines
 MAX_CRASHES = 3
+MAX_PARTS_AHEAD = 4096  # of the oldest part whose outcome its unit has not taken
+TURN_S = 0.2  # a tracer begins no further frame of a stretch after this, so that a picture never waits for long
+HOME_S = 1.0  # a hand's next stretch waits this long for the tracer that has its run
+RETURN_S = 0.05  # and that tracer waits this long for it, unless more urgent work comes
+PARKED_RUNS = 3  # for each thread of a tracer
+PARKED_S = 10.0
 # glibc would hand each frame's arrays back to the kernel, and fault their pages in again for the next frame.
 MALLOC_BYTES = {"MMAP_THRESHOLD": 32 * MIB, "TRIM_THRESHOLD": 128 * MIB, "TOP_PAD": 64 * MIB}
 
@@ -63,8 +69,9 @@ FALSE_START_S = 30.0
 CLUSTER_POLL_S = 0.25
 CLUSTER_PATIENCE_S = 5.0  # for a connection to its scheduler
 CLUSTER_RECHECK_S = 10.0  # of a refused worker
-MAX_CLUSTER_SLOTS = 512  # frames on it at once; each has a waiting thread on the host
-CLUSTER_WINDOW = 128  # frames of one clip in flight, if their bytes fit
+CLUSTER_TURN_S = 1.0  # longer than a local turn, because each costs a journey through Dask's scheduler
+MAX_CLUSTER_SLOTS = 512  # parts on it at once; each has a waiting thread on the host
+CLUSTER_WINDOW = 128  # parts of one clip in flight, if their bytes fit
 MAX_LISTED_REFUSALS = 32
 
 
@@ -74,6 +81,9 @@ MAX_TIFF_PICTURES = 10_000  # pages and their thumbnails
 MAX_FRAMES = 1_000_000
 FRESH_INPUT_S = 5  # an input that was saved more recently may still be changing, with nothing to show for it
 MAX_PLAYS = 65_535  # as many as every output format can state
+WINDOW_FRAMES = 240  # a window ends at the first keyframe after so many samples
+WINDOW_BYTES = 32 * MIB  # or after about so much of the file
+MAX_EXCERPT_BYTES = 192 * MIB  # past this between two keyframes, the decoder sends the frames one by one
 MAX_PATCHES = 8  # over one frame's backdrop
 
 

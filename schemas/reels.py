@@ -54,11 +54,11 @@ class Reel(Struct, frozen=True, kw_only=True):
 
 
 class Checkpoint(Struct, frozen=True, kw_only=True):
-    """The cels committed since the checkpoint `earlier`."""
+    """The cels committed since the checkpoint `earlier`, in the order in which they were finished."""
 
-    version: Literal[1, 2] = 2  # 1 had no patches
+    version: Literal[1, 2, 3] = 3  # 1 had no patches, and until 3 the cels had no gaps
     earlier: Digest | None
     source: Digest
     algorithm: str
     cels: tuple[Cel, ...]
-    state: Digest  # of every steadied frame and palette up to the last cel
+    state: Digest  # of the code and the libraries that decoded its frames

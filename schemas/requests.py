@@ -83,6 +83,10 @@ class Enlarge(Request, frozen=True):
     stream: bool
 
 
+class GetBreadth(Request, frozen=True):
+    """The answer is how many units the pool can compute at once."""
+
+
 # From the committer
 
 
@@ -140,6 +144,7 @@ AnyRequest = (
     | Recheck
     | Discard
     | Enlarge
+    | GetBreadth
     | BeginWrite
     | EndWrite
     | Report

@@ -65,6 +65,18 @@ def staged_clip(path, count):
     return write_clip(path, [staged(disc) for disc in discs], qp="0", preset="ultrafast")
 
 
+def resting_clip(path, count, **how):
+    """A disc crosses a grainy slope in the first six frames. After that only the grain changes, as a camera's does."""
+    random, (y, x) = np.random.default_rng(0), np.mgrid[:96, :160]
+
+    def picture(number):
+        is_disc = np.hypot(x - 20 * min(number + 1, 6), y - 48) < 14
+        clean = np.where(is_disc[..., None], (200, 40, 30), np.dstack([x + 40, y + 90, x * 0 + 180]))
+        return (clean + random.normal(0, 0.7, clean.shape)).round().astype(np.uint8)
+
+    return write_clip(path, list(map(picture, range(count))), **{"crf": "10", "sc_threshold": "0"} | how)
+
+
 def read(path, **sampling):
     with Source(path, page=sampling.get("source_page")) as source:
         return list(source.frames(Sampling(**sampling)))

@@ -1,1 +1,1 @@
-"""Passes the pool's frames on to a Dask cluster."""
+"""Passes the pool's parts on to a Dask cluster."""

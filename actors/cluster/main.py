@@ -8,7 +8,7 @@ import dask
 
 from inkreel.actors.cluster.member import LostError
 from inkreel.actors.cluster.placement import Placement
-from inkreel.actors.cluster.remote import as_array
+from inkreel.actors.cluster.remote import expanded
 from inkreel.actors.cluster.roster import Roster
 from inkreel.actors.pool import portable
 from inkreel.actors.pool.searching import search_window
@@ -21,7 +21,7 @@ from inkreel.schemas.host import ClusterStatus
 
 def run(workspace: Workspace, address: str, finds_motion: bool = False) -> None:
     """On a host without a tracer it also `finds_motion`, by itself, because that needs the source from the store."""
-    dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})  # a frame travels in its task
+    dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})  # a window travels in its task
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
     worker = Worker(workspace, "tracer", [], slots=0)
     loop = asyncio.new_event_loop()
@@ -35,9 +35,9 @@ def run(workspace: Workspace, address: str, finds_motion: bool = False) -> None:
     placement = Placement(roster)
 
     def computed(work: Work, data: portable.Data) -> portable.Data:
-        computing = asyncio.run_coroutine_threadsafe(placement.compute(work.id, work.job, as_array(data)), loop)
+        computing = asyncio.run_coroutine_threadsafe(placement.compute(work.id, work.job, data), loop)
         try:
-            return work.wait(computing).data
+            return expanded(work.wait(computing))
         except LostError:
             raise Canceled from None  # the scheduler gives a canceled part to the next worker that has room
 

@@ -11,11 +11,9 @@ from typing import Any, Literal
 
 from dask.task_spec import Task
 from distributed import Client, KilledWorker
-from distributed.protocol import to_serialize
 
 from inkreel.actors.cluster import remote
 from inkreel.schemas import limits
-from inkreel.schemas.errors import InkreelError
 
 
 class LostError(Exception):
@@ -33,45 +31,21 @@ class Member:
     threads: int
     state: Literal["joining", "ready", "refused"] = "joining"
     refusal: str = ""
-    load: int = 0  # frames sent to it
-    reserved: bool = False  # for a frame that must run alone
+    load: int = 0  # parts sent to it
+    reserved: bool = False  # for a part that must run alone
     gone: asyncio.Future[bool] = field(default_factory=asyncio.Future)  # with whether it alone went
 
     @property
     def slots(self) -> int:
-        """More than its threads, so that the next frame travels while one is traced."""
+        """More than its threads, so that the next part travels while one is computed."""
         return self.threads + (self.threads + 1) // 2 if self.state == "ready" else 0
 
     async def join(self) -> None:
         await self._call(remote.join)
-        if self.client.direct_to_workers:
-            try:
-                await self.client.rpc(self.address).ping()
-            except OSError:
-                raise InkreelError("worker_unreachable", "the host can't connect to it directly") from None
 
-    async def compute(self, kind: str, args: bytes, data: remote.Bytes) -> remote.Bytes:
-        result: remote.Bytes = await (
-            self._ask(kind=kind, args=args, data=to_serialize(data))
-            if self.client.direct_to_workers
-            else self._call(remote.compute, kind, args, data)
-        )
+    async def compute(self, kind: str, args: bytes, data: bytes) -> bytes:
+        result: bytes = await self._call(remote.compute, kind, args, data)
         return result
-
-    async def _ask(self, **request: object) -> Any:
-        """Dask's scheduler hears nothing of it."""
-        send = getattr(self.client.rpc(self.address), remote.DIRECT)
-        asking = asyncio.ensure_future(send(version=remote.VERSION, **request))
-        asking.add_done_callback(_ignore)
-        try:
-            await asyncio.wait([asking, self.gone], return_when=asyncio.FIRST_COMPLETED)
-            if not asking.done() or self.client.status != "running" or isinstance(asking.exception(), OSError):
-                raise await self._lost()
-            if asking.result() is None:  # Dask's answer to a request that it does not know
-                raise InkreelError(remote.MISMATCH, "another worker has taken its address")
-            return asking.result()
-        finally:
-            asking.cancel()
 
     async def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
         """Runs a function of `remote` on this worker and no other. It is given up there if this is canceled."""

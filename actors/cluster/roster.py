@@ -1,4 +1,4 @@
-"""Keeps in touch with the cluster, and knows which of its workers may be given frames."""
+"""Keeps in touch with the cluster, and knows which of its workers may be given parts."""
 
 import asyncio
 import logging
@@ -19,7 +19,7 @@ class Roster:
     """It lives on one event loop."""
 
     def __init__(self, address: str, on_change: Callable[[ClusterStatus, int], None]) -> None:
-        """`on_change` is given the status, and how many frames the cluster can take at once."""
+        """`on_change` is given the status, and how many parts the cluster can take at once."""
         self._address, self._on_change = address, on_change
         self._members: dict[str, Member] = {}
         self._admissions: dict[str, asyncio.Task[None]] = {}

@@ -1,1 +1,1 @@
-"""Opens media, and takes its frames through the sequential stage."""
+"""Opens media, cuts a clip into windows for the pool, and commits the frames that come back."""

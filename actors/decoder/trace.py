@@ -1,30 +1,27 @@
 """A trace, from its stored input to its reel."""
 
-from collections.abc import Iterable
-from contextlib import closing, nullcontext
 from functools import partial
 
 from msgspec.structs import replace
 
-from inkreel.actors.decoder.ahead import read_ahead
+from inkreel.actors.decoder.assignments import Assignments
 from inkreel.actors.decoder.committed import Committed, StaleCheckpointError
-from inkreel.actors.decoder.in_flight import InFlight
-from inkreel.actors.decoder.layer import Layer
-from inkreel.actors.decoder.steadied import Mark, steadied
+from inkreel.actors.decoder.hands import Hands
 from inkreel.actors.lib.drawing.clip import read_frame
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.finishing.lengths import in_pixels
 from inkreel.actors.lib.media.source import Source
 from inkreel.actors.lib.media.tiff import page_count
+from inkreel.actors.lib.media.version import decoding_version
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.actors.worker.handlers import built_in
 from inkreel.actors.worker.work import Canceled, Work
+from inkreel.eventlog.files import digest_of
+from inkreel.schemas.fields import packed
 from inkreel.schemas.jobs import Trace, Traced
 from inkreel.schemas.reels import Reel
-from inkreel.schemas.settings import Sampling, Tracing
+from inkreel.schemas.settings import Tracing
 from inkreel.schemas.tasks import Progress
-
-_SMALL_POOL_WINDOW = 8  # that of up to three tracers
 
 
 @built_in("trace")
@@ -51,8 +48,8 @@ def document_for(work: Work, job: Trace, checkpoint: str | None, note: str = "")
 
 
 def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> Reel:
-    threaded = partial(_needs_codec_threads, work, job.sampling)
-    with Source(work.store.path(job.source), work.check, threaded, page=job.sampling.source_page) as source:
+    is_picked = bool(job.sampling.at or job.sampling.scenes)  # only then is more than a frame decoded here at a time
+    with Source(work.store.path(job.source), work.check, is_picked, page=job.sampling.source_page) as source:
         media = source.info
         clip = media.kind == "clip"
         work.require(4 * media.width * media.height, stream=clip)
@@ -60,47 +57,38 @@ def reel_for(work: Work, job: Trace, checkpoint: str | None, note: str = "") -> 
         if job.sized:
             dpi, first_frame = media.dpi_at(job.sampling, width), partial(_first_frame, work, job)
             job = replace(job, tracing=in_pixels(job.tracing, job.sized, width, dpi, first_frame), sized=None)
+        key = digest_of(packed((job, ALGORITHM, decoding_version()))) if clip else None
+        if key and (known := _recalled(work, key)):
+            return known
         committed = Committed(work, job.source, expected)
         if checkpoint:
             committed.restore(checkpoint)
         if clip:
             committed.report(note)
-        frames = source.frames(job.sampling, work.check, reuse=True)
+        assignments = Assignments(work, source, job, committed)
         try:
-            with (
-                closing(InFlight(work, job.tracing, committed)) as in_flight,
-                closing(read_ahead(frames)) if clip else nullcontext(frames) as drawn,
-            ):
-                source_t = _trace_frames(in_flight, steadied(drawn, job.tracing, media), committed)
+            Hands(work, assignments, committed).finish()
         except Canceled:
             committed.leave_checkpoint()
             raise
-    cels = committed.finish()
-    return Reel(trace=job, algorithm=ALGORITHM, media=media, width=width, height=height, source_t=source_t, cels=cels)
+    cels, source_t = committed.finish(), str(assignments.origin)
+    reel = Reel(trace=job, algorithm=ALGORITHM, media=media, width=width, height=height, source_t=source_t, cels=cels)
+    if key:
+        work.store.remember(key, work.store.draft(packed(reel)))
+    return reel
+
+
+def _recalled(work: Work, key: str) -> Reel | None:
+    """A clip that was traced before, if all its drawings are still whole. They were synced before it was remembered."""
+    if (digest := work.store.recall(key)) is None:
+        return None
+    reel = work.store.load(digest, Reel)
+    for drawing in {layer for cel in reel.cels for layer in cel.layers}:
+        work.check()
+        if not work.store.lease(drawing):
+            return None
+    return reel
 
 
 def _first_frame(work: Work, job: Trace, tracing: Tracing) -> Drawing:
     return read_frame(work.store.read, reel_for(work, replace(job, tracing=tracing), None).cels[0].layers)
-
-
-def _needs_codec_threads(work: Work, sampling: Sampling) -> bool:
-    """One thread keeps up with a small pool, if all that it decodes is traced."""
-    work.require(1, stream=True)  # only a stream's window tells the pool's size
-    return work.job.window > _SMALL_POOL_WINDOW or sampling != Sampling(start=sampling.start, end=sampling.end)
-
-
-def _trace_frames(in_flight: InFlight, frames: Iterable[tuple[Mark, list[Layer]]], committed: Committed) -> str:
-    """Returns the first frame's time in the source. A checkpoint's frames are steadied again, but not traced."""
-    restored, count, source_t = len(committed.cels), 0, "0"
-    for count, (mark, layers) in enumerate(frames, 1):
-        if count == 1:
-            source_t = mark.source_t
-        if count > restored:
-            in_flight.add(mark, layers)
-        elif count == restored and mark.state != committed.state:
-            raise StaleCheckpointError("its frames now decode differently")
-        del layers  # a large still must not stay in memory while it is traced
-    if count < restored:
-        raise StaleCheckpointError("it now has fewer frames")
-    in_flight.finish()
-    return source_t

@@ -1,4 +1,4 @@
-"""One frame's trace, as the decoder asks for it and a tracer does it."""
+"""The trace of a still, or of a frame that stands alone, as the decoder asks for it and a tracer does it."""
 
 from typing import Annotated
 
@@ -6,17 +6,8 @@ from msgspec import Meta, Struct
 
 from inkreel.actors.pool.buffers import Buffer
 from inkreel.schemas import limits
-from inkreel.schemas.fields import Count, Digest
+from inkreel.schemas.fields import Digest
 from inkreel.schemas.settings import Positive, Tracing
-
-
-class Place(Struct, frozen=True, array_like=True):
-    """Where a patch lies, and the size of its frame."""
-
-    left: Count
-    top: Count
-    width: Positive
-    height: Positive
 
 
 class FrameToTrace(Struct, frozen=True):
@@ -29,7 +20,6 @@ class FrameToTrace(Struct, frozen=True):
     tracing: Tracing
     algorithm: str
     key: Digest  # stands for all the rest, with the pixels' content in place of their buffer
-    place: Place | None = None
 
     def __post_init__(self) -> None:
         if self.pixels.size_bytes != 4 * self.width * self.height:

@@ -1,26 +1,43 @@
-"""The pool's work that can be computed on any machine: a frame's trace and a frame's rendering.
+"""The pool's work that can be computed on any machine: tracing a frame or a window's frames, and rendering a frame.
 
 A handler reads its input from the workspace and puts its output there. In between, `compute` needs no disk.
 """
 
 from collections.abc import Callable
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.actors.pool.buffers import Buffer
 from inkreel.actors.pool.frames import FrameToTrace
+from inkreel.actors.pool.parking import Parking
 from inkreel.actors.pool.pictures import FrameToRender
+from inkreel.actors.pool.stretches import Consignment, Reached, Stretch
 from inkreel.actors.worker.handlers import Handler, built_in
 from inkreel.actors.worker.work import Work
+from inkreel.eventlog.store import Store
+from inkreel.schemas import limits
 from inkreel.schemas.errors import InkreelError
+from inkreel.schemas.reels import Cel
 
 if TYPE_CHECKING:
     from inkreel.actors.lib.composition.model import Composition
+    from inkreel.actors.pool.runs import Recall
 
 Data = bytes | memoryview
+
+_PARKING = Parking()
+
+
+class Venue(NamedTuple):
+    """What differs between a host's own tracer and a worker elsewhere. None of it changes a drawing."""
+
+    check: Callable[[], None]
+    parking: Parking
+    turn_s: float  # after which a stretch stops
+    recall: "Recall" = lambda key: None
 
 
 def handlers(computed: Callable[[Work, Data], Data]) -> list[Handler]:
@@ -28,31 +45,56 @@ def handlers(computed: Callable[[Work, Data], Data]) -> list[Handler]:
 
     @built_in("trace-frame")
     def trace_frame(work: Work, frame: FrameToTrace) -> str:
-        if frame.algorithm != ALGORITHM:
-            message = f"A tracer has algorithm {ALGORITHM}, and the decoder {frame.algorithm}."
-            raise InkreelError("algorithm_mismatch", message, "Run `ops stop`, then retry.")
+        _require(frame.algorithm)
         if digest := work.store.recall(frame.key):
             return digest
-        digest = work.store.draft(bytes(computed(work, work.buffers.read(frame.pixels))))
+        digest = work.store.draft(computed(work, work.buffers.read(frame.pixels)))
         work.store.remember(frame.key, digest)
         return digest
+
+    @built_in("trace-window")
+    def trace_window(work: Work, stretch: Stretch) -> Reached:
+        _require(stretch.algorithm)
+        traced = msgspec.msgpack.decode(computed(work, work.buffers.read(stretch.window)), type=Consignment)
+        digests = list(map(work.store.draft, traced.drawings))
+        for key, place in traced.keys.items():
+            work.store.remember(key, digests[place])
+        cels = [Cel.of([digests[place] for place in layers], t, duration) for t, duration, layers in traced.cels]
+        return Reached(cels, traced.end, traced.costs)
 
     @built_in("render-frame")
     def render_frame(work: Work, frame: FrameToRender) -> Buffer:
         return work.buffers.write(frame.owner, computed(work, work.store.read(frame.drawing)))
 
-    return [trace_frame, render_frame]
+    return [trace_frame, trace_window, render_frame]
 
 
 def computed_here(work: Work, data: Data) -> Data:
-    return compute(work.job.kind, work.job.args, data, work.check)
+    venue = Venue(work.check, _PARKING, limits.TURN_S, partial(_recalled, work.store))
+    return compute(work.job.kind, work.job.args, data, venue)
 
 
-def compute(kind: str, args: bytes, data: Data, check: Callable[[], None]) -> Data:
-    """A stored drawing from RGBA rows, or RGBA rows from a stored drawing."""
+def compute(kind: str, args: bytes, data: Data, venue: Venue) -> Data:
+    """A stored drawing from RGBA rows, a consignment from a window's content, or RGBA rows from a stored drawing.
+
+    A stretch may come without its window's content. If no run is parked for it, the result is empty.
+    """
     if kind == "trace-frame":
-        return _traced(msgspec.msgpack.decode(args, type=FrameToTrace), data, check)
+        return _traced(msgspec.msgpack.decode(args, type=FrameToTrace), data, venue.check)
+    if kind == "trace-window":
+        return _followed(msgspec.msgpack.decode(args, type=Stretch), data, venue)
     return _rendered(msgspec.msgpack.decode(args, type=FrameToRender), data)
+
+
+def _require(algorithm: str) -> None:
+    if algorithm != ALGORITHM:
+        message = f"A tracer has algorithm {ALGORITHM}, and the decoder {algorithm}."
+        raise InkreelError("algorithm_mismatch", message, "Run `ops stop`, then retry.")
+
+
+def _recalled(store: Store, key: str) -> bytes | None:
+    digest = store.recall(key)
+    return store.read(digest) if digest else None
 
 
 def _traced(frame: FrameToTrace, rows: Data, check: Callable[[], None]) -> Data:
@@ -60,13 +102,24 @@ def _traced(frame: FrameToTrace, rows: Data, check: Callable[[], None]) -> Data:
 
     from inkreel.actors.lib.drawing.stored import pack
     from inkreel.actors.lib.tracing.pipeline import trace
-    from inkreel.actors.lib.tracing.temporal.patch_tracing import trace_patch
 
     pixels = np.frombuffer(rows, np.uint8).reshape(frame.height, frame.width, 4)
-    if place := frame.place:
-        origin, size = (place.left, place.top), (place.width, place.height)
-        return pack(trace_patch(pixels, origin, size, frame.tracing, frame.palette, check))
     return pack(trace(pixels, frame.tracing, frame.palette, check))
+
+
+def _followed(stretch: Stretch, content: Data, venue: Venue) -> Data:
+    from inkreel.actors.pool.clip_warming import warm_up
+    from inkreel.actors.pool.runs import Run
+
+    warm_up()
+    if (run := venue.parking.take(stretch)) is None:
+        if not content:
+            return b""
+        run = Run(stretch, content)
+    consignment = run.follow(stretch, venue.turn_s, venue.check, venue.recall)
+    if not run.is_over:
+        venue.parking.leave(run)
+    return msgspec.msgpack.encode(consignment)
 
 
 def _rendered(frame: FrameToRender, drawing: Data) -> Data:

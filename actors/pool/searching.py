@@ -79,7 +79,7 @@ def _artwork_frames(work: Work, job: WindowToSearch) -> list[Pixels] | None:
         return None
     frames: list[Pixels] = []
     remover = DitherRemover(job.trace.tracing)
-    with Source(work.store.path(job.trace.source), work.check, threaded=lambda: False) as source:
+    with Source(work.store.path(job.trace.source), work.check, threaded=False) as source:
         for frame in source.frames(job.trace.sampling, work.check):
             frames.append(frames[-1] if frame.repeat else remover.step(frame.pixels))
             if len(frames) in (1, len(job.cels) // 2) and is_filmed(frames[-1]):

@@ -56,7 +56,7 @@ class Budget:
         return max(2, self.local_slots // 8) if stream else self.pool_slots + 2
 
     def _lane_bytes(self) -> int:
-        return limits.LANE_BYTES * max(2 if self.has_cluster else 1, self.local_slots // 4)
+        return limits.LANE_BYTES * max(4 if self.has_cluster else 1, self.local_slots // 4)
 
     def _claim(self, need: Need) -> int:
         """A job larger than its lane takes all of it, and so runs alone there."""

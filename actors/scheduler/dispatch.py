@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from inkreel.actors.scheduler.budget import Budget
 from inkreel.actors.scheduler.context import Context
 from inkreel.actors.scheduler.gathering import Gathering
-from inkreel.actors.scheduler.queues import Line, Queues
+from inkreel.actors.scheduler.queues import Line, Queues, line_of
 from inkreel.actors.scheduler.units import Ending, Unit, Worker
 from inkreel.schemas import limits
 from inkreel.schemas.envelopes import EPOCH_SHIFT, Cancel, Finish, Need, Start
@@ -75,9 +75,9 @@ class Dispatch:
     def fill(self) -> None:
         by_role: dict[str, list[Line]] = {}
         gathering = self.gathering.under_way
-        for kind, stream in self._queues.lines():
-            if not (gathering and kind in self._quick and kind not in CATALOGUE):
-                by_role.setdefault(role_of(kind), []).append((kind, stream))
+        for line in self._queues.lines():
+            if not (gathering and line.kind in self._quick and line.kind not in CATALOGUE):
+                by_role.setdefault(role_of(line.kind), []).append(line)
         for role, lines in by_role.items():
             workers = [w for w in self.workers.values() if w.standing.role == role and not w.condemned]
             if workers:
@@ -87,7 +87,7 @@ class Dispatch:
         free = [worker for worker in workers if worker.reachable]
         while free and (unit := self._next(lines)):
             kind = unit.job.kind
-            able = [worker for worker in free if kind in worker.offers]
+            able = [worker for worker in free if kind in worker.offers and self._may_meet(unit, worker)]
             if not able and all(worker.standing.ready and kind not in worker.offers for worker in workers):
                 # A cluster runs no user's kinds, so it says nothing about a local tracer that is being replaced.
                 if kind not in CATALOGUE and not all(worker.standing.cluster for worker in workers):
@@ -105,7 +105,18 @@ class Dispatch:
                 # waiting for another clip's end, and pictures must not wait with it.
                 if not (unit.alone and unit.stream and unit.need):
                     free = [worker for worker in free if worker not in able]
-            lines.remove((kind, unit.stream))
+            lines.remove(line_of(unit))
+
+    def _may_meet(self, unit: Unit, worker: Worker) -> bool:
+        """A hand that changes workers has to decode its window again, so each waits a little for the other."""
+        if not unit.stream:
+            return True
+        clock, home, lead = self._context.clock, unit.home, worker.kept_for
+        if home and home is not worker and clock < unit.home_until and home.address in self.workers:
+            return False
+        if lead is None or lead.worker is None or clock >= worker.kept_until:
+            return True
+        return unit.rank < lead.rank or (home is worker and unit.job.task == lead.job.task)
 
     def _next(self, lines: Iterable[Line]) -> Unit | None:
         streams_turn = self._singles_since_stream >= limits.SLOT_CREDIT
@@ -145,5 +156,6 @@ class Dispatch:
         unit.owner.ended(unit, Ending("failed", Finish(problem=problem)))
 
 
-def _load(worker: Worker) -> int:
-    return worker.used - worker.granted
+def _load(worker: Worker) -> tuple[bool, int]:
+    """A cluster's spare slots are filled last, since a unit in one has to wait for a thread."""
+    return worker.used >= worker.granted, worker.used - worker.threads * limits.SLOT_CREDIT

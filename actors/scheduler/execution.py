@@ -9,8 +9,8 @@ from inkreel.schemas import events, limits
 from inkreel.schemas.cleaning import TIMED_CLEANING
 from inkreel.schemas.envelopes import Ask, Need
 from inkreel.schemas.errors import Problem
-from inkreel.schemas.kinds import role_of
-from inkreel.schemas.requests import Enlarge
+from inkreel.schemas.kinds import POOL, role_of
+from inkreel.schemas.requests import Enlarge, GetBreadth
 from inkreel.schemas.tasks import ACTIVE, Intent, Product, Task
 
 _NO_CAUSE = Problem("internal", "A worker failed without saying why.")
@@ -31,7 +31,7 @@ class Execution(Machine):
         self._suspects: set[str] = set()
 
     def answerers(self) -> dict[type, Answerer]:
-        return {Enlarge: self._enlarge}
+        return {Enlarge: self._enlarge, GetBreadth: self._breadth}
 
     def recover(self) -> None:
         for task in list(self._context.state.tasks.live.values()):
@@ -73,6 +73,9 @@ class Execution(Machine):
             return 0
         self._needs[attempt.task.id] = need = Need(request.item_bytes, request.stream)
         return attempt.lead.job.window if self._dispatch.enlarge(attempt.lead, need) else 0
+
+    def _breadth(self, sender: str, ask: Ask, request: GetBreadth) -> int:
+        return sum(worker.threads for worker in self._dispatch.workers.values() if worker.standing.role == POOL)
 
     def _advance(self, task: Task) -> None:
         context = self._context

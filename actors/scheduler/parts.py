@@ -17,7 +17,7 @@ def crashed(what: str) -> Problem:
 
 
 class Parts:
-    """It holds at most the lead unit's window: each part until its outcome has been collected."""
+    """It holds at most the lead unit's window of parts, and each outcome until all before it have been collected."""
 
     def __init__(self, context: Context, dispatch: Dispatch, lead: Unit, on_drained: Callable[[], None]) -> None:
         self._context, self._dispatch, self._lead, self._on_drained = context, dispatch, lead, on_drained
@@ -25,6 +25,7 @@ class Parts:
         self._canceled = False
         self._outcomes: dict[int, tuple[Product | None, Problem | None]] = {}
         self._crashes: dict[int, int] = {}
+        self._homes: dict[int, Worker] = {}  # by hand
         self.units: dict[int, Unit] = {}
         self.cpu_s = 0.0
 
@@ -35,14 +36,23 @@ class Parts:
             self._outcomes = {index: kept for index, kept in self._outcomes.items() if index >= part.collected}
         if part.index in self._outcomes:
             self._report(part.index)
-        elif (
-            not self._canceled and part.index not in self.units and 0 <= part.index - self._collected < lead.job.window
-        ):
+        elif self._is_welcome(part):
             job = Job(part.kind, part.args, lead.job.task)
             size_bytes = part.size_bytes + len(part.args)
             unit = Unit(f"{lead.id}/{part.index}", job, self, lead.rank, part.index, size_bytes, stream=lead.stream)
+            unit.hand = min(part.hand, lead.job.window)
+            if (home := self._homes.get(unit.hand)) and not self._is_taken_by_other_hands(home):
+                unit.home, unit.home_until = home, self._context.clock + limits.HOME_S
             self.units[part.index] = unit
             self._dispatch.enqueue(unit)
+
+    def _is_welcome(self, part: PartOrder) -> bool:
+        is_new = part.index not in self.units and 0 <= part.index - self._collected < limits.MAX_PARTS_AHEAD
+        return is_new and not self._canceled and len(self.units) < self._lead.job.window
+
+    def _is_taken_by_other_hands(self, worker: Worker) -> bool:
+        """Two hands that kept to one tracer would leave another idle."""
+        return sum(unit.owner is self for unit in worker.units.values()) >= worker.threads
 
     def cancel(self) -> None:
         self._canceled = True
@@ -62,7 +72,10 @@ class Parts:
             problem = crashed("A frame") if ending.how == "died" else ending.finish.problem
             self._outcomes[unit.index] = ending.finish.product, problem
             self._report(unit.index)
+            if (home := self._homes.get(unit.hand)) and home.standing.slots == 1:
+                home.kept_for, home.kept_until = self._lead, self._context.clock + limits.RETURN_S
         else:
+            unit.home = None
             self._crashes[unit.index] = crashes
             unit.alone |= ending.suspect
             self._dispatch.enqueue(unit)
@@ -77,6 +90,8 @@ class Parts:
 
     def starting(self, unit: Unit, worker: Worker) -> None:
         """A part leaves no event: it is safe to repeat, and its lead's checkpoints cover it."""
+        if unit.hand:
+            self._homes[unit.hand] = worker
 
     def progressed(self, unit: Unit, progress: Progress) -> None:
         """The lead reports for its parts."""

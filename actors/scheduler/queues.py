@@ -1,12 +1,24 @@
 """Units that wait for credit, in the order in which they should go."""
 
 import heapq
+from typing import NamedTuple
 
-from inkreel.actors.scheduler.units import Unit
+from inkreel.actors.scheduler.units import Unit, Worker
 from inkreel.schemas import limits
 
 _Entry = tuple[float, int, int, Unit]
-Line = tuple[str, bool]  # a kind, and whether its units belong to streams
+
+
+class Line(NamedTuple):
+    """Units that wait for the same workers."""
+
+    kind: str
+    stream: bool
+    home: Worker | None
+
+
+def line_of(unit: Unit) -> Line:
+    return Line(unit.job.kind, unit.stream, unit.home)
 
 
 class Queues:
@@ -20,7 +32,7 @@ class Queues:
         """Adding a waiting unit again moves it to its new rank."""
         self._tickets += 1
         unit.ticket = self._tickets
-        heap = self._heaps.setdefault((unit.job.kind, unit.stream), [])
+        heap = self._heaps.setdefault(line_of(unit), [])
         heapq.heappush(heap, (unit.rank, unit.index, unit.ticket, unit))
         if len(heap) > 4 * limits.MAX_UNFINISHED_TASKS:
             heap[:] = sorted(entry for entry in heap if entry[2] == entry[3].ticket)

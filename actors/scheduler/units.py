@@ -42,6 +42,9 @@ class Unit:
     need: Need | None = None  # counts against the budget
     stream: bool = False
     alone: bool = False
+    hand: int = 0  # see `PartOrder`
+    home: "Worker | None" = None  # where its hand's last part ran
+    home_until: float = 0.0  # for so long it goes nowhere else
     ticket: int = 0  # its entry in the queue, while it waits
     # While it is outstanding:
     worker: "Worker | None" = None
@@ -72,6 +75,14 @@ class Worker:
     reachable: bool = True
     condemned: str = ""  # why it is being killed
     exclusive: bool = False  # it holds a unit that must be alone
+    kept_for: Unit | None = None  # a lead, one of whose hands is about to come back here
+    kept_until: float = 0.0
+
+    @property
+    def threads(self) -> int:
+        """A cluster has more slots than this, so that the next unit can travel while one is computed."""
+        cluster, slots = self.standing.cluster, self.standing.slots
+        return min(cluster.threads, slots) if cluster else slots
 
     def has_room(self, unit: Unit, cost: int) -> bool:
         if self.exclusive or (unit.alone and self.units):

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -42,6 +42,7 @@ class Part(NamedTuple):
     kind: str
     args: object
     size_bytes: int = 0
+    hand: int = 0  # parts with the same number, from 1 to `job.window`, go to the same worker if they can
 
 
 class Site(Protocol):
@@ -69,7 +70,8 @@ class Work:
     _files: tuple[str, ...] = ()
     _written: tuple[OutputRecord, ...] = ()
     _reported_at = float("-inf")
-    _delegated = _collected = _notes = 0
+    _uncollected: tuple[int, ...] = ()
+    _delegated = _notes = 0
     _sequence = 1  # of `accepted`
 
     def __init__(self, site: Site, start: Start) -> None:
@@ -140,26 +142,35 @@ class Work:
                 return
             yield self.collect(outstanding.popleft(), result)
 
+    @property
+    def may_delegate(self) -> bool:
+        waiting = self._uncollected
+        return not waiting or (len(waiting) < self.job.window and self._delegated - waiting[0] < limits.MAX_PARTS_AHEAD)
+
     def delegate(self, part: Part) -> int:
-        """At most `job.window` parts may be uncollected."""
+        """Only while it `may_delegate`."""
         if self._site.role == POOL:  # it would hold the very slot that its parts wait for
             raise InkreelError("cannot_delegate", "A task on the pool can't have parts.", "Submit tasks instead.")
+        assert self.may_delegate
         index = self._delegated
-        assert index - self._collected < self.job.window
         self._delegated += 1
+        self._uncollected += (index,)
         args = msgspec.msgpack.encode(part.args)
-        order = checked((index, self._collected, part.kind, args, part.size_bytes), envelopes.PartOrder)
+        order = checked((index, self._uncollected[0], part.kind, args, part.size_bytes, part.hand), envelopes.PartOrder)
         self._send(("part", index), envelopes.Part(task_id=self.id, generation=self.generation, payload=order))
         return index
 
     def has_outcome(self, index: int) -> bool:
         return ("part", index) in self._answers
 
+    def finished_parts(self, patience_s: float) -> list[int]:
+        """Those that can be collected at once. If there are none, it waits that long for one."""
+        self._wait_until(lambda: any(map(self.has_outcome, self._uncollected)), patience_s)
+        return list(filter(self.has_outcome, self._uncollected))
+
     def collect(self, index: int, result: type[T]) -> T:
-        """In the order of `delegate`."""
-        assert index == self._collected
         finish: Finish = self._await(("part", index))
-        self._collected += 1
+        self._uncollected = tuple(other for other in self._uncollected if other != index)
         if finish.problem:
             raise InkreelError.of(finish.problem)
         return msgspec.msgpack.decode(self.store.value_of(finish.product or Product()), type=result)
@@ -196,14 +207,17 @@ class Work:
         self._site.post(envelope)
 
     def _await(self, key: tuple[str, int]) -> Any:
+        self._wait_until(lambda: key in self._answers)
+        return self._answers.pop(key)
+
+    def _wait_until(self, condition: Callable[[], bool], patience_s: float | None = None) -> None:
         with self._site.news:
             self.waiting = True
-            self._site.news.wait_for(lambda: key in self._answers or self.canceled)
+            self._site.news.wait_for(lambda: condition() or self.canceled, patience_s)
         try:
             self.check()
         finally:
             self.waiting = False
-        return self._answers.pop(key)
 
     # For the worker's loop
 

@@ -9,7 +9,6 @@ import psutil
 
 from inkreel.ops.bench.bench import background, until
 
-DIRECT_SETTING = "DASK_DISTRIBUTED__CLIENT__DIRECT_TO_WORKERS"
 _DASK = sys.executable, "-P", "-m", "dask"
 _LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 

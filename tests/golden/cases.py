@@ -8,12 +8,13 @@ import numpy as np
 from blake3 import blake3
 from PIL import Image
 
-from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.clip import flattened
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.actors.lib.tracing.temporal.patch_matching import Backdrop
 from inkreel.actors.lib.tracing.temporal.patch_tracing import trace_patch
+from inkreel.actors.lib.tracing.temporal.sequence import Sequence
+from inkreel.actors.lib.tracing.temporal.steadying import Steadier
 from inkreel.schemas.options import Options
 from tests.vectors import traced
 
@@ -55,7 +56,7 @@ def still(source, **settings):
 def clip(ground, pan_px=0, **settings):
     """The last of three frames, in which a sprite crosses the ground."""
     ground, sprite, tracing = ground(), picture("badge")[24:64, 16:56], Options.of(**settings).tracing
-    sequence = Sequence(tracing)
+    sequence = Sequence(Steadier(tracing))
     for index in range(3):
         frame = np.roll(ground, index * pan_px, axis=1)
         frame[50:90, 30 + 37 * index : 70 + 37 * index] = sprite

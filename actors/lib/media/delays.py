@@ -22,5 +22,8 @@ class Delays:
     def frames_before(self, t: Fraction, inclusive: bool) -> int:
         return (bisect_right if inclusive else bisect_left)(self._times, t, hi=len(self._times) - 1)
 
+    def start_of(self, index: int) -> Fraction:
+        return self._times[index]
+
     def spans(self) -> Iterator[tuple[Fraction, Fraction]]:
         return pairwise(self._times)

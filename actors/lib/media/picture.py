@@ -106,8 +106,14 @@ class Picture:
     def frames_before(self, t: Fraction, inclusive: bool) -> int:
         return self._delays.frames_before(t, inclusive)
 
+    def start_of(self, index: int) -> Fraction:
+        return self._delays.start_of(index)
+
     def entry_point(self, t: Fraction) -> Fraction:
         return Fraction(0)
+
+    def excerpt(self, since: Fraction, until: Fraction, check: Check) -> None:
+        """Pillow gives no access to an AVIF's packets."""
 
     def decode(self, since: Fraction, check: Check) -> Iterator[Decoded]:
         for index, (start, end) in enumerate(self._delays.spans()):

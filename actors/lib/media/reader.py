@@ -23,19 +23,34 @@ class Decoded:
     following: Callable[[Window], tuple[Pixels, Blocks | None]] | None = None
 
 
-class Reader(Protocol):
+class Compressed(Protocol):
+    """A stretch of a clip as the file stores it, which can be decoded without the file."""
+
+    def decode(self, check: Check) -> Iterator[Decoded]:
+        """Its frames, and perhaps some before and after."""
+
+
+class Footage(Protocol):
     """Times are seconds from the first frame."""
-
-    info: MediaInfo
-    damage: InkreelError | None  # of a clip that is not whole. `info` then describes the part before the damage.
-
-    def frames_before(self, t: Fraction, inclusive: bool) -> int:
-        """How many frames start before `t`."""
 
     def entry_point(self, t: Fraction) -> Fraction:
         """Where decoding has to begin in order to reach `t`."""
 
     def decode(self, since: Fraction, check: Check) -> Iterator[Decoded]:
         """Every frame from the one on screen at `since`, and perhaps some before. Ends any earlier call's run."""
+
+
+class Reader(Footage, Protocol):
+    info: MediaInfo
+    damage: InkreelError | None  # of a clip that is not whole. `info` then describes the part before the damage.
+
+    def frames_before(self, t: Fraction, inclusive: bool) -> int:
+        """How many frames start before `t`."""
+
+    def start_of(self, index: int) -> Fraction:
+        """When that frame starts, as far as the container tells."""
+
+    def excerpt(self, since: Fraction, until: Fraction, check: Check) -> Compressed | None:
+        """None if it would be too large, or the format has none. Ends any run of `decode`."""
 
     def close(self) -> None: ...

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from inkreel.actors.lib.media.errors import check_count
-from inkreel.actors.lib.media.reader import Check, Decoded, Reader
+from inkreel.actors.lib.media.reader import Check, Decoded, Footage, Reader
 from inkreel.actors.lib.media.scenes import first_of_each_scene
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.settings import Sampling
@@ -17,6 +17,18 @@ class Sample(NamedTuple):
     frame: Decoded
     start: Fraction
     end: Fraction
+
+
+class Span(NamedTuple):
+    """Samples from `start` until just before `end`: one for each `step`, or else one for each source frame."""
+
+    start: Fraction
+    end: Fraction
+    step: Fraction | None
+
+    def grid(self) -> Iterator[Fraction]:
+        assert self.step
+        return (self.start + index * self.step for index in range(math.ceil((self.end - self.start) / self.step)))
 
 
 class Sampler:
@@ -56,32 +68,47 @@ class Sampler:
         before = self._reader.frames_before
         return len(self._at) or 1 + before(self._end, inclusive=False) - before(self._start, inclusive=True)
 
+    def span(self) -> Span | None:
+        """None if the samples are picked one by one."""
+        return None if self._at or self._sampling.scenes else Span(self._start, self._end, self._step)
+
     def samples(self, check: Check) -> Iterator[Sample]:
-        if step := self._step:
-            times = (self._start + index * step for index in range(self.expected() or 0))
-            return (Sample(frame, t, min(t + step, self._end)) for frame, t in self._on_screen(times, check))
+        reader = self._reader
         if self._at:
             following = dict(pairwise(self._at))
-            return (Sample(frame, t, following.get(t, frame.end)) for frame, t in self._on_screen(self._at, check))
-        frames = self._in_range(check)
+            return (Sample(frame, t, following.get(t, frame.end)) for frame, t in _on_screen(self._at, reader, check))
         if self._sampling.scenes:
-            frames = first_of_each_scene(frames, (self._reader.info.width, self._reader.info.height))
-        return (Sample(frame, max(frame.start, self._start), min(frame.end, self._end)) for frame in frames)
+            span = Span(self._start, self._end, None)
+            frames = _within(span, reader.decode(span.start, check))
+            return _trimmed(span, first_of_each_scene(frames, (reader.info.width, reader.info.height)))
+        return samples_in(Span(self._start, self._end, self._step), reader, check)
 
-    def _in_range(self, check: Check) -> Iterator[Decoded]:
-        for frame in self._reader.decode(self._start, check):
-            if frame.end > self._start:
-                yield frame
-            if frame.end >= self._end:
-                return
 
-    def _on_screen(self, times: Iterable[Fraction], check: Check) -> Iterator[tuple[Decoded, Fraction]]:
-        frame = None
-        for t in times:
-            check()
-            if frame is None or self._reader.entry_point(t) > frame.end:
-                frames = self._reader.decode(t, check)
-                frame = next(frames)
-            while frame.end <= t and (following := next(frames, None)):
-                frame = following
-            yield frame, t
+def samples_in(span: Span, footage: Footage, check: Check) -> Iterator[Sample]:
+    if step := span.step:
+        return (Sample(frame, t, min(t + step, span.end)) for frame, t in _on_screen(span.grid(), footage, check))
+    return _trimmed(span, _within(span, footage.decode(span.start, check)))
+
+
+def _trimmed(span: Span, frames: Iterable[Decoded]) -> Iterator[Sample]:
+    return (Sample(frame, max(frame.start, span.start), min(frame.end, span.end)) for frame in frames)
+
+
+def _within(span: Span, frames: Iterable[Decoded]) -> Iterator[Decoded]:
+    for frame in frames:
+        if frame.end > span.start:
+            yield frame
+        if frame.end >= span.end:
+            return
+
+
+def _on_screen(times: Iterable[Fraction], footage: Footage, check: Check) -> Iterator[tuple[Decoded, Fraction]]:
+    frame = None
+    for t in times:
+        check()
+        if frame is None or footage.entry_point(t) > frame.end:
+            frames = footage.decode(t, check)
+            frame = next(frames)
+        while frame.end <= t and (following := next(frames, None)):
+            frame = following
+        yield frame, t

@@ -1,32 +1,24 @@
 """The one way in: any picture or clip, as frames that look as they do in a browser or a player."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO, Self
 
 from inkreel.actors.lib.media.animation.player import open_animation
-from inkreel.actors.lib.media.errors import READABLE, check_count, check_page, unsupported
-from inkreel.actors.lib.media.geometry import Blocks, Pixels, Window
+from inkreel.actors.lib.media.errors import READABLE, check_page, unsupported
+from inkreel.actors.lib.media.excerpt import Excerpt
+from inkreel.actors.lib.media.frames import Frame, frames_of
+from inkreel.actors.lib.media.geometry import Window
 from inkreel.actors.lib.media.picture import open_picture
 from inkreel.actors.lib.media.reader import Check, Reader
-from inkreel.actors.lib.media.sampler import Sampler
+from inkreel.actors.lib.media.sampler import Sampler, Span, samples_in
+from inkreel.actors.lib.media.windows import Planned, windows_of
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.settings import Sampling
 
 HEAD_BYTES = 16_384  # enough to hold the colour tags of a tiled HEIC
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    pixels: Pixels  # C-contiguous. A repeat shares its array with the frame before, so don't write to it.
-    t: Fraction  # seconds from the first frame listed
-    duration: Fraction  # 0 for a still
-    repeat: bool  # the same source frame as the sample before
-    source_t: Fraction  # seconds from the clip's first frame
-    touched: Blocks | None = None  # if it is known: where the pixels may differ from those of the frame before
 
 
 class Source:
@@ -36,16 +28,16 @@ class Source:
         self,
         path: Path,
         check: Check = lambda: None,
-        threaded: Callable[[], bool] = lambda: True,
+        threaded: bool = True,
         *,
         page: int | None = None,
     ) -> None:
         """Opening reads through a clip once, and calls `check` as it goes.
 
-        Only a video asks `threaded`. A codec with threads is quicker on idle cores, and uses more processor time.
+        A `threaded` codec is quicker on idle cores, and uses more processor time.
         `page` is the samplings' `source_page`. It is needed this early because each page has its own size.
         """
-        self._page = page or 1
+        self._page, self._size_bytes = page or 1, path.stat().st_size
         with ExitStack() as stack:
             file = stack.enter_context(path.open("rb"))
             self._reader = stack.enter_context(closing(_open(file, check, threaded, self._page)))
@@ -72,21 +64,30 @@ class Source:
     def frames(self, sampling: Sampling, check: Check = lambda: None, reuse: bool = False) -> Iterator[Frame]:
         """A still is one frame, whatever times are asked for, so that a batch can mix stills and clips.
 
-        With `reuse`, which one run on a source may have, a frame's pixels last only until the next but one is drawn.
+        With `reuse`, a frame's pixels last only until the next but one is drawn from this source, and it tells where
+        it differs from the last that was.
         """
         window, zero = self._window(sampling), Fraction(0)
         if self.info.kind == "still":
             yield Frame(next(self._reader.decode(zero, check)).pixels(window), zero, zero, False, zero)
-            return
-        previous = None
-        for count, (frame, start, end) in enumerate(Sampler(self._reader, sampling).samples(check), 1):
-            check_count(count)
-            if previous is None:
-                first = start
-            if frame is not previous:
-                pixels, touched = frame.following(window) if reuse and frame.following else (frame.pixels(window), None)
-            yield Frame(pixels, start - first, end - start, frame is previous, start, touched)
-            previous = frame
+        else:
+            yield from frames_of(Sampler(self._reader, sampling).samples(check), window, reuse)
+
+    def span(self, sampling: Sampling) -> Span | None:
+        """None for a still, and for samples that are picked one by one."""
+        return None if self.info.kind == "still" else Sampler(self._reader, sampling).span()
+
+    def windows(self, span: Span) -> Iterator[Planned]:
+        return windows_of(span, self._reader, self._size_bytes)
+
+    def frames_in(self, span: Span, sampling: Sampling, check: Check) -> Iterator[Frame]:
+        """As `frames` with `reuse`, for a part of the sampling's span."""
+        return frames_of(samples_in(span, self._reader, check), self._window(sampling), reuse=True)
+
+    def excerpt(self, span: Span, sampling: Sampling, check: Check) -> Excerpt | None:
+        """None if it would be too large, or the format has none. It ends any run of frames."""
+        compressed = self._reader.excerpt(span.start, span.end, check)
+        return None if compressed is None else Excerpt(span, self._window(sampling), compressed)
 
     def _window(self, sampling: Sampling) -> Window:
         if (sampling.source_page or 1) != self._page:
@@ -94,7 +95,7 @@ class Source:
         return Window.of((self.info.width, self.info.height), sampling)
 
 
-def _open(file: BinaryIO, check: Check, threaded: Callable[[], bool], page: int) -> Reader:
+def _open(file: BinaryIO, check: Check, threaded: bool, page: int) -> Reader:
     head = file.read(HEAD_BYTES)
     if not head:
         raise InkreelError("media_empty", "The file is empty.", READABLE)
@@ -107,4 +108,4 @@ def _open(file: BinaryIO, check: Check, threaded: Callable[[], bool], page: int)
     # PyAV is slow to import, and stills don't need it.
     from inkreel.actors.lib.media.video import Video
 
-    return Video(file, check, threaded())
+    return Video(file, check, threaded)

@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 from av.video.stream import VideoStream
 
+from inkreel.actors.lib.media.clock import Clock
 from inkreel.actors.lib.media.errors import damaged, damaged_from, truncated_at
 from inkreel.actors.lib.media.packets import LONGEST_BROADCAST_GAP_S, Packets
 from inkreel.schemas.errors import InkreelError
@@ -33,8 +34,7 @@ class Timeline:
         self._packets = packets
         self._reordering = stream.codec_context.reorder_depth  # frames that may be stored ahead of their turn
         self._scan(packets)
-        # Matroska rounds to milliseconds. Undoing that keeps `--fps 30` from doubling and dropping frames at 30 fps.
-        self._is_rounded = Fraction(1, 1000) <= self._tick < self._period / 8
+        self.clock = Clock(self._tick, self._period, 0, self.is_stamped)
 
     def _scan(self, packets: Packets) -> None:
         is_broadcast = packets.is_broadcast
@@ -102,6 +102,7 @@ class Timeline:
             raise error
         self.is_stamped &= stamp is not None and stamp < self._end
         self._origin = stamp or 0
+        self.clock = Clock(self._tick, self._period, self._origin, self.is_stamped)
         if self.is_stamped:
             del self._stamps[: bisect_left(self._stamps, self._origin)]
             self.count = max(1, len(self._stamps))
@@ -129,34 +130,23 @@ class Timeline:
         if not self.is_stamped:
             return self.count * self._period
         # The last frame's stamp and its length were each rounded.
-        return self._time(self._end, slack=2)
-
-    def time(self, stamp: int | None, previous: Fraction | None) -> Fraction:
-        if self.is_stamped and stamp is not None:
-            return self._time(stamp)
-        return Fraction(0) if previous is None else previous + self._period
+        return self.clock.time(self._end, slack=2)
 
     def frames_before(self, t: Fraction, inclusive: bool) -> int:
         bisect = bisect_right if inclusive else bisect_left
         if self.is_stamped:
-            return bisect(self._stamps, t, key=self._time)
+            return bisect(self._stamps, t, key=self.clock.time)
         return bisect(range(self.count), t / self._period)
+
+    def start_of(self, index: int) -> Fraction:
+        return self.clock.time(self._stamps[index]) if self.is_stamped else index * self._period
 
     def stamp_before(self, t: Fraction) -> int | None:
         """Of the frame before the one on screen at `t`."""
         index = self.frames_before(t, inclusive=True) - 2
         return self._stamps[index] if self.is_stamped and index >= 0 else None
 
-    def keyframe(self, t: Fraction) -> tuple[Fraction, int] | None:
-        """The last one up to `t`, and the stamp to seek to. None where decoding must begin at the start."""
-        index = bisect_right(self._keys, t, key=lambda key: self._time(key[0])) if self.is_stamped else 0
-        if not index or self._keys[index - 1][0] <= self._origin:
-            return None
-        stamp, target = self._keys[index - 1]
-        return self._time(stamp), target
-
-    def _time(self, stamp: int, slack: int = 1) -> Fraction:
-        t = (stamp - self._origin) * self._tick
-        if self._is_rounded and abs((meant := round(t / self._period) * self._period) - t) < slack * self._tick:
-            return meant
-        return t
+    def keyframes(self) -> list[tuple[Fraction, int]]:
+        """The time of each but the first frame, and the stamp to seek to for it."""
+        usable = self._keys if self.is_stamped else []
+        return [(self.clock.time(stamp), target) for stamp, target in usable if stamp > self._origin]

@@ -1,92 +1,64 @@
-"""A video's frames as its codec gives them, from the start or from a keyframe."""
+"""A video file's packets and frames, from the start or from a keyframe."""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import chain, takewhile
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 import av
 from av.packet import Packet
-from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
 from inkreel.actors.lib.media.container import decoding, open_container, picture_stream
-from inkreel.actors.lib.media.errors import damaged
 from inkreel.actors.lib.media.reader import Check
 from inkreel.actors.lib.media.timeline import Timeline
+from inkreel.actors.lib.media.video_codec import Codec, Leeway, decoded
 
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the alpha plane
 INDEXED = ("mov", "matroska")  # they seek exactly, and store each frame's own time
 
 
-class _Clocks:
-    """A frame has a presentation stamp and a decoding stamp. Players follow the one that has run backwards less often.
-
-    AVI, for one, stores no presentation stamps, and those that FFmpeg makes up are out of order. FFmpeg's own choice
-    is `best_effort_timestamp`, which several releases of PyAV don't expose.
-    """
-
-    def __init__(self) -> None:
-        self._latest: dict[str, int] = {}
-        self._reversals = {"pts": 0, "dts": 0}
-
-    def stamp_of(self, frame: VideoFrame) -> int | None:
-        stamps = {clock: stamp for clock, stamp in (("pts", frame.pts), ("dts", frame.dts)) if stamp is not None}
-        for clock, stamp in stamps.items():
-            self._reversals[clock] += clock in self._latest and stamp <= self._latest[clock]
-        self._latest |= stamps
-        return stamps[min(stamps, key=self._reversals.__getitem__)] if stamps else None
-
-
-def _flushed(packets: Iterator["Packet[Any]"]) -> Iterator["Packet[Any]"]:
-    """An empty packet makes a decoder give up the frames that it holds. A demuxer ends with one of its own."""
-    for packet in packets:
-        if packet.size:
-            yield packet
-    yield Packet()
-
-
 class Stream:
-    """A new run of `frames` ends the one before."""
+    """A new run of `packets` or `frames` ends the one before."""
 
     def __init__(self, file: BinaryIO, threaded: bool) -> None:
         self._file, self._threaded, self.container = file, threaded, open_container(file)
         self.format = self.container.format.name.split(",")[0]
-        self.unwanted_before: int | None = None  # frames with an earlier stamp may be left out
 
-    def frames(self, stamp: int | None, timeline: Timeline, check: Check) -> Iterator[VideoFrame]:
-        """From the keyframe at `stamp`, or else from the start."""
+    def codec(self) -> Codec:
+        """Ask before any frame is decoded."""
+        stream = picture_stream(self.container)
+        codec = Codec.of(stream.codec_context)
+        tags = {name.lower(): value for name, value in stream.metadata.items()}
+        has_alpha = tags.get("alpha_mode") == "1" and codec.name in ALPHA_DECODERS
+        return codec._replace(name=ALPHA_DECODERS[codec.name]) if has_alpha else codec
+
+    def leeway(self, codec: Codec, timeline: Timeline, since: Fraction) -> Leeway:
+        """For a run that is wanted from `since`. Deinterlacing looks one frame back."""
+        # In other codecs, frames that are marked as no reference may still be one for a higher layer.
+        can_skip = self.format in INDEXED and codec.name == "h264"
+        return Leeway(timeline.stamp_before(since) if can_skip else None, timeline.closing)
+
+    def packets(self, stamp: int | None, timeline: Timeline) -> Iterator["Packet[Any]"]:
+        """The intact ones from the keyframe at `stamp`, or else from the start."""
+        packets = self._packets(stamp, timeline.opening)
+        if (lost_from := timeline.lost_from) is None:
+            return packets
+        return takewhile(lambda packet: packet.pos is None or packet.pos < lost_from, packets)
+
+    def frames(
+        self, stamp: int | None, codec: Codec, timeline: Timeline, since: Fraction, check: Check
+    ) -> Iterator[VideoFrame]:
         with decoding():
-            packets = self._packets(stamp, timeline.opening)
-            if (lost_from := timeline.lost_from) is not None:
-                intact = takewhile(lambda packet: packet.pos is None or packet.pos < lost_from, packets)
-                packets = _flushed(intact)
-            has_whole_frame = False
-            decoder, clocks, has_begun = self._decoder(), _Clocks(), False
-            # In other codecs, frames that are marked as no reference may still be one for a higher layer.
-            can_skip = self.format in INDEXED and decoder.name == "h264"
-            for packet in packets:
-                if not packet.size and packet.dts is not None:  # "nothing changed", which would flush the decoder
-                    continue
-                if can_skip:
-                    until = self.unwanted_before
-                    is_unwanted = until is not None and packet.pts is not None and packet.pts < until
-                    decoder.skip_frame = "NONREF" if is_unwanted else "DEFAULT"
-                try:
-                    frames = decoder.decode(packet)
-                except av.InvalidDataError:
-                    if has_begun:
-                        raise
-                    check()  # a recording may begin between keyframes
-                    continue
-                for frame in frames:
-                    has_begun = True
-                    # A codec paints over what it can't decode. That is no damage at either end of a recording.
-                    if frame.is_corrupt and has_whole_frame and frame.pts not in (None, timeline.closing):
-                        raise damaged("a frame is incomplete")
-                    has_whole_frame |= bool(frame.key_frame) and not frame.is_corrupt
-                    frame.pts = clocks.stamp_of(frame)
-                    yield frame
+            packets = self.packets(stamp, timeline)
+            # Only the container's own decoder marks its frames with their rotation.
+            decoder = picture_stream(self.container).codec_context
+            if decoder.name != codec.name:
+                decoder = codec.decoder()
+            if not decoder.is_open:
+                decoder.thread_type, decoder.thread_count = "AUTO", 0 if self._threaded else 1
+            yield from decoded(packets, decoder, self.leeway(codec, timeline, since), check)
 
     def close(self) -> None:
         self.container.close()
@@ -111,13 +83,3 @@ class Stream:
         if stamp is not None:
             self.container.seek(stamp, stream=stream)
         return self.container.demux(stream)
-
-    def _decoder(self) -> VideoCodecContext:
-        stream = picture_stream(self.container)
-        decoder = stream.codec_context
-        tags = {name.lower(): value for name, value in stream.metadata.items()}
-        if tags.get("alpha_mode") == "1" and decoder.name in ALPHA_DECODERS:
-            decoder = cast(VideoCodecContext, av.CodecContext.create(ALPHA_DECODERS[decoder.name], "r"))
-        if not decoder.is_open:
-            decoder.thread_type, decoder.thread_count = "AUTO", 0 if self._threaded else 1
-        return decoder

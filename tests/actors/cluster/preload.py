@@ -13,8 +13,6 @@ def dask_setup(worker):
     if worker.name == "bare":
         sys.modules["inkreel"] = None
         return
-    if worker.name == "hidden":  # it hangs up on whoever comes to it directly
-        worker.handlers["ping"] = lambda comm: comm.abort()
     from inkreel.actors.lib.tracing import version
 
     if worker.name == "elder":
@@ -23,19 +21,21 @@ def dask_setup(worker):
 
     compute = portable.compute
 
-    def watched(kind, args, data, check):
+    def watched(kind, args, data, venue):
         if len(data) == POISON_BYTES:
             os.kill(os.getpid(), signal.SIGKILL)
         try:
             while _must_hold():
                 _note("holding")
-                check()
+                venue.check()
                 time.sleep(0.01)
         except Exception:
             _note("stopped")
             raise
         _note("began")
-        return compute(kind, args, data, check)
+        if data:
+            _note("received")
+        return compute(kind, args, data, venue._replace(turn_s=0))  # a frame at a time, so that a test can count them
 
     portable.compute = watched
 

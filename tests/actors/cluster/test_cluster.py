@@ -9,9 +9,9 @@ import pytest
 from inkreel.actors.cluster.remote import VERSION
 from inkreel.ops import InkreelError
 from inkreel.ops.bench.inputs import Inputs
-from inkreel.ops.bench.loopback import DIRECT_SETTING, LoopbackCluster
+from inkreel.ops.bench.loopback import LoopbackCluster
 from inkreel.schemas import limits
-from tests.clips import staged_clip
+from tests.clips import resting_clip, staged_clip
 from tests.hosts import Host, is_gone, until
 
 PRELOAD = Path(__file__).with_name("preload.py")
@@ -58,13 +58,11 @@ class Rig:
         return int(until(lambda: self.lines("holding"))[0])
 
 
-@pytest.fixture(scope="module", params=[False, True], ids=["through-the-scheduler", "direct"])
-def _rig(tmp_path_factory, request):
+@pytest.fixture(scope="module")
+def _rig(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     with LoopbackCluster(folder) as cluster:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv(DIRECT_SETTING, str(request.param))
-            rig = Rig(folder, cluster)
+        rig = Rig(folder, cluster)
         yield rig
         rig.host.close()
 
@@ -92,13 +90,19 @@ def test_patches_are_the_same_bytes_as_in_a_local_run(rig, host, tmp_path):
     assert output(rig.client, clip, format="bundle") == output(host.client, clip, format="bundle")
 
 
-def test_credit_follows_the_threads_and_bounds_the_frames_sent(rig):
+def test_a_window_travels_once_for_each_thread_and_not_with_each_stretch(rig, host, tmp_path):
+    clip, before = resting_clip(tmp_path / "clip.mp4", 4 * FRAMES), len(rig.lines("received"))
+    assert output(rig.client, clip, format="bundle") == output(host.client, clip, format="bundle")
+    assert 2 <= len(rig.lines("received")) - before < FRAMES
+
+
+def test_credit_follows_the_threads_and_a_clip_has_a_part_for_each(rig):
     rig.allow(0)
     future = rig.client.trace(rig.inputs.clip((160, 96), FRAMES))
-    slots = 3  # for two threads
-    until(lambda: any(actor.get("cluster") and actor["units"] == slots for actor in rig.client.status()["actors"]))
+    threads, slots = 2, 3
+    until(lambda: any(actor.get("cluster") and actor["units"] == threads for actor in rig.client.status()["actors"]))
     (relay,) = [actor for actor in rig.host.json("status")["actors"] if actor["role"] == "cluster"]
-    assert relay["tasks"] == {"granted": slots * limits.SLOT_CREDIT, "used": slots * limits.SLOT_CREDIT}
+    assert relay["tasks"] == {"granted": slots * limits.SLOT_CREDIT, "used": threads * limits.SLOT_CREDIT}
     rig.release()
     assert future.result()["frames"] == FRAMES
 
@@ -153,15 +157,6 @@ def test_workers_with_another_algorithm_or_no_inkreel_are_refused_by_name(rig):
     for stranger in strangers:
         assert str(stranger.pid) not in rig.lines("began") and not is_gone(stranger.pid)
         stranger.kill()
-    until(lambda: rig.status()["refused"] == 0)
-
-
-def test_a_worker_that_only_the_scheduler_reaches_is_refused_if_frames_go_direct(rig, request):
-    hidden = rig.cluster.start_worker("--no-nanny", "--preload", PRELOAD, "--name", "hidden")
-    direct = request.node.callspec.params["_rig"]
-    until(lambda: rig.status()["refused"] or rig.status()["workers"] > sum(not is_gone(pid) for pid in rig.workers))
-    assert ["can't connect to it directly" in refusal for refusal in rig.status()["refusals"]] == [True] * direct
-    hidden.kill()
     until(lambda: rig.status()["refused"] == 0)
 
 

@@ -1,61 +1,21 @@
-"""The real trace handler, with its parts traced on the spot so that a test can stop it at an exact frame."""
+"""A trace that is stopped at an exact frame, and goes on from its checkpoint."""
 
 import os
-import shutil
-import threading
 
-import msgspec
 import pytest
 from msgspec.structs import replace
 
-from inkreel.actors.decoder.trace import trace
-from inkreel.actors.pool import portable
-from inkreel.actors.pool.buffers import Buffers
-from inkreel.actors.worker.perform import perform
-from inkreel.actors.worker.work import Work
 from inkreel.eventlog import syncing
-from inkreel.eventlog.store import Store
-from inkreel.eventlog.workspace import Workspace
-from inkreel.schemas import envelopes
-from inkreel.schemas.envelopes import Job, Need, Start
-from inkreel.schemas.jobs import Trace
 from inkreel.schemas.reels import Checkpoint, Reel
+from tests.actors.decoder.site import Site
 from tests.clips import numbered_clip, staged_clip
 
 FRAMES, STOPPED_AT = 12, 5
-TRACE_FRAME = portable.handlers(portable.computed_here)[0]
-
-
-class Site:
-    role = "decoder"
-
-    def __init__(self, folder, clip=numbered_clip):
-        self.workspace = Workspace(folder / "workspace")
-        self.store, self.buffers, self.news = Store(self.workspace), Buffers(self.workspace), threading.Condition()
-        self.source = self.store.put(clip(folder / "clip.mp4", FRAMES).read_bytes())
-
-    def run(self, checkpoint=None, stop_at=None):
-        shutil.rmtree(self.workspace.memos)  # so that only the checkpoint can save work
-        self.workspace.memos.mkdir()
-        self.traced, self.notes, self._stop_at = 0, [], stop_at
-        args = msgspec.msgpack.encode(Trace(self.source))
-        self._work = Work(self, Start(payload=Job("trace", args, checkpoint=checkpoint, grant=Need(2**30, True))))
-        return perform(trace, self._work).payload
-
-    def post(self, envelope):
-        if isinstance(envelope, envelopes.Progressing):
-            self.notes += filter(None, [envelope.payload.note])
-        elif self.traced == self._stop_at:
-            self._work.cancel()
-        else:
-            self.traced += 1
-            part = Work(self, Start(payload=Job(envelope.payload.kind, envelope.payload.args)))
-            self._work.answer(("part", envelope.payload.index), perform(TRACE_FRAME, part).payload)
 
 
 @pytest.fixture
 def site(tmp_path):
-    site = Site(tmp_path)
+    site = Site(tmp_path, numbered_clip(tmp_path / "clip.mp4", FRAMES))
     site.undisturbed = site.run().product.reel
     site.checkpoint = site.run(stop_at=STOPPED_AT).progress.checkpoint
     return site
@@ -65,12 +25,12 @@ def test_a_resume_traces_only_the_rest_and_makes_the_same_reel(site):
     second = site.run(site.checkpoint, stop_at=3).progress
     assert second.done == STOPPED_AT + 3
     assert site.run(second.checkpoint).product.reel == site.undisturbed
-    assert (site.traced, site.notes) == (FRAMES - second.done, [])
+    assert (site.parts, site.notes) == (FRAMES - second.done, [])
 
 
 @pytest.mark.parametrize("stop_at", [None, STOPPED_AT])
 def test_drawings_and_then_their_folder_are_synced_before_anything_names_them(tmp_path, monkeypatch, stop_at):
-    site, synced = Site(tmp_path), []
+    site, synced = Site(tmp_path, numbered_clip(tmp_path / "clip.mp4", FRAMES)), []
     monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
     monkeypatch.setattr(syncing, "_GROUP_FILES", 4)
     finish = site.run(stop_at=stop_at)
@@ -80,7 +40,7 @@ def test_drawings_and_then_their_folder_are_synced_before_anything_names_them(tm
 
 
 def test_a_resume_between_two_patches_makes_the_same_reel(tmp_path):
-    site = Site(tmp_path, staged_clip)
+    site = Site(tmp_path, staged_clip(tmp_path / "clip.mp4", FRAMES))
     undisturbed = site.run().product.reel
     assert all(cel.patches for cel in site.store.load(undisturbed, Reel).cels[1:])
     for parts in (2, 6):
@@ -89,10 +49,6 @@ def test_a_resume_between_two_patches_makes_the_same_reel(tmp_path):
 
 def altered(**changes):
     return lambda site: site.store.save(replace(site.store.load(site.checkpoint, Checkpoint), **changes))
-
-
-def with_too_many_frames(site):
-    return altered(earlier=None, cels=site.store.load(site.undisturbed, Reel).cels * 2)(site)
 
 
 def with_a_damaged_frame(site):
@@ -112,15 +68,14 @@ def cut_short(site):
         (altered(source="0" * 64), "another input"),
         (altered(state="0" * 64), "decode differently"),
         (altered(earlier="0" * 64), "can't be read"),
-        (altered(version=3), "can't be read"),
+        (altered(version=4), "can't be read"),
         (cut_short, "can't be read"),
-        (with_too_many_frames, "fewer frames"),
         (with_a_damaged_frame, "missing or damaged"),
     ],
 )
 def test_a_checkpoint_that_does_not_verify_starts_over_and_says_why(site, spoil, why):
     assert site.run(spoil(site)).product.reel == site.undisturbed
-    assert (site.traced, [why in note for note in site.notes]) == (FRAMES, [True])
+    assert (site.parts, [why in note for note in site.notes]) == (FRAMES, [True])
 
 
 def test_an_input_that_has_rotted_since_the_checkpoint_is_named(site):

@@ -10,7 +10,7 @@ import pytest
 from inkreel.actors.lib.drawing.stored import unpack
 from inkreel.eventlog.reels import files_of
 from inkreel.schemas.reels import Reel
-from tests.actors.decoder.test_patches import SLOPE, disc
+from tests.actors.lib.tracing.temporal.test_patches import SLOPE, disc
 from tests.clips import read, staged, staged_clip, write_clip
 from tests.drawings import frozen_at, rendered
 from tests.vectors import paints

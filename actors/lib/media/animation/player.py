@@ -1,29 +1,26 @@
-"""Draws an animation's subframes, in turn, on a canvas that starts clear."""
+"""Reads a GIF, an APNG or an animated WebP. Its canvas starts clear."""
 
-import io
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from typing import BinaryIO
 
 import numpy as np
 from PIL import Image
 
 from inkreel.actors.lib.media.animation.apng import read_apng
+from inkreel.actors.lib.media.animation.excerpt import AnimationExcerpt
 from inkreel.actors.lib.media.animation.gif import read_gif
+from inkreel.actors.lib.media.animation.stage import CLEAR, Stage
 from inkreel.actors.lib.media.animation.subframes import Animation, Subframe
 from inkreel.actors.lib.media.animation.webp import read_webp
 from inkreel.actors.lib.media.delays import Delays
 from inkreel.actors.lib.media.errors import check_size, damaged, damaged_from, truncated_at
-from inkreel.actors.lib.media.geometry import Orientation, Pixels, Window
-from inkreel.actors.lib.media.picture import exif_orientation, format_of, reading
-from inkreel.actors.lib.media.picture_color import srgb_converter
+from inkreel.actors.lib.media.geometry import Orientation
+from inkreel.actors.lib.media.picture import exif_orientation, format_of
 from inkreel.actors.lib.media.reader import Check, Decoded
 from inkreel.schemas import limits
-from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.media import MediaInfo
-
-CLEAR = (0, 0, 0, 0)
 
 
 def open_animation(file: BinaryIO, head: bytes, check: Check) -> "Player | None":
@@ -50,8 +47,10 @@ class Player:
             raise self.damage or damaged("it has no frames")
         for size in (animation.size, *(subframe.size for subframe in subframes)):
             check_size(*size)
-        self._orientation = Orientation.of_exif(exif_orientation(animation.exif))
-        width, height = self._orientation.turn(animation.size)
+        orientation = Orientation.of_exif(exif_orientation(animation.exif))
+        self._empty_stage = Stage(animation.format, orientation, Image.new("RGBA", animation.size, CLEAR))
+        self._reached = 0, self._empty_stage
+        width, height = orientation.turn(animation.size)
         is_clip = len(subframes) > 1 or self.damage is not None
         self.info = MediaInfo(
             kind="clip" if is_clip else "still",
@@ -74,40 +73,43 @@ class Player:
     def frames_before(self, t: Fraction, inclusive: bool) -> int:
         return self._delays.frames_before(t, inclusive)
 
+    def start_of(self, index: int) -> Fraction:
+        return self._delays.start_of(index)
+
     def entry_point(self, t: Fraction) -> Fraction:
-        return Fraction(0)
+        """Any frame is one, given the canvas beneath it."""
+        return self.start_of(self._index_at(t))
 
     def decode(self, since: Fraction, check: Check) -> Iterator[Decoded]:
-        canvas = Image.new("RGBA", self._animation.size, CLEAR)
-        for subframe, (start, end) in zip(self._animation.subframes, self._delays.spans(), strict=True):
+        stage = self._stage_for(first := self._index_at(since), check)
+        for index, timed in enumerate(self._timed(first, len(self._animation.subframes)), first):
             check()
-            shown, picture = canvas.copy(), self._picture(subframe, start)
-            if subframe.blends:
-                shown.alpha_composite(picture, (subframe.left, subframe.top))
-            else:
-                shown.paste(picture, subframe.box)
-            yield Decoded(start, end, partial(self._pixels, shown))
-            if subframe.disposal == "keep":
-                canvas = shown
-            elif subframe.disposal == "clear":
-                canvas = shown.copy()
-                canvas.paste(CLEAR, subframe.box)
+            self._reached = index, replace(stage)
+            yield stage.draw(*timed)
+
+    def excerpt(self, since: Fraction, until: Fraction, check: Check) -> AnimationExcerpt | None:
+        first, end = self._index_at(since), self.frames_before(until, inclusive=False)
+        return AnimationExcerpt.of(self._stage_for(first, check), self._timed(first, end), check)
 
     def close(self) -> None:
         """It holds nothing but the caller's file."""
 
-    def _picture(self, subframe: Subframe, start: Fraction) -> Image.Image:
-        if not all(subframe.size):  # Some GIFs pause this way.
-            return Image.new("RGBA", subframe.size)
-        still = subframe.as_still()
-        try:
-            with reading(), Image.open(io.BytesIO(still), formats=[self._animation.format.upper()]) as image:
-                return Image.fromarray(srgb_converter(image, still)(image))
-        except InkreelError:
-            raise damaged_from(start) from None
+    def _index_at(self, t: Fraction) -> int:
+        return self.frames_before(t, inclusive=True) - 1
 
-    def _pixels(self, shown: Image.Image, window: Window) -> Pixels:
-        return window.cut(self._orientation.apply(np.array(shown)))
+    def _timed(self, first: int, end: int) -> Iterator[tuple[Subframe, Fraction, Fraction]]:
+        for index in range(first, end):
+            yield self._animation.subframes[index], self.start_of(index), self.start_of(index + 1)
+
+    def _stage_for(self, index: int, check: Check) -> Stage:
+        """As it is before that subframe is drawn. Going on from the last one spares a start from the first."""
+        reached, stage = self._reached if self._reached[0] <= index else (0, self._empty_stage)
+        stage = replace(stage)
+        for timed in self._timed(reached, index):
+            check()
+            stage.draw(*timed)
+        self._reached = index, replace(stage)
+        return stage
 
     def _may_show_through(self) -> bool:
         """Most GIFs use their transparent colour only to leave pixels as they were, on a canvas that stays opaque."""
@@ -120,4 +122,4 @@ class Player:
             return False
         if not all(subframe.blends for subframe in later):
             return True
-        return bool(np.asarray(self._picture(first, Fraction(0)))[..., 3].min() < 255)
+        return bool(np.asarray(self._empty_stage.picture(first, Fraction(0)))[..., 3].min() < 255)

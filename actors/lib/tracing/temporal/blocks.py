@@ -99,12 +99,13 @@ def _is_stale(sums: Array, peaks: Array, bound: int, most_drift: float, drifts: 
 
 
 @kernel
-def renew(
+def find_stale(
     source: Array, held: Array, suspects: Blocks, bound: int, drift: float, scratch: tuple[Array, Array], drifts: Array
 ) -> int:
-    """Renews the `suspects` that lag too far, and leaves just those set.
+    """Leaves just those `suspects` set that lag too far.
 
-    `drifts` keeps each block's lag by channel. Returns the whole frame's largest, as it was before.
+    `drifts` keeps each block's lag by channel, as it will be once those are renewed. Returns the whole frame's largest
+    lag, as it is until then.
     """
     red = green = blue = alpha = 0
     sums, peaks = scratch
@@ -121,7 +122,6 @@ def renew(
                 low, high = block * BLOCK_BYTES - left, min((block + 1) * BLOCK_BYTES, right) - left
                 flags[block] = _is_stale(sums[low:high], peaks[low:high], bound, drift * len(rows), drifts[band, block])
             first, end = next_run(flags, end)
-        _copy_band(source, held, band, flags)
         for block in range(len(flags)):
             lag = drifts[band, block]
             red, green, blue, alpha = red + lag[0], green + lag[1], blue + lag[2], alpha + lag[3]

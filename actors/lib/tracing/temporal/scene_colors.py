@@ -33,7 +33,15 @@ class SceneColors:
         self._settings = settings
         self._count = settings.colors or (limits.CUT_COLORS if settings.preset == "cut" and not settings.palette else 0)
         self._colors: Array = np.empty(0, np.uint32)
-        self._error = 0.0  # of the frame that the colours were last chosen or confirmed for
+        self._coming: Array = np.empty(0, np.uint32)
+        self.error = 0.0  # of the frame that the colours were last chosen or confirmed for
+
+    def resume(self, colors: tuple[int, ...], error: float) -> None:
+        self._colors, self.error = np.array(colors, np.uint32), error
+
+    def expect(self, colors: tuple[int, ...]) -> None:
+        """When the colours next change, these are taken unless others are clearly better."""
+        self._coming = np.array(colors, np.uint32)
 
     def step(self, pixels: Array, look: Look, cut: bool) -> tuple[int, ...]:
         """The last frame's colours, while they fit this one. None if the settings do not limit their number."""
@@ -52,7 +60,7 @@ class SceneColors:
         if len(palette):
             colors = nearest_colors(colors, palette)
         error = _mean_error(colors, weights, self._colors)
-        if not cut and _ERROR_RANGE[0] * self._error - 1 <= error <= _ERROR_RANGE[1] * self._error + 1:
+        if not cut and _ERROR_RANGE[0] * self.error - 1 <= error <= _ERROR_RANGE[1] * self.error + 1:
             return
         if len(palette):  # unused colours fill any places that are left, for what is too small to be sampled
             fresh = most_used(np.append(colors, palette), np.append(weights, np.zeros(len(palette))), self._count)
@@ -61,7 +69,9 @@ class SceneColors:
         fresh_error = _mean_error(colors, weights, fresh)
         if fresh_error < _CLEARLY_BETTER * error:
             self._colors, error = fresh, fresh_error
-        self._error = error
+            if len(self._coming) and _CLEARLY_BETTER * (coming := _mean_error(colors, weights, self._coming)) <= error:
+                self._colors, error = self._coming, coming
+        self.error = error
 
 
 def _sample(pixels: Array, remove_background: str) -> tuple[Array, Array]:

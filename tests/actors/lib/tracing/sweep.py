@@ -9,11 +9,12 @@ import traceback
 import numpy as np
 from PIL import Image, ImageFilter
 
-from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.actors.lib.tracing.segment.runs import Runs, extents
 from inkreel.actors.lib.tracing.temporal.patch_matching import Backdrop
 from inkreel.actors.lib.tracing.temporal.patch_tracing import trace_patch
+from inkreel.actors.lib.tracing.temporal.sequence import Sequence
+from inkreel.actors.lib.tracing.temporal.steadying import Steadier
 from inkreel.schemas.options import Options
 from tests.vectors import compressed, drawn, shown, traced
 
@@ -107,7 +108,7 @@ def check_clip(random):
     """Large enough for patches and for a photograph's quick outlines, and no multiple of a block."""
     size = tuple(random.integers(321, 350, 2).tolist())
     tracing = Options.of(**pick(random, [{}, {}, settings(random, pick(random, PRESETS))])).tracing
-    frame, sequence = picture(random, size, pick(random, ("art", "painting"))), Sequence(tracing)
+    frame, sequence = picture(random, size, pick(random, ("art", "painting"))), Sequence(Steadier(tracing))
     for corner in (np.s_[:0], np.s_[-9:, -9:], np.s_[:7, :5]):
         frame[corner] ^= np.uint8([128, 128, 0, 0])
         whole, *patches = sequence.step(frame)

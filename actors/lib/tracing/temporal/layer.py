@@ -1,4 +1,4 @@
-"""Pixels that are traced as one part, under a key that stands for all that the trace depends on."""
+"""Pixels that are traced in one go, under a key that stands for all that the trace depends on."""
 
 from typing import NamedTuple
 
@@ -9,10 +9,18 @@ from numpy.typing import NDArray
 
 from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.lib.tracing.version import ALGORITHM
-from inkreel.actors.pool.frames import Place
 from inkreel.schemas.settings import Tracing
 
 Probes = tuple[NDArray[np.float64], NDArray[np.float64]]  # see `Backdrop.matched`
+
+
+class Place(NamedTuple):
+    """Where a patch lies, and the size of its frame."""
+
+    left: int
+    top: int
+    width: int
+    height: int
 
 
 class Layer(NamedTuple):

@@ -4,20 +4,18 @@ import msgspec
 import numpy as np
 from blake3 import blake3
 
-from inkreel.actors.decoder.layer import Layer, key_of
 from inkreel.actors.lib.media.geometry import Blocks, Pixels, all_blocks, size_of
 from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.temporal.blocks import gathered
+from inkreel.actors.lib.tracing.temporal.layer import Layer, Place, key_of
 from inkreel.actors.lib.tracing.temporal.patch_planning import Patch, Patcher, allows_patches
 from inkreel.actors.lib.tracing.temporal.steadying import Steadier
 from inkreel.actors.lib.tracing.tuning import style_of
-from inkreel.actors.pool.frames import Place
-from inkreel.schemas.settings import Tracing
 
 
 class Sequence:
-    def __init__(self, tracing: Tracing, compressed: bool = False) -> None:
-        self._tracing, self._steadier = tracing, Steadier(tracing, compressed)
+    def __init__(self, steadier: Steadier) -> None:
+        self._tracing, self._steadier = steadier.settings, steadier
         self._patcher: Patcher | None = None
         self._layers: list[Layer] = []
         self._patches: list[Patch] = []
@@ -28,7 +26,7 @@ class Sequence:
         steadier, patcher = self._steadier, self._patcher
         held, palette = steadier.step(pixels, touched)
         if not self._layers:
-            self._renewed = steadier.renewed.copy()
+            self._renewed = np.ones_like(steadier.renewed)
             self._patcher = Patcher(held, steadier.renewed.shape) if allows_patches(self._tracing) else None
             self._layers = [self._whole(held, palette, touched)]
         elif steadier.changed:

@@ -5,11 +5,12 @@ from functools import cache
 import numpy as np
 from av.video.frame import VideoFrame
 
-from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.media.video_color import Converter
 from inkreel.actors.lib.tracing.temporal.patch_matching import Backdrop
+from inkreel.actors.lib.tracing.temporal.sequence import Sequence
+from inkreel.actors.lib.tracing.temporal.steadying import Steadier
 from inkreel.schemas.settings import Tracing
 
 _SIDE_PX = 320  # enough for a patch to pay
@@ -17,7 +18,8 @@ _SIDE_PX = 320  # enough for a patch to pay
 
 @cache
 def warm_up() -> None:
-    converters, sequence = ((Converter(), _SIDE_PX), (Converter(), _SIDE_PX - 1)), Sequence(Tracing())
+    converters = (Converter(), _SIDE_PX), (Converter(), _SIDE_PX - 1)
+    sequence = Sequence(Steadier(Tracing()))
     planes = np.full((_SIDE_PX * 3 // 2, _SIDE_PX), 128, np.uint8)
     planes[:64, ::8] = 0
     for change in (np.s_[:0], np.s_[200, 200], np.s_[100:200]):  # a first frame, a patch, and a new backdrop

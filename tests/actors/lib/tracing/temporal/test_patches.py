@@ -5,12 +5,12 @@ import pytest
 from msgspec.structs import replace
 from scipy.ndimage import binary_dilation, gaussian_filter
 
-from inkreel.actors.decoder.sequence import Sequence
 from inkreel.actors.lib.drawing.clip import flattened
 from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.actors.lib.tracing.temporal.patch_matching import Backdrop
 from inkreel.actors.lib.tracing.temporal.patch_tracing import trace_patch
-from inkreel.actors.lib.tracing.temporal.steadying import HOLD_LEVELS
+from inkreel.actors.lib.tracing.temporal.sequence import Sequence
+from inkreel.actors.lib.tracing.temporal.steadying import HOLD_LEVELS, Steadier
 from inkreel.schemas import limits
 from inkreel.schemas.settings import Tracing
 from tests.actors.lib.tracing.temporal.test_steadying import noisy
@@ -30,7 +30,7 @@ def disc(x, y=60, fill="#c21"):
 
 def layered(frames, **options):
     """For each frame, its layers with their pixels copied."""
-    sequence = Sequence(Tracing(**options))
+    sequence = Sequence(Steadier(Tracing(**options)))
     return [[layer._replace(pixels=layer.pixels.copy()) for layer in sequence.step(frame)] for frame in frames]
 
 
@@ -76,7 +76,7 @@ def test_only_what_moves_is_traced_again():
 
 @pytest.mark.parametrize("ground", [staged(""), staged(SLOPE), photograph()], ids=["flat", "gradient", "photograph"])
 def test_no_pixel_strays_past_the_bound(ground):
-    random, sequence, source, patched = np.random.default_rng(1), Sequence(Tracing()), ground.copy(), 0
+    random, sequence, source, patched = np.random.default_rng(1), Sequence(Steadier(Tracing())), ground.copy(), 0
     for _ in range(150):
         before, (top, left) = source.copy(), random.integers((90, 90)) + random.choice([0, 1]) * np.array([265, 540])
         box = np.s_[top : top + random.integers(1, 30), left : left + random.integers(1, 30), :3]
