@@ -11,7 +11,6 @@ from inkreel.actors.cluster.placement import Placement
 from inkreel.actors.cluster.remote import expanded
 from inkreel.actors.cluster.roster import Roster
 from inkreel.actors.pool import portable
-from inkreel.actors.pool.searching import search_window
 from inkreel.actors.worker.handlers import Handler
 from inkreel.actors.worker.loop import Worker
 from inkreel.actors.worker.work import Canceled, Work
@@ -19,8 +18,7 @@ from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas.host import ClusterStatus
 
 
-def run(workspace: Workspace, address: str, finds_motion: bool = False) -> None:
-    """On a host without a tracer it also `finds_motion`, by itself, because that needs the source from the store."""
+def run(workspace: Workspace, address: str) -> None:
     dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})  # a window travels in its task
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
     worker = Worker(workspace, "tracer", [], slots=0)
@@ -43,7 +41,7 @@ def run(workspace: Workspace, address: str, finds_motion: bool = False) -> None:
 
     def offer() -> list[Handler]:
         asyncio.run_coroutine_threadsafe(roster.first_impression(), loop).result()
-        return portable.handlers(computed) + [search_window] * finds_motion
+        return portable.handlers(computed)
 
     threading.Thread(target=loop.run_until_complete, args=[roster.keep()], daemon=True).start()
     worker.prepare(offer)

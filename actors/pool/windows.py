@@ -1,12 +1,14 @@
 """The search for motion in one window of a clip, as an exporter asks for it and a tracer does it."""
 
 from functools import cache
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.reels import Cel
+
+NO_MOTION = b"no motion"  # what is stored for a window that stays a flipbook, so that this too is remembered
 
 
 class WindowToSearch(Struct, frozen=True):
@@ -16,6 +18,13 @@ class WindowToSearch(Struct, frozen=True):
     cels: Annotated[tuple[Cel, ...], Meta(min_length=1)]
     tolerance: float
     algorithm: str
+
+
+class Evidence(NamedTuple):
+    """All that searching a window takes."""
+
+    excerpt: memoryview
+    drawings: dict[str, bytes]  # by digest
 
 
 @cache

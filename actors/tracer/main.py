@@ -17,8 +17,7 @@ def run(workspace: Workspace, handlers: Iterable[str] = (), import_folder: str |
 def _built_in() -> list[Handler]:
     from inkreel.actors.lib.tracing.warming import warm_up
     from inkreel.actors.pool import portable
-    from inkreel.actors.pool.searching import search_window
     from inkreel.actors.tracer.pictures import pack_frame
 
     warm_up()
-    return [*portable.handlers(portable.computed_here), pack_frame, search_window]
+    return [*portable.handlers(portable.computed_here), pack_frame]

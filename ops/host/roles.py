@@ -45,7 +45,7 @@ class Seat(NamedTuple):
 def seats(options: HostOptions) -> list[Seat]:
     tracers = (1 if options.dask else _cores()) if options.tracers is None else options.tracers
     tracing = msgspec.json.encode({"handlers": options.handlers, "import_folder": options.import_folder}).decode()
-    relaying = msgspec.json.encode({"address": options.dask, "finds_motion": not tracers}).decode()
+    relaying = msgspec.json.encode({"address": options.dask}).decode()
     return [
         Seat("broker"),
         Seat("scheduler"),

@@ -35,7 +35,9 @@ def dask_setup(worker):
         _note("began")
         if data:
             _note("received")
-        return compute(kind, args, data, venue._replace(turn_s=0))  # a frame at a time, so that a test can count them
+        if result := compute(kind, args, data, venue._replace(turn_s=0)):  # a frame at a time, for a test to count
+            _note("kinds", kind)
+        return result
 
     portable.compute = watched
 
@@ -48,6 +50,6 @@ def _must_hold():
         return False
 
 
-def _note(name):
+def _note(name, what=None):
     with Path(name).open("a") as file:
-        file.write(f"{os.getpid()}\n")
+        file.write(f"{what or os.getpid()}\n")

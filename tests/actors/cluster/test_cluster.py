@@ -79,15 +79,22 @@ def output(client, source, **settings):
 
 
 def test_traces_and_renders_the_same_bytes_as_a_local_run(rig, host):
-    clip, before = rig.inputs.clip((160, 96), FRAMES, "natural"), len(rig.lines("began"))
+    clip, before = rig.inputs.clip((160, 96), FRAMES, "natural"), len(rig.lines("kinds"))
     for settings in ({"format": "bundle"}, {"format": "gif", "colors": 6}):
         assert output(rig.client, clip, **settings) == output(host.client, clip, **settings)
-    assert len(rig.lines("began")) == before + 3 * FRAMES  # two traces, and one rendering
+    kinds = rig.lines("kinds")[before:]
+    assert (kinds.count("trace-window"), kinds.count("render-frame")) == (2 * FRAMES, FRAMES)
 
 
 def test_patches_are_the_same_bytes_as_in_a_local_run(rig, host, tmp_path):
     clip = staged_clip(tmp_path / "clip.mp4", 4)
     assert output(rig.client, clip, format="bundle") == output(host.client, clip, format="bundle")
+
+
+def test_objects_are_found_on_a_worker_and_are_the_same_as_in_a_local_run(rig, host):
+    clip = rig.inputs.clip((160, 96), FRAMES)
+    assert output(rig.client, clip, format="lottie") == output(host.client, clip, format="lottie")
+    assert "find-motion" in rig.lines("kinds")
 
 
 def test_a_window_travels_once_for_each_thread_and_not_with_each_stretch(rig, host, tmp_path):
