@@ -8,6 +8,7 @@ from pathlib import Path
 from inkreel.actors.pool.buffers import Buffer
 from inkreel.actors.worker.work import Part
 from inkreel.ops import handler
+from inkreel.schemas import limits
 
 
 def _count_run(path):
@@ -92,6 +93,12 @@ def keep(work, digest):
 @handler("delegate")
 def delegate(work, args):
     return list(work.map([Part("echo", args)], object))
+
+
+@handler("shorten-turns")
+def shorten_turns(work, _):
+    """From now on this tracer traces a clip one frame at a time."""
+    limits.TURN_S = 0
 
 
 @handler("raise")

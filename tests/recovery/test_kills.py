@@ -80,10 +80,11 @@ def test_a_unit_that_stalls_costs_its_worker_its_life(rough):
 
 
 class Turnstile:
-    """The pool takes frames and single tasks in turn, so with one tracer each gate lets one frame by."""
+    """The pool takes stretches and single tasks in turn, so with one tracer each gate lets one frame by."""
 
     def __init__(self, host, folder):
         self._host, self._folder, self._gates = host, folder, []
+        host.client.submit("shorten-turns").result()
         self.turn()
 
     def turn(self):

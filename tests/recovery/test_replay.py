@@ -97,14 +97,14 @@ def test_the_log_grows_with_time_and_not_with_frames(past):
     assert len(events_of(past, past.clip.id)) - len(progress) <= 10
 
 
-def test_a_timeline_has_each_step_and_frame_and_no_two_slices_overlap(past, tmp_path):
+def test_a_timeline_has_each_step_and_part_and_no_two_slices_overlap(past, tmp_path):
     past.ops("replay", past.clip.id, "--timeline", tmp_path / "trace.json")
     traced = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     processes = {event["pid"]: event["args"]["name"].partition("-")[0] for event in traced if event["ph"] == "M"}
     slices = [event for event in traced if event["ph"] == "X"]
     seen = [(processes[event["pid"]], event["name"].split()[0]) for event in slices]
     assert set(seen) == {("decoder", "trace"), ("tracer", "part"), ("exporter", "write")}
-    assert FRAMES / 2 < seen.count(("tracer", "part")) <= FRAMES + 1  # and the search for motion
+    assert 2 <= seen.count(("tracer", "part")) <= FRAMES + 1  # stretches, and the search for motion
     free_at = {}
     for event in slices:
         assert event["ts"] >= free_at.get(event["tid"], 0)
