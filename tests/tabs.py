@@ -44,7 +44,7 @@ def window(chromium, web):
 
 class Tab:
     def __init__(self, page, web, view="canvas", canvas="c.drawio", **query):
-        self.page, self.web, self.path = page, web, web.folder / canvas
+        self.page, self.web, self.path = page, web, canvas and web.folder / canvas
         self.keys, self.mouse, self.find = page.keyboard, page.mouse, page.locator
         page.goto(f"{web.url}{web.target('/', **{'token': web.token, 'canvas': self.path} | query)}#{view}")
         page.wait_for_selector("body[data-ready]")
@@ -59,6 +59,12 @@ class Tab:
 
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).locator("visible=true")
+
+    def item(self, name):
+        return self.page.get_by_role("menuitem", name=name)
 
     def task(self, text):
         return self.find(".task", has_text=text)
@@ -85,6 +91,12 @@ class Tab:
 
     def pick(self, name, content):
         self.page.set_input_files("input[type=file]", {"name": name, "mimeType": "", "buffer": content})
+
+    def choose(self, button, files):
+        """Through the file dialog that a button opens."""
+        with self.page.expect_file_chooser() as dialog:
+            button.click()
+        dialog.value.set_files([{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()])
 
     def drop(self, name, content, x, y):
         self.page.evaluate(_DELIVER, ["drop", name, base64.b64encode(content).decode(), x, y])

@@ -5,11 +5,16 @@ from typing import Any
 from inkreel.actors.bridge.api.call import Call, Routes
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.options import OPTIONS, Option, Options, settings_of
-from inkreel.schemas.settings import FORMATS, OutputSettings, Sampling, Tracing
+from inkreel.schemas.palettes import colors_in_file
+from inkreel.schemas.settings import FORMATS, OutputSettings, Sampling, Settings, Tracing
 
 routes = Routes()
 
 _PLAIN_TYPES = {bool: "flag", int: "integer", float: "number"}
+
+
+class Named(Settings, frozen=True):
+    name: str = "The file"
 
 
 @routes.on("GET", "/api/settings")
@@ -37,6 +42,11 @@ def check(call: Call) -> dict[str, Any]:
         except InkreelError as error:
             problems.append(error.problem)
     return {"settings": exact, "problems": problems}
+
+
+@routes.on("POST", "/api/settings/palette")
+def palette(call: Call) -> dict[str, Any]:
+    return {"colors": colors_in_file(call.content, call.query(Named).name)}
 
 
 def _described(option: Option) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import { Board } from "./canvas/board.js";
 import { isCanvasFile, isDrawing } from "./canvas/files.js";
-import { PASSING, checkAccess, sessionName } from "./host/api.js";
+import { checkAccess, sessionName, storageKey } from "./host/api.js";
 import { FOLDERS } from "./host/declared.js";
 import { Outbox } from "./host/outbox.js";
 import { Upload } from "./host/upload.js";
@@ -14,11 +14,16 @@ import { Tasks } from "./tasks/store.js";
 import { TYPING, button, h, iconButton, shortcuts } from "./ui/dom.js";
 import { showHelp } from "./ui/help.js";
 import { clearWhileLockedOut } from "./ui/locked.js";
-import { explain, toast, toasts, withdrawToasts } from "./ui/notices.js";
+import { ABOUT_THE_HOST, complain, toast, toasts, withdrawToasts } from "./ui/notices.js";
 import { toggleTheme } from "./ui/theme.js";
 
-const VIEWS = { canvas: "Canvas", studio: "Studio", result: "Result" };
-const HOST = "host"; // what a toast is about if it is not about a task
+const VIEWS = { studio: "Studio", result: "Result", canvas: "Canvas" };
+const LAST_VIEW = storageKey("view");
+
+/** For an address that names none: the canvas if it was linked to or last worked on, and else the studio. */
+function usualView() {
+  return new URLSearchParams(location.search).has("canvas") ? "canvas" : (localStorage.getItem(LAST_VIEW) ?? "studio");
+}
 
 class Page {
   tasks = new Tasks();
@@ -34,13 +39,14 @@ class Page {
     this.studio = new Studio(this);
     this.result = new Result(this);
     this.panel = new Panel(this.tasks, this.actions);
-    this.views = { canvas: this.board, studio: this.studio, result: this.result };
+    this.views = { studio: this.studio, result: this.result, canvas: this.board };
     const header = h("header", { class: "top" }, [
       h("h1", {}, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "Inkreel")),
       h("nav", { class: "segments", "aria-label": "Views" }, this.#tabs),
       this.#offline,
       h("span", { class: "session", title: "This tab's session" }, sessionName),
       button("Add files", () => this.pickFiles(), { icon: "add", class: "add" }),
+      this.panel.opener,
       iconButton("theme", "Light or dark", toggleTheme),
       iconButton("help", "Keys (?)", showHelp, { class: "plain help" }),
     ]);
@@ -53,9 +59,12 @@ class Page {
   }
 
   async start() {
+    if (!location.hash) history.replaceState(null, "", `#${usualView()}`);
     this.#route();
+    this.studio.start();
     this.tasks.addEventListener("connection", () => this.#followConnection());
-    this.tasks.addEventListener("change", () => withdrawToasts((id) => id !== HOST && !this.tasks.byId.get(id)?.error));
+    const isPutRight = (about) => about !== ABOUT_THE_HOST && !this.tasks.byId.get(about)?.error;
+    this.tasks.addEventListener("change", () => withdrawToasts(isPutRight));
     await Promise.all([this.board.start(), this.tasks.load()]);
     this.#listen();
     document.body.dataset.ready = "";
@@ -72,8 +81,9 @@ class Page {
     this.#route();
   }
 
-  view(task) {
+  view(task, { play = false } = {}) {
     this.show("result", task.id);
+    if (play) this.result.play();
   }
 
   reveal(task) {
@@ -84,13 +94,16 @@ class Page {
   #followConnection() {
     const { connected } = this.tasks;
     this.#offline.hidden = connected;
-    if (connected) withdrawToasts((about) => about === HOST);
+    if (connected) withdrawToasts((about) => about === ABOUT_THE_HOST);
     else checkAccess();
   }
 
   #route() {
     const [name, taskId] = location.hash.slice(1).split("/");
-    this.#shown = Object.hasOwn(VIEWS, name) ? name : "canvas";
+    this.#shown = Object.hasOwn(VIEWS, name) ? name : "studio";
+    if (this.#shown !== "result") localStorage.setItem(LAST_VIEW, this.#shown);
+    // The canvas must not shift under an edit when a first task arrives.
+    this.panel.followView({ isExpected: this.#shown === "canvas" });
     for (const [other, view] of Object.entries(this.views)) {
       view.element.hidden = other !== this.#shown;
       view.setShown?.(other === this.#shown);
@@ -105,8 +118,8 @@ class Page {
       c: () => this.#focus("canvas"),
       s: () => this.#focus("studio"),
       r: () => this.#focus("result"),
-      t: () => this.panel.list.focus(),
-      "/": () => this.panel.search.focus(),
+      t: () => this.#focusInPanel(this.panel.list),
+      "/": () => this.#focusInPanel(this.panel.search),
       "?": showHelp,
     });
     addEventListener("keydown", (event) => {
@@ -129,12 +142,21 @@ class Page {
 
   #focus(name) {
     this.show(name);
-    this.views[name].element.querySelector(".stage").focus();
+    this.views[name].element.querySelector(".stage")?.focus();
+  }
+
+  #focusInPanel(part) {
+    this.panel.setOpen(true);
+    part.focus();
   }
 
   #takePicked() {
+    const opener = document.activeElement;
     this.#take([...this.#picker.files]);
     this.#picker.value = "";
+    // An invitation's button goes away with it, and would take the focus along.
+    const isLost = opener === document.body || opener.closest(".invitation");
+    if (isLost && !document.querySelector("dialog")) this.#focus(this.#shown);
   }
 
   /** On the canvas, files are traced at once. Anywhere else they go to the studio first. */
@@ -159,9 +181,8 @@ class Page {
 
 // Whatever a click sets going and the host refuses ends here, so that no refusal goes unseen.
 addEventListener("unhandledrejection", (event) => {
-  const { code, taskId } = event.reason;
-  toast(explain(event.reason), { bad: true, about: taskId ?? (PASSING.includes(code) ? HOST : null) });
-  if (code) event.preventDefault();
+  complain(event.reason);
+  if (event.reason.code) event.preventDefault();
 });
 
 if (sessionName !== "default") document.title = `${sessionName} · Inkreel`;

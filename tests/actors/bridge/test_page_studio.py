@@ -1,5 +1,6 @@
+"""The studio and the result view: from a picked file to a download."""
+
 import io
-import json
 import re
 import zipfile
 
@@ -7,14 +8,34 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from inkreel.schemas.options import OPTIONS
+from inkreel.schemas.settings import FORMATS
 from tests.bridges import clip, picture
+from tests.drawings import decoded, rendered
+
+_OFFERED = """[...document.querySelectorAll(".studio .sidebar :not([hidden]) > [name]")].map(({ name }) => name)"""
+PHONE = {"width": 375, "height": 553}
 
 
 def _color_at(tab, view, across, down):
     """On screen, at a fraction of the traced picture."""
-    box = tab.find(f".{view} .after img").bounding_box()
+    box = tab.until(tab.find(f".{view} .after img").bounding_box)
     spot = {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"], "width": 1, "height": 1}
     return Image.open(io.BytesIO(tab.page.screenshot(clip=spot))).convert("RGB").getpixel((0, 0))
+
+
+def _fault(tab, label):
+    """What is said under a field that is marked."""
+    expect(tab.field(label)).to_have_attribute("aria-invalid", "true")
+    return tab.find(f"#{tab.field(label).get_attribute('aria-describedby')}").inner_text()
+
+
+def _download(tab):
+    return tab.downloaded(tab.find(".sidebar .primary:visible").click)
+
+
+def _names_in(archive):
+    return zipfile.ZipFile(io.BytesIO(archive)).namelist()
 
 
 def _previews(web):
@@ -31,7 +52,7 @@ def test_the_protocols_races(chromium, web, race_server, tmp_path):
 def test_a_preview_follows_the_newest_settings_and_rests_in_a_hidden_tab(web, open_tab):
     tab = open_tab(view="studio")
     tab.paste("dot.png", picture())
-    stage, palette = tab.find(".studio .compare"), tab.page.get_by_label("Palette")
+    stage, palette = tab.find(".studio .compare"), tab.field("Palette")
     expect(stage).to_have_class(re.compile("both"))
     expect(tab.find(".chip img")).to_be_visible()
     for color in ("blue", "orange", "lime"):
@@ -41,7 +62,7 @@ def test_a_preview_follows_the_newest_settings_and_rests_in_a_hidden_tab(web, op
     tab.page.get_by_role("slider", name="Before and after").press("Home")
     assert _color_at(tab, "studio", 0.45, 0.39) == (0, 255, 0)
     palette.fill("nonsense")
-    expect(tab.find(".studio .figures")).to_contain_text("not a value for “Palette”")
+    assert "not a value for “Palette”" in _fault(tab, "Palette")
 
     tab.hide()
     asked = len(_previews(web))
@@ -50,7 +71,7 @@ def test_a_preview_follows_the_newest_settings_and_rests_in_a_hidden_tab(web, op
     tab.expect_status("meanwhile", "computed")
     assert len(_previews(web)) == asked
     tab.hide(False)
-    expect(tab.find(".studio .figures")).to_contain_text("96 × 96")
+    expect(stage).to_have_attribute("aria-busy", "false")
     assert len(_previews(web)) == asked + 1
 
     stage.focus()
@@ -58,150 +79,215 @@ def test_a_preview_follows_the_newest_settings_and_rests_in_a_hidden_tab(web, op
         tab.keys.press("+")
     expect(stage.locator(".zoom")).to_contain_text("25600%")
     assert _color_at(tab, "studio", 0.505, 0.5) == (0, 0, 0)
+    tab.button("Source").click()
     tab.button("Crop to view").click()
     expect(tab.find(".studio .figures")).to_contain_text(re.compile(r"^[2-4] × [2-4] "))
-    tab.page.get_by_label("Crop").fill("")
-    tab.keys.press("Control+Enter")
-    expect(tab.find(".result .figures")).to_contain_text("PSNR")
+    tab.field("Crop").fill("")
+    expected = web.client.read_output(web.client.trace(picture(), palette="white,black", format="svg"))
+    assert tab.downloaded(lambda: tab.keys.press("Control+Enter")) == ("dot.svg", expected)
+
+
+def test_a_first_visit_goes_from_a_pick_to_a_recoloured_download_and_its_row_has_it_again(web, open_tab):
+    tab = open_tab(view="", canvas=None)
+    tab.shot("welcome")
+    tab.choose(tab.button("Choose files"), {"dot.png": picture()})
+    stage, swatches = tab.find(".studio .compare"), tab.find(".studio .swatch")
+    expect(stage).to_be_focused()
+    expect(swatches).to_have_count(3)
+    expect(swatches.first).to_have_attribute("title", re.compile(r"#ffffff, 5\d\.\d%"))
+    tab.keys.press("y")
+    expect(stage.locator(".nodes")).to_have_text("12 nodes")  # of two rectangles and a circle
+    tab.shot("outline")
+    tab.keys.press("y")
+
+    swatches.nth(2).click()
+    tab.field("Replace with").fill("00ff00")
+    tab.keys.press("Enter")
+    tab.until(lambda: _color_at(tab, "studio", 0.58, 0.4) == (0, 255, 0))
+    swatches.nth(1).click()
+    tab.button("Merge into #00ff00").click()
+    tab.until(lambda: _color_at(tab, "studio", 0.8, 0.5) == (0, 255, 0))
+    swatches.first.click()
+    tab.button("Remove").click()
+    expect(swatches.first).to_have_attribute("title", re.compile("removed"))
+    tab.field("Format").select_option("png")
+    name, content = _download(tab)
+    drawn = Image.open(io.BytesIO(content)).convert("RGBA")
+    assert (name, drawn.getpixel((2, 2))[3]) == ("dot.png", 0)
+    assert drawn.getpixel((20, 48)) == drawn.getpixel((48, 48)) == (0, 255, 0, 255)
+    assert tab.downloaded(lambda: tab.act("dot.png", "Download")) == (name, content)
+
+    tab.act("dot.png", "View")
+    tab.field("Format").select_option("dxf")
+    tab.field("Cut line").fill("2mm")
+    expect(tab.find(".result .figures")).to_contain_text(" mm")
     tab.button("Light or dark").click()
-    tab.shot("still-dark")
-    tab.button("Download", tab.find(".result")).click()
-    name, content = tab.downloaded(tab.page.get_by_role("menuitem", name="SVG for").click)
-    assert (name, content) == (
-        "dot.svg",
-        web.client.read_output(web.client.trace(picture(), palette="white,black", format="svg")),
-    )
+    tab.shot("sticker")
+    name, dxf = _download(tab)
+    assert name == "dot.dxf" and b"CutContour" in dxf and b"color-00ff00" in dxf
+    tab.button("More").click()
+    name, report = tab.downloaded(tab.item("Download a report").click)
+    assert (name, Image.open(io.BytesIO(report)).format) == ("dot-report.png", "PNG")
 
 
-def test_a_clip_is_played_with_sound_scrubbed_grabbed_replayed_and_exported(web, open_tab):
+def test_a_batch_is_one_zip_and_its_named_settings_are_there_on_the_next_visit(web, open_tab):
+    tab = open_tab(view="studio")
+    tab.choose(tab.button("Add files"), {"a.png": picture(), "b.png": picture("teal"), "notes.png": b"no picture"})
+    expect(tab.find(".chip.problem")).to_have_text("notes.png")
+    opener = tab.button("Take the colours from a file")
+    tab.choose(opener, {"brand.gpl": b"GIMP Palette\n"})
+    assert "brand.gpl holds no colours" in _fault(tab, "Palette")
+    tab.choose(opener, {"brand.gpl": b"GIMP Palette\n255 255 255 Paper\n255 136 0 Orange\n"})
+    expect(tab.field("Palette")).to_have_value("#ffffff, #ff8800")
+    tab.field("Format").select_option("pdf")
+    tab.button("Your own settings").click()
+    tab.item("Save these settings").click()
+    tab.field("Name").fill("<b>Brand</b>")
+    tab.keys.press("Enter")
+    name, archive = _download(tab)
+    assert (name, _names_in(archive)) == ("a-and-1-more.zip", ["a.pdf", "b.pdf"])
+    expect(tab.find(".toast")).to_contain_text("notes.png")
+    tab.reload()
+    expect(tab.find(".chip")).to_have_text(["a.png", "b.png"])
+    assert _names_in(tab.downloaded(lambda: tab.act("b.png", "Download its batch as a zip"))[1]) == ["a.pdf", "b.pdf"]
+
+    tab = open_tab(view="studio")
+    tab.button("Settings").click()
+    tab.button("Default settings").click()
+    tab.item("<b>Brand</b>").click()
+    expect(tab.field("Palette")).to_have_value("#ffffff, #ff8800")
+    expect(tab.field("Format")).to_have_value("pdf")
+
+
+def test_every_format_is_offered_with_the_settings_that_it_takes_and_no_others(open_tab):
+    tab = open_tab(view="studio")
+    tab.button("Settings").click()
+    offered = {}
+    for format in FORMATS:
+        tab.find(".studio [name=format]").select_option(format)
+        offered[format] = set(tab.page.evaluate(_OFFERED))
+        assert all(format in (OPTIONS[name].setting.formats or FORMATS) for name in offered[format]), format
+    assert set(OPTIONS).difference(*offered.values()) == {"frame"}  # which is for a result, and offered there
+    assert {"outline", "width"} <= offered["dxf"] and not {"loop", "fps"} & offered["dxf"]
+
+
+def test_typos_are_marked_at_their_fields_and_notes_and_refusals_are_shown(web, open_tab):
     tab = open_tab(view="studio")
     tab.pick("clip.mp4", clip(frames=8))
-    tab.page.get_by_label("Moment to preview").fill("1.5")
-    tab.page.get_by_label("From", exact=True).fill("0.5")
-    expect(tab.find(".studio .compare")).to_have_class(re.compile("both"))
-    tab.shot("studio")
-    tab.button("Trace").click()
+    tab.button("Source").click()
+    for label, text in (("Frames/s", "12fps"), ("From", "1.3"), ("To", "1")):
+        tab.field(label).fill(text)
+    tab.button("Look").click()
+    tab.find(".sidebar .primary").click()
+    expect(tab.field("Frames/s")).to_be_focused()
+    assert _fault(tab, "Frames/s").startswith("'12fps' is not a value for “Frames/s”.")
+    assert _fault(tab, "To") == "“To” must come after “From”."
+    tab.shot("typos")
+    assert (tab.find(".chip").count(), list(web.client.tasks())) == (1, [])
+
+    for label in ("Frames/s", "From", "To"):
+        tab.field(label).fill("")
+    tab.field("Format").select_option("png")
+    tab.field("Size in pixels").fill("999999")
+    assert _fault(tab, "Size in pixels").startswith("“Size in pixels” must be from 2 to")
+    tab.field("Size in pixels").fill("")
+    tab.field("Format").select_option("gif")
+    tab.field("Flipbook").check()
+    tab.field("Fit in").fill("1.5kB")
+    assert len(_download(tab)[1]) <= 1500
+    for place in (tab.find(".toast"), tab.task("clip")):
+        expect(place).to_contain_text(re.compile("To fit in 1,500 bytes it took “.*The sound was dropped"))
+
+    tab.button("More").click()
+    tab.item("Extract stills").click()
+    expect(tab.find(".stills button")).to_have_count(8)
+    tab.find(".stills button").nth(2).click()
+    tab.shot("stills")
+    name, archive = _download(tab)
+    folder = web.folder.parent / name.removesuffix(".zip")
+    stills = sorted(folder.glob("*.png"))
+    assert _names_in(archive) == [f"{folder.name}/{path.name}" for path in (*stills, folder / "manifest.json")]
+    assert tab.downloaded(tab.button("Download this still").click) == ("clip-3.png", stills[2].read_bytes())
+    stills[0].unlink()
+    tab.act("stills", "Download")
+    expect(tab.find(".toast.bad")).to_have_text(f"{stills[0].name} is no longer there. “Restart” makes it again.")
+
+
+def test_a_clip_is_cut_played_with_sound_grabbed_replayed_and_adjusted(web, open_tab):
+    tab = open_tab(view="studio")
+    tab.pick("clip.mp4", clip(frames=16, rate=10))
+    tab.button("Source").click()
+    tab.field("From").fill("0.3")
+    time = tab.find(".timeline .time")
+    expect(time).to_have_text("0:00.30")
+    expect(tab.field("Start of the range")).to_have_value("3")
+    tab.until(lambda: any(b"3/10" in task.order.steps[0].args for task in _previews(web)))
+    tab.field("End of the range").press("ArrowLeft")
+    expect(tab.field("To")).to_have_value("1.5")
+    expect(time).to_have_text("0:01.40")
+    tab.button("Previous frame").click()
+    expect(time).to_have_text("0:01.30")
+    tab.shot("clip")
+
+    tab.button("Trace and play").click()
     stage, audio = tab.find(".result .compare"), tab.find("audio")
-    expect(tab.find(".player .time")).to_have_text("0:00.00 · 1 / 6")
-    tab.button("Play").click()
     tab.until(lambda: audio.evaluate("(audio) => !audio.paused && audio.currentTime > 0"))
     tab.until(lambda: stage.get_attribute("data-frame") not in (None, "0"))
     tab.hide()
-    assert audio.evaluate("(audio) => [audio.paused, audio.duration]") == [True, pytest.approx(1.5, abs=0.1)]
+    assert audio.evaluate("(audio) => [audio.paused, audio.duration]") == [True, pytest.approx(1.2, abs=0.1)]
     tab.hide(False)
-    tab.page.get_by_role("slider", name="Frame").fill("3")
-    tab.keys.press(".")
-    expect(stage).to_have_attribute("data-frame", "4")
+    tab.field("Frame").fill("9")
+    tab.button("Next frame").click()
+    expect(tab.find(".player .time")).to_have_text("0:01.00 · 11 / 12")
     expect(stage).to_have_class(re.compile("both"))
+    tab.find(".objects button").first.click()
+    expect(stage.locator(".picked")).not_to_have_count(0)
     tab.shot("player")
 
-    (task,) = web.client.tasks()
     tab.button("Grab this frame").click()
-    name, frame = tab.downloaded(tab.page.get_by_role("menuitem", name="Download as SVG").click)
-    tab.button("Download", tab.find(".result")).click()
-    _, bundle = tab.downloaded(tab.page.get_by_role("menuitem", name="Bundle").click)
-    archive = zipfile.ZipFile(io.BytesIO(bundle))
-    assert (name, frame) == ("clip-5.svg", archive.read(json.loads(archive.read("manifest.json"))["frames"][4]["file"]))
-    tab.button("Download", tab.find(".result")).click()
-    tab.page.get_by_role("menuitem", name="With options").click()
-    tab.page.get_by_label("Format").select_option("gif")
-    tab.page.get_by_label("Size in pixels").fill("64")
-    tab.shot("export")
-    assert Image.open(io.BytesIO(tab.downloaded(tab.button("Export").click)[1])).size == (64, 48)
+    name, frame = tab.downloaded(tab.item("Download as SVG").click)
+    tab.field("Format").select_option("png")
+    expect(tab.field("Only frame")).to_be_visible()
+    assert name == "clip-11.svg"
+    for pixels in (rendered(frame), decoded(_download(tab)[1])):
+        assert (
+            pixels[44, :, 0] < pixels[44, 0, 0] / 2
+        ).argmax() == 60  # the square's left side in the clip's 14th frame
+    for count in (1, 0):
+        tab.button("Draw on").click()
+        expect(tab.find(".drawing-on")).to_have_count(count)
 
-    tab.button("Draw on").click()
-    expect(tab.find(".drawing-on")).to_be_visible()
     tab.button("Grab this frame").click()
-    tab.page.get_by_role("menuitem", name="Add to the canvas").click()
+    tab.item("Add to the canvas").click()
     expect(tab.find("[data-cell]")).to_have_count(1)
     assert [node.kind for node in tab.nodes().values()] == ["image"]
-
-    tab.page.goto(f"{tab.page.url.partition('#')[0]}#result/{task.id}")
+    assert tab.downloaded(lambda: tab.act("Placed", "Download"))[0] == "clip.svg"
+    tab.act("Placed", "View")
     tab.button("Adjust").click()
-    expect(tab.page.get_by_label("From", exact=True)).to_have_value("1/2")
-    tab.button("Extract stills").click()
-    expect(tab.task("clip-stills")).to_have_attribute("data-status", "computed")
-    tab.pick("clip.mp4", clip(frames=2))
-    tab.button("Extract stills").click()
-    expect(tab.task("clip-stills-2")).to_have_attribute("data-status", "computed")
-    assert [len(list((web.folder.parent / name).glob("*.png"))) for name in ("clip-stills", "clip-stills-2")] == [6, 2]
+    expect(tab.field("Only at")).to_have_value("1.3")
+    expect(time).to_have_text("0:01.30")
 
 
-def test_the_panel_filters_reorders_and_controls_by_keyboard(web, open_tab, tmp_path):
-    web.client.submit("raise", "It broke", label="broken").exception()
-    tab = open_tab()
-    tab.button("Pause the queue").click()
-    expect(tab.find(".held")).to_be_visible()
-    ids = {name: web.client.submit("gate", str(tmp_path / "gate"), label=name).id for name in ("one", "two", "three")}
-
-    def order():
-        rows = tab.find(".task").evaluate_all(
-            "(rows) => rows.map((row) => [row.offsetTop, row.innerText.split('\\n')[0]])"
-        )
-        return [name for _, name in sorted(rows)]
-
-    tab.until(lambda: order() == ["one", "two", "three", "broken"])
-    for key in ("t", "ArrowDown", "Alt+ArrowUp"):
-        tab.keys.press(key)
-    tab.until(lambda: order() == ["two", "one", "three", "broken"])
-    tab.task("two").drag_to(tab.task("three"))
-    tab.until(lambda: order() == ["one", "three", "two", "broken"])
-    assert sorted(ids, key=lambda name: web.client.task(ids[name]).rank) == ["one", "three", "two"]
-    tab.task("two").focus()
-    for key, status in (("Space", "paused"), ("Space", "queued"), ("Delete", "canceled")):
-        tab.keys.press(key)
-        tab.expect_status("two", status)
-    tab.shot("panel")
-    tab.page.get_by_role("button", name="Needs you").click()
-    tab.until(lambda: order() == ["broken"])
-    expect(tab.task("broken")).to_contain_text("It broke")
-    tab.act("broken", "Dismiss")
-    tab.until(lambda: order() == [])
-    tab.page.get_by_role("button", name=re.compile("^All")).click()
-    tab.keys.press("/")
-    tab.keys.type("tw")
-    tab.until(lambda: order() == ["two"])
-    tab.act("two", "Retry")
-    (tmp_path / "gate").touch()
-    tab.button("Resume the queue").click()
-    tab.expect_status("two", "computed")
-    tab.act("two", "Restart from the beginning")
-    tab.until(lambda: web.client.task(ids["two"]).generation == 4)
-
-
-def test_search_finds_what_rows_show_and_exports_can_be_told_apart(web, open_tab):
-    task = web.run(upload=web.upload(picture(), "Cafe\u0301.png"), settings={"format": "svg"})
-    web.client.submit("echo", label="other").result()
-    tab = open_tab()
-    size = len(web.get(f"/api/tasks/{task['id']}/file"))
-    assert task["file_bytes"] == size
-    expect(tab.task("Cafe").locator(".facts")).to_have_text(re.compile(r"\d:\d\d.* · SVG · [\d.]+ k?B"))
-    tab.shot("facts")
-    for text, found in (("CAFÉ.", 1), ("computed", 2), ("svg", 1), (task["id"][:8], 0), ("cafe.", 1)):
-        tab.page.get_by_label("Search tasks").fill(text)
-        expect(tab.find(".task")).to_have_count(found)
-
-
-def test_a_long_list_has_only_the_rows_in_view(web, open_tab):
-    [web.client.submit("echo", label=f"task {number}.") for number in range(1000)][-1].result()
-    tab = open_tab()
-    expect(tab.page.get_by_role("button", name="Done")).to_contain_text("1,000")
-    tab.keys.press("t")
-    tab.keys.press("End")
-    expect(tab.find('.task[aria-posinset="1000"]')).to_be_in_viewport()
-    assert tab.find(".task").count() < 30
-
-
-def test_a_result_shows_its_palette_and_downloads_as_a_recoloured_sticker(web, open_tab):
+def test_on_a_phone_the_picture_has_most_of_the_screen_and_nothing_reaches_past_its_side(open_tab):
     tab = open_tab(view="studio")
-    tab.pick("dot.png", picture())
-    tab.button("Trace").click()
-    expect(tab.find(".result .swatch").first).to_have_attribute("title", re.compile(r"#ffffff, 5\d\.\d%"))
-    tab.button("Download", tab.find(".result")).click()
-    tab.page.get_by_role("menuitem", name="With options").click()
-    tab.page.get_by_label("Format").select_option("dxf")
-    tab.page.get_by_label("Cut line").fill("2mm")
-    tab.page.get_by_label("Recolour").fill("navy = lime")
-    tab.shot("sticker")
-    name, dxf = tab.downloaded(tab.button("Export").click)
-    assert name == "dot.dxf" and b"CutContour" in dxf and b"color-00ff00" in dxf
+    tab.page.set_viewport_size(PHONE)
+
+    def check(name, whole):
+        for part in (tab.button("Add files"), tab.button("Light or dark"), whole):
+            expect(part).to_be_in_viewport(ratio=0.99)
+        assert tab.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], name
+        tab.shot(f"phone-{name}")
+
+    check("welcome", tab.button("Choose files"))
+    assert tab.find(".drop-zone").bounding_box()["y"] > tab.find(".top").bounding_box()["height"]
+    tab.choose(tab.button("Add files"), {f"{'long ' * 20}.mp4": clip(frames=2)})
+    expect(tab.find(".studio .both")).to_be_visible()
+    check("studio", tab.button("Download"))
+    assert tab.find(".studio .compare").bounding_box()["height"] > 0.6 * PHONE["height"]
+    tab.button("Settings").click()
+    check("settings", tab.field("Preset"))
+    tab.button("Trace and play").click()
+    check("result", tab.button("Grab this frame"))
+    assert tab.find(".result .compare").bounding_box()["height"] > 0.6 * PHONE["height"]
+    tab.button("Tasks").click()
+    check("tasks", tab.button("Download", tab.task("long")))

@@ -37,7 +37,7 @@ export class Outbox {
 
   /** Resolves to the task, or to nothing if it was not accepted. */
   send(upload, wish) {
-    const order = { ...wish, key: newKey() };
+    const order = { key: newKey(), ...wish };
     this.#unsaved.add(order.key);
     this.#show(upload, order);
     return alone(order.key, () => {

@@ -10,33 +10,25 @@ const MISHAPS = ["wrong_offset", "bad_digest", "no_such_upload"];
 // Two at a time, which leaves the browser connections for everything else.
 const lanes = [Promise.resolve(), Promise.resolve()];
 
-/** Fires "progress". `done` resolves to the upload's id. */
-export class Upload extends EventTarget {
+/** Fires "progress". It goes on for as long as an `Upload` holds it. */
+class Transfer extends EventTarget {
   offset = 0;
+  holds = 0;
   #controller = new AbortController();
-  #sending;
-  signal = this.#controller.signal; // aborts when the upload is released
+  signal = this.#controller.signal;
 
-  constructor(file, id = null) {
+  constructor(file, id) {
     super();
     Object.assign(this, { file, id });
     const lane = file.size > PIECE_BYTES ? 1 : 0; // so that a picture never waits for a film
-    this.#sending = lanes[lane].then(() => this.#send());
-    lanes[lane] = this.#sending.catch(() => {});
-    // One that is released ends at once, also while it waits for its turn.
-    const released = new Promise((_, reject) => this.signal.addEventListener("abort", () => reject(this.signal.reason)));
-    this.done = Promise.race([this.#sending, released]);
-    this.done.catch(() => {}); // nobody need be waiting for it
-  }
-
-  get fraction() {
-    return this.offset / (this.file.size || 1);
+    this.sending = lanes[lane].then(() => this.#send());
+    lanes[lane] = this.sending.catch(() => {});
   }
 
   /** Stops, and frees what the host holds. A task keeps its own hold on its input. */
-  async release() {
+  async end() {
     this.#controller.abort();
-    await this.#sending.catch(() => {});
+    await this.sending.catch(() => {});
     if (this.id) await request("DELETE", `uploads/${this.id}`).catch(() => {}); // else it expires
   }
 
@@ -66,6 +58,49 @@ export class Upload extends EventTarget {
       if (hashed.state === "result") headers["Content-Digest"] = `sha-256=:${hashed.value}:`;
       state = await request("PATCH", `uploads/${this.id}`, { body, headers, signal });
     }
+  }
+}
+
+/** Fires "progress". `done` resolves to the upload's id. */
+export class Upload extends EventTarget {
+  #transfer;
+  #controller = new AbortController();
+  signal = this.#controller.signal; // aborts when the upload is released
+
+  constructor(file, id = null, transfer = new Transfer(file, id)) {
+    super();
+    const { signal } = this;
+    this.file = file;
+    this.#transfer = transfer;
+    transfer.holds++;
+    transfer.addEventListener("progress", () => this.dispatchEvent(new Event("progress")), { signal });
+    // One that is released ends at once, also while it waits for its turn.
+    const released = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+    this.done = Promise.race([transfer.sending, released]);
+    this.done.catch(() => {}); // nobody need be waiting for it
+  }
+
+  get id() {
+    return this.#transfer.id;
+  }
+
+  get offset() {
+    return this.#transfer.offset;
+  }
+
+  get fraction() {
+    return this.offset / (this.file.size || 1);
+  }
+
+  /** The same bytes for another owner. They are sent once, and stay on the host until each owner has released them. */
+  held() {
+    return new Upload(this.file, this.id, this.#transfer);
+  }
+
+  async release() {
+    if (this.signal.aborted) return;
+    this.#controller.abort();
+    if (!--this.#transfer.holds) await this.#transfer.end();
   }
 }
 

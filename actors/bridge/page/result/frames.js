@@ -1,17 +1,18 @@
 // A result's frames as pictures, fetched as they are needed and kept within a bound.
 
 import { request } from "../host/api.js";
-import { imageOf } from "../ui/compare.js";
+import { imageOf, pictureOf } from "../ui/compare.js";
 
 const MAX_FRAMES = 300;
-const MAX_BYTES = 32 * 2 ** 20; // of SVG text; parsed, it takes several times that
+const MAX_BYTES = 32 * 2 ** 20; // of files; decoded, they take several times that
 
 export class Frames {
   #kept = new Map(); // the least recently used first
   #bytes = 0;
 
-  constructor(taskId, reel) {
-    Object.assign(this, { taskId, reel });
+  /** `reel` has the frames' `times`, and `routeOf(index)` says where the host has each. */
+  constructor(reel, routeOf) {
+    Object.assign(this, { reel, routeOf });
   }
 
   /** The frame on screen at `seconds`. */
@@ -22,8 +23,8 @@ export class Frames {
     );
   }
 
-  image(index) {
-    const first = this.reel.same_as[index];
+  picture(index) {
+    const first = this.reel.same_as?.[index] ?? index;
     const entry = this.#kept.get(first) ?? this.#load(first);
     this.#kept.delete(first);
     this.#kept.set(first, entry);
@@ -32,16 +33,16 @@ export class Frames {
       this.#kept.delete(old);
       this.#bytes -= bytes;
     }
-    return entry.image;
+    return entry.picture;
   }
 
   #load(index) {
     const entry = { bytes: 0 };
-    entry.image = request("GET", `tasks/${this.taskId}/frames/${index}.svg`, { read: "blob" }).then((blob) => {
-      if (this.#kept.get(index) === entry) this.#bytes += entry.bytes = blob.size;
-      return imageOf(blob);
+    entry.picture = request("GET", this.routeOf(index), { read: "blob" }).then(async (file) => {
+      if (this.#kept.get(index) === entry) this.#bytes += entry.bytes = file.size;
+      return file.type.includes("svg") ? pictureOf(file) : { element: await imageOf(file) };
     });
-    entry.image.catch(() => this.#kept.delete(index));
+    entry.picture.catch(() => this.#kept.delete(index));
     return entry;
   }
 }

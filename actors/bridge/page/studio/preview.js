@@ -1,47 +1,62 @@
-// The live preview: one real trace of one frame. A newer one supersedes the older, and a hidden tab asks for none.
+// The live preview: a real trace of one frame, and then its proof. A newer one supersedes the older, and a hidden tab
+// asks for none.
 
 import { address, newKey, request } from "../host/api.js";
 import { settingsIn } from "../host/declared.js";
-import { remote } from "../host/workers.js";
-import { imageOf, loadImage } from "../ui/compare.js";
-import { explain } from "../ui/notices.js";
-import { count, size } from "../ui/words.js";
+import { changesArtwork, prove, runChore } from "../host/proofs.js";
+import { only } from "../settings/fitting.js";
+import { colorLike } from "../settings/swatches.js";
+import { imageOf, loadImage, pictureOf } from "../ui/compare.js";
 
 const SPACING_MS = 80; // between traces, while a slider is being dragged
 const RETRY_MS = 1000;
 const TASK_ID = "preview";
+const PASSING = ["disconnected", "unreachable"];
+const FINISHING = ["format", "recolor", "trim", "outline", "width"];
+const SIZING = ["trim", "width"]; // they say how many pixels a length in Smallest is
+
+const namesIn = (...groups) => groups.flatMap(settingsIn).map(({ name }) => name);
 
 export class Preview {
   #compare;
-  #status;
+  #listeners;
   #supersede = `preview-${newKey()}`;
   #wanted = null;
   #shown = "";
+  #traced = null; // the last trace, which other finishing can use again
   #pixels = ""; // which pixels the "before" side shows
   #running = null;
   #timer;
   #startedAt = -Infinity;
 
-  constructor(compare, status) {
+  /** `onProof({ traced, picture, proof })` follows each preview, and `onProblem(problem)` each refusal. */
+  constructor(compare, listeners) {
     this.#compare = compare;
-    this.#status = status;
+    this.#listeners = listeners;
     document.addEventListener("visibilitychange", () => this.#schedule());
   }
 
-  /** Null stops previewing. */
-  want(source, settings) {
-    const ofOneFrame = { ...settings };
-    for (const { name } of settingsIn("Clip")) delete ofOneFrame[name];
-    const order = source?.input && { ...source.input, settings: { ...ofOneFrame, start: source.time, count: 1 } };
-    const key = order ? JSON.stringify(order) : "";
-    if (key === (this.#wanted?.key ?? "")) return;
-    this.#wanted = order ? { key, order, source } : null;
+  /** Null stops previewing. `recolor` is in its exact form. */
+  want(source, settings, { isAnimated } = {}) {
+    const wanted = source?.input && !source.problem ? this.#wishFor(source, settings, isAnimated) : null;
+    if (wanted?.key === this.#wanted?.key) return;
+    this.#wanted = wanted;
     this.#schedule();
   }
 
   forget() {
     this.#shown = this.#pixels = "";
+    this.#traced = null;
     this.want(null);
+  }
+
+  #wishFor(source, settings, isAnimated) {
+    const traced = [...namesIn("Look", "Pixels"), ...(settings.min_feature ? SIZING : [])];
+    const tracing = { ...only(settings, (name) => traced.includes(name)), start: source.time, count: 1 };
+    // An animation is trimmed around all of its frames, which one frame can't show.
+    const finishing = only(settings, (name) => FINISHING.includes(name) && !(isAnimated && name === "trim"));
+    const order = { ...source.input, settings: tracing };
+    return { key: JSON.stringify([order, finishing]), order, finishing, source, isAnimated };
   }
 
   #schedule(delayMs = this.#startedAt + SPACING_MS - performance.now()) {
@@ -58,51 +73,70 @@ export class Preview {
     const { signal } = (this.#running = new AbortController());
     this.#startedAt = performance.now();
     this.#shown = "";
-    const order = { ...wanted.order, listed: false, first: true, supersede: this.#supersede };
-    const { state, value, problem } = await remote.start(order, { taskId: TASK_ID, signal });
     try {
-      if (state !== "result") throw problem;
-      await this.#show(wanted, value, signal);
-    } catch (error) {
+      await this.#make(wanted, signal);
+      this.#shown = wanted.key;
+    } catch (problem) {
       if (signal.aborted) return;
-      this.#say(explain(error), true);
+      const wasCleaned = problem.code === "no_such_task" && this.#traced;
+      this.#traced = null;
+      if (wasCleaned) return this.#schedule(0);
+      this.#listeners.onProblem(problem);
       // A preview is safe to repeat, so one of unknown outcome is simply asked for again.
-      if (state === "unknown" || ["disconnected", "unreachable"].includes(error.code)) return this.#schedule(RETRY_MS);
+      if (problem.isPassing || PASSING.includes(problem.code)) return this.#schedule(RETRY_MS);
     }
-    if (!signal.aborted) this.#compare.element.ariaBusy = false;
+    this.#compare.element.ariaBusy = false;
   }
 
-  async #show({ key, order, source }, { task, result }, signal) {
-    const blob = await request("GET", `tasks/${task}/frames/0.svg`, { read: "blob", signal });
-    const [image, text] = await Promise.all([imageOf(blob), blob.text()]);
+  async #make(wanted, signal) {
+    const traced = await this.#trace(wanted, signal);
+    const show = (picture) => {
+      signal.throwIfAborted();
+      this.#compare.resize(traced.width, traced.height);
+      this.#compare.show("after", picture);
+      this.#showBefore(traced.task, wanted);
+    };
+    if (!changesArtwork(wanted.finishing)) show(traced.picture);
+    const { proof, refusal } = await this.#prove(traced.task, wanted, signal);
+    const picture = proof.svg ? await pictureOf(proof.svg, proof.box) : traced.picture;
+    show(picture);
+    this.#listeners.onProof({ traced, picture, proof });
+    if (refusal) this.#listeners.onProblem(refusal);
+  }
+
+  async #trace({ order, source }, signal) {
+    const key = JSON.stringify(order);
+    if (this.#traced?.key === key) return this.#traced;
+    const { task, result } = await runChore({ ...order, supersede: this.#supersede }, { taskId: TASK_ID, signal });
+    const svg = await request("GET", `tasks/${task}/frames/0.svg`, { read: "blob", signal });
+    const picture = await pictureOf(svg);
     signal.throwIfAborted();
-    this.#compare.resize(result.width, result.height);
-    this.#compare.show("after", image);
-    this.#shown = key;
-    source.traced = { ...result, crop: order.settings.crop };
-    const took = `${Math.round(performance.now() - this.#startedAt)} ms`;
-    this.#say(
-      [`${result.width} × ${result.height}`, count(text.split("<path").length - 1, "path"), size(blob.size), took].join(
-        " · ",
-      ),
-    );
-    if (!source.thumbnail) imageOf(blob).then((thumbnail) => source.update({ thumbnail }));
-    const pixels = settingsIn("Pixels").map(({ name }) => order.settings[name]);
-    this.#showBefore(task, JSON.stringify([source.input, source.time, pixels]));
+    if (!source.thumbnail) imageOf(svg).then((thumbnail) => source.update({ thumbnail }));
+    return (this.#traced = { ...result, key, task, picture, crop: order.settings.crop });
   }
 
-  async #showBefore(task, pixels) {
+  /** If the finishing is refused, the trace is shown without it. */
+  async #prove(task, { finishing, isAnimated }, signal) {
+    try {
+      return { proof: await prove(task, finishing, signal) };
+    } catch (refusal) {
+      if (!changesArtwork(finishing) || refusal.isPassing) throw refusal;
+      const plain = await prove(task, {}, signal);
+      if (!isAnimated || refusal.code !== "no_such_color") return { proof: plain, refusal };
+      // A colour that this frame lacks may be in another.
+      const recolor = finishing.recolor.filter((change) => colorLike(change.split("=")[0], plain.palette));
+      return { proof: await prove(task, { ...finishing, recolor }, signal) };
+    }
+  }
+
+  async #showBefore(task, { source, order }) {
+    const pixels = JSON.stringify([source.input, ...["start", ...namesIn("Pixels")].map((name) => order.settings[name])]);
     if (pixels === this.#pixels) return;
     if (this.#pixels) this.#compare.show("before", null);
     this.#pixels = pixels;
-    const image = await loadImage(address(`tasks/${task}/frames/0.png`)).catch(() => null);
+    const element = await loadImage(address(`tasks/${task}/frames/0.png`)).catch(() => null);
     if (pixels !== this.#pixels) return;
-    this.#compare.show("before", image);
-    if (!image) this.#pixels = "";
-  }
-
-  #say(text, bad = false) {
-    this.#status.textContent = text;
-    this.#status.classList.toggle("problem", bad);
+    this.#compare.show("before", element && { element });
+    if (!element) this.#pixels = "";
   }
 }

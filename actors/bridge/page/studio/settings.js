@@ -1,49 +1,64 @@
-// The form of tracing settings.
+// The studio's form: every setting, in three tabs. A refresh keeps what is in it.
 
+import { storageKey } from "../host/api.js";
 import { SETTINGS, settingsIn } from "../host/declared.js";
-import { fieldFor, show, valuesOf } from "../ui/controls.js";
+import { fileOptions } from "../settings/file.js";
+import { only } from "../settings/fitting.js";
+import { Form } from "../settings/form.js";
+import { paletteOpener } from "../settings/palette.js";
+import { Swatches } from "../settings/swatches.js";
 import { button, h } from "../ui/dom.js";
 
-const OFFERED = SETTINGS.filter((setting) => setting.group !== "Output");
+const KEY = storageKey("studio settings");
+const FIRST_LOOK = ["preset", "detail", "remove_background", "colors", "min_feature"];
 
-const group = (title, ...more) =>
-  h("fieldset", {}, h("legend", {}, title), h("div", { class: "fields" }, settingsIn(title).map(fieldFor)), more);
+const namesOf = (settings) => settings.map(({ name }) => name);
 
-export class SettingsForm {
-  #clip = group("Clip");
+// Another file would lack the colours that are changed in this one.
+export const OWN = [...namesOf(SETTINGS.filter((setting) => setting.per_file)), "recolor"];
+export const SHARED = namesOf(SETTINGS).filter((name) => !OWN.includes(name));
 
-  constructor(onChange, onCropToView) {
-    const oninput = (event) => onChange(event.target.name);
-    const buttons = [button("Crop to view", onCropToView), button("Reset all", () => this.set({}, { all: true }))];
-    this.element = h("form", { class: "settings", oninput, onsubmit: (event) => event.preventDefault() }, [
-      group("Look"),
-      group("Pixels", h("div", { class: "row" }, buttons)),
-      this.#clip,
-    ]);
-    this.onChange = onChange;
+export class StudioForm extends Form {
+  swatches = new Swatches(this);
+
+  constructor() {
+    super(SETTINGS);
   }
 
-  /** What applies to any file, and also to one dropped on the canvas. */
-  get shared() {
-    return this.#values((setting) => !setting.per_file);
+  restore() {
+    this.set(JSON.parse(sessionStorage.getItem(KEY)) ?? {}, SHARED);
+    this.addEventListener("input", () => sessionStorage.setItem(KEY, JSON.stringify(this.forAll)));
+  }
+
+  /** What applies to every file in the studio. */
+  get forAll() {
+    return only(this.typed, (name) => SHARED.includes(name));
   }
 
   get own() {
-    return this.#values((setting) => setting.per_file);
+    return only(this.typed, (name) => OWN.includes(name));
   }
 
-  set isClip(isClip) {
-    this.#clip.hidden = !isClip;
+  /** What also applies to a file that is dropped on the canvas. */
+  get shared() {
+    return only(this.accepted, (name) => SHARED.includes(name) && this.field(name).setting.group !== "Output");
   }
 
-  /** Replaces one file's settings, or with `all` the shared ones too. */
-  set(values, { all = false } = {}) {
-    for (const { name, default: usual } of OFFERED.filter((setting) => all || setting.per_file))
-      show(this.element.elements.namedItem(name), values[name] ?? usual);
-    this.onChange();
-  }
-
-  #values(wanted) {
-    return valuesOf(Object.fromEntries(new FormData(this.element)), OFFERED.filter(wanted));
+  tabs(onCropToView) {
+    const laterLook = namesOf(settingsIn("Look")).filter((name) => !FIRST_LOOK.includes(name));
+    this.field("palette").control.after(paletteOpener(this));
+    return {
+      Look: [
+        this.grid(FIRST_LOOK),
+        h("section", { class: "colours" }, h("h3", {}, "The result's colours"), this.swatches.element),
+        this.grid(["recolor", ...laterLook]),
+      ],
+      Source: [
+        this.grid(namesOf(settingsIn("Clip"))),
+        h("section", {}, this.grid(["crop"]), button("Crop to view", onCropToView, { icon: "crop" })),
+        this.grid(namesOf(settingsIn("Pixels")).filter((name) => name !== "crop")),
+      ],
+      File: fileOptions(this),
+    };
   }
 }

@@ -4,14 +4,16 @@ import { patiently, post } from "../host/api.js";
 import { Upload } from "../host/upload.js";
 import { local } from "../host/workers.js";
 import { imageOf } from "../ui/compare.js";
-import { baseName } from "../ui/words.js";
+import { baseName, fraction } from "../ui/words.js";
 
 const THUMBNAIL_PX = 512;
 
 /** Fires "change" as its upload, thumbnail and facts arrive. `input` is then how an order names it. */
 export class Source extends EventTarget {
-  settings = {};
-  time = 0;
+  settings = {}; // those that are this file's own
+  time = 0; // the moment of a clip that is previewed
+  beginning = 0; // of a clip's job. While it is null, the first one leaves `time` as it is.
+  isOrdered = false;
 
   static ofFile(file) {
     const upload = new Upload(file);
@@ -28,8 +30,13 @@ export class Source extends EventTarget {
     return source;
   }
 
-  static ofTask(task) {
-    return new Source(baseName(task.label), Promise.resolve({ input_of: task.id }));
+  static ofTask(task, time) {
+    return Source.ofStored({ name: baseName(task.label), input: { input_of: task.id }, time, beginning: null });
+  }
+
+  /** From what `toJSON` gave. The host still has the file. */
+  static ofStored({ name, ...rest }) {
+    return Object.assign(new Source(name, Promise.resolve(rest.input)), rest);
   }
 
   constructor(name, input) {
@@ -42,6 +49,22 @@ export class Source extends EventTarget {
     return this.info?.kind === "clip";
   }
 
+  /** What its settings must fit, once that is known. */
+  get subject() {
+    return this.info ? { isClip: this.isClip, pages: this.info.pages ?? 1 } : null;
+  }
+
+  toJSON() {
+    const { name, input, settings, time, beginning, isOrdered } = this;
+    return { name, input, settings, time, beginning, isOrdered };
+  }
+
+  /** The preview goes to where the job begins, whenever that changes. */
+  beginAt(seconds) {
+    if (this.beginning !== null && seconds !== this.beginning) this.time = seconds;
+    this.beginning = seconds;
+  }
+
   update(changes) {
     Object.assign(this, changes);
     this.dispatchEvent(new Event("change"));
@@ -50,9 +73,11 @@ export class Source extends EventTarget {
   async #probe(input) {
     this.update({ input });
     const order = { ...input, kind: "probe", listed: false, first: true };
-    const { result, error } = await patiently(() => post("tasks", order, { wait: 600 }));
+    const { result, error } = await patiently(() => post("tasks", order, { wait: 600 })).catch((problem) => {
+      if (!["no_such_upload", "no_such_task"].includes(problem.code)) throw problem;
+      throw { code: problem.code, message: `The host no longer has ${this.name}.`, remedy: "Add the file again." };
+    });
     if (!result) throw error;
-    const [numerator, denominator = 1] = (result.duration ?? "0").split("/");
-    this.update({ info: { ...result, seconds: numerator / denominator } });
+    this.update({ info: { ...result, seconds: fraction(result.duration ?? 0) } });
   }
 }

@@ -1,204 +1,204 @@
-// The studio: files, their settings, and a preview.
+// The studio: pick files, compare before and after, and download.
 
-import { post } from "../host/api.js";
+import { typed } from "../settings/field.js";
+import { fits, formatOf, isAnimated } from "../settings/fitting.js";
+import { SavedSettings } from "../settings/saved.js";
 import { Compare, imageOf } from "../ui/compare.js";
-import { button, clamp, h, icon, iconButton, inNextFrame, refill, shortcuts } from "../ui/dom.js";
+import { h, whenSubmitted } from "../ui/dom.js";
 import { explain } from "../ui/notices.js";
-import { clock, stem } from "../ui/words.js";
+import { Sidebar } from "../ui/sidebar.js";
+import { count, fraction, pageSize, size } from "../ui/words.js";
+import { Commands } from "./commands.js";
+import { cropToView } from "./crop.js";
+import { invitation } from "./invitation.js";
 import { Preview } from "./preview.js";
-import { SettingsForm } from "./settings.js";
+import { OWN, SHARED, StudioForm } from "./settings.js";
+import { Shelf } from "./shelf.js";
 import { Source } from "./source.js";
+import { Timeline } from "./timeline.js";
 
 export class Studio {
+  form = new StudioForm();
+  shelf = new Shelf();
+  isShown = false;
   #page;
-  #sources = [];
-  #chosen = null;
+  #commands;
+  #isChecked = false; // whether the host has checked the form as it is now
+  #traced = null;
   #glimpse = null;
-  #isShown = false;
   #compare = new Compare();
-  #status = h("output", { class: "figures" });
-  #preview = new Preview(this.#compare, this.#status);
-  #strip = h("div", { class: "strip" });
-  #time = h("output", { class: "time" });
-  #scrubber = h("input", {
-    type: "range",
-    "aria-label": "Moment to preview",
-    step: 0.01,
-    oninput: () => this.#scrub(),
+  #figures = h("output", { class: "figures" });
+  #preview = new Preview(this.#compare, {
+    onProof: (made) => this.#showProof(made),
+    onProblem: (problem) => this.#showProblem(problem),
   });
-  #timeline = h("div", { class: "bar" }, this.#scrubber, this.#time);
-  #trace = button("Trace", () => this.#submit({}), { class: "primary", title: "Ctrl+Enter" });
-  #stills = button("Extract stills", () => this.#extractStills(), { icon: "stills" });
-  form = new SettingsForm(
-    () => this.#settingsChanged(),
-    () => this.#cropToView(),
-  );
+  #timeline = new Timeline({
+    onSeek: (seconds) => this.#seek(seconds),
+    onRange: (ends) => this.form.set(ends),
+    onSingle: (isWanted) => this.form.set({ at: isWanted ? this.shelf.chosen.time : undefined }),
+    onPlay: () => this.#commands.traceAndView([this.shelf.chosen], { play: true }),
+  });
 
   constructor(page) {
     this.#page = page;
-    const place = button("Add to canvas", () => this.#submit({ toCanvas: true }), { icon: "apply" });
-    const invitation = h("div", { class: "invitation" }, [
-      icon("image"),
-      h("h2", {}, "Drop or paste pictures and clips"),
-      h("p", {}, "Tune the settings against a live preview, then trace."),
-      button("Choose files", () => page.pickFiles(), { class: "primary" }),
-    ]);
-    this.element = h("section", { class: "view studio", "aria-label": "Studio" }, [
-      h("div", { class: "sidebar" }, this.form.element, h("footer", {}, this.#stills, place, this.#trace)),
-      h("div", { class: "workbench" }, this.#strip, this.#compare.element, this.#timeline, this.#status),
-      invitation,
-    ]);
-    // Not through `shortcuts`, because it should work from a text field too.
-    this.element.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-      event.preventDefault();
-      this.#submit({});
+    this.#commands = new Commands(page, this);
+    this.sidebar = new Sidebar({
+      head: new SavedSettings(this.form, SHARED, (field) => this.sidebar.reveal(field)).element,
+      tabs: this.form.tabs(() => this.#cropToView()),
+      format: this.form.field("format").element,
+      onDownload: () => this.#commands.download(),
+      more: () => this.#commands.more(),
     });
-    this.#draw();
+    this.element = h("section", { class: "view studio empty", "aria-label": "Studio" }, [
+      h("div", { class: "workbench" }, this.shelf.element, this.#compare.element, this.#timeline.element, this.#figures),
+      invitation(
+        () => page.pickFiles(),
+        () => this.sidebar.setOpen(!this.sidebar.isOpen),
+      ),
+      this.sidebar.element,
+    ]);
+    this.shelf.addEventListener("choice", () => this.#takeChoice());
+    this.shelf.addEventListener("change", () => this.#followSource());
+    this.form.addEventListener("input", () => this.#takeInput());
+    this.form.addEventListener("change", () => this.#takeChecked());
   }
 
+  start() {
+    this.form.restore();
+    this.shelf.restore();
+  }
+
+  #submitKey = whenSubmitted(() => this.#commands.download());
+
   keys = (event) => {
-    shortcuts({ "Mod+Enter": () => this.#submit({}) })(event);
-    if (event.target.type !== "range") this.#compare.viewport.keys(event);
+    this.#submitKey(event);
+    this.#timeline.keys(event);
+    this.#compare.keys(event);
   };
 
   setShown(isShown) {
-    this.#isShown = isShown;
+    this.isShown = isShown;
     this.#refresh();
+  }
+
+  /** With its settings on show, also if it has no file. */
+  showSettings() {
+    this.#page.show("studio");
+    this.sidebar.setOpen(true);
   }
 
   addFiles(files) {
-    this.#add(files.map(Source.ofFile));
+    this.shelf.add(files.map(Source.ofFile));
   }
 
-  adjust(task, settings) {
-    this.#add([Source.ofTask(task)]);
-    this.form.set(settings, { all: true });
+  /** Opens a task's input again, with these settings, and a clip at this `time`. */
+  adjust(task, settings, time) {
+    const source = Source.ofTask(task, time);
+    for (const name of OWN) if (name in settings) source.settings[name] = typed(name, settings[name]);
+    this.#page.show("studio");
+    this.form.set(settings, SHARED);
+    this.shelf.add([source]);
   }
 
-  #add(sources) {
-    for (const source of sources) source.addEventListener("change", () => this.#sourceChanged(source));
-    this.#sources.push(...sources);
-    this.#choose(sources[0]);
+  #takeChoice() {
+    this.#preview.forget();
+    this.#compare.clear();
+    this.#figures.textContent = "";
+    this.#traced = this.#glimpse = this.form.swatches.palette = null;
+    this.form.set(this.shelf.chosen?.settings ?? {}, OWN);
   }
 
-  #remove(sources) {
-    this.#sources = this.#sources.filter((source) => !sources.includes(source));
-    this.#choose(this.#sources.includes(this.#chosen) ? this.#chosen : this.#sources[0]);
+  #takeInput() {
+    this.#isChecked = false;
+    if (this.shelf.chosen) this.shelf.chosen.settings = this.form.own;
+    this.#labelDownload();
   }
 
-  #choose(source = null) {
-    if (source !== this.#chosen) {
-      this.#chosen = source;
-      this.#preview.forget();
-      this.#compare.clear();
-      this.#status.textContent = "";
-      this.#glimpse = null;
-      this.form.set(source?.settings ?? {});
-    }
-    if (source) this.#sourceChanged(source);
-    this.#draw();
-  }
-
-  /** Until the host has something to show, the browser's own thumbnail stands in. */
-  async #sourceChanged(source) {
-    this.#redraw();
-    if (source !== this.#chosen) return;
-    this.#refresh();
-    if (source.problem) this.#status.textContent = explain(source.problem);
-    else if (!source.input)
-      this.#status.textContent = `Uploading, ${Math.floor(100 * (source.upload?.fraction ?? 0))}%`;
-    this.#status.classList.toggle("problem", Boolean(source.problem));
-    const { glimpse } = source;
-    if (!glimpse || this.#glimpse === glimpse) return;
-    this.#glimpse = glimpse;
-    const image = await imageOf(glimpse.blob);
-    if (source !== this.#chosen || this.#compare.element.querySelector("img")) return;
-    this.#compare.resize(glimpse.width, glimpse.height);
-    this.#compare.show("before", image);
-  }
-
-  #settingsChanged() {
-    if (this.#chosen) this.#chosen.settings = this.form.own;
+  #takeChecked() {
+    const [source, { start, at }] = [this.shelf.chosen, this.form.exact];
+    this.#isChecked = true;
+    const beginning = fraction(at?.[0] ?? start ?? 0);
+    if (source?.isClip && (at || fits("start", this.form.typed, source.subject))) source.beginAt(beginning);
     this.#page.board.showDropSettings(this.form.shared);
     this.#refresh();
   }
 
-  #refresh() {
-    this.#preview.want(this.#isShown ? this.#chosen : null, { ...this.form.shared, ...this.form.own });
+  #followSource() {
+    const source = this.shelf.chosen;
+    this.element.classList.toggle("empty", !source);
+    this.form.subject = source?.subject ?? null;
+    this.#labelDownload();
+    this.#refresh();
+    if (!source) return;
+    if (source.problem) this.#compare.say(explain(source.problem), { bad: true });
+    else if (!this.#traced) this.#figures.textContent = source.input ? "" : uploadOf(source);
+    this.#showGlimpse(source);
   }
 
-  #scrub() {
-    this.#chosen.time = this.#scrubber.valueAsNumber;
-    this.#time.textContent = clock(this.#chosen.time);
-    this.#refresh();
+  /** Until the host has something to show, the browser's own thumbnail stands in. */
+  async #showGlimpse(source) {
+    const { glimpse } = source;
+    if (!glimpse || this.#glimpse === glimpse) return;
+    this.#glimpse = glimpse;
+    const element = await imageOf(glimpse.blob);
+    if (source !== this.shelf.chosen || !this.#compare.isEmpty) return;
+    this.#compare.resize(glimpse.width, glimpse.height);
+    this.#compare.show("before", { element });
+  }
+
+  #refresh() {
+    const source = this.shelf.chosen;
+    const { accepted, exact, typed: values } = this.form;
+    if (!this.isShown || !source?.subject) this.#preview.want(null);
+    if (!this.#isChecked) return;
+    const offers = (name) => fits(name, values, source?.subject);
+    this.#timeline.show(source, exact, { hasRange: offers("start"), isSampled: offers("at") });
+    if (!this.isShown || !source?.subject) return;
+    const settings = { ...accepted, recolor: exact.recolor };
+    this.#preview.want(source, settings, { isAnimated: isAnimated(accepted, source.subject) });
+  }
+
+  #seek(seconds) {
+    this.shelf.chosen.time = seconds;
+    if (this.form.exact.at?.length === 1) this.form.set({ at: seconds });
+    else this.#refresh();
+  }
+
+  async #showProof({ traced, picture, proof }) {
+    this.#traced = traced;
+    this.form.swatches.palette = proof.palette;
+    this.#compare.say(explain({ message: proof.notes.join(" ") }));
+    const shapes = (await picture.svg.text()).match(/<(path|circle|ellipse|rect)\b/g)?.length ?? 0;
+    if (traced !== this.#traced) return;
+    this.#figures.textContent = [
+      `${traced.width} × ${traced.height}`,
+      count(shapes, "shape"),
+      `${size(picture.svg.size)} as ${this.shelf.chosen.isClip ? "one SVG frame" : "SVG"}`,
+      pageSize(proof, this.form.accepted),
+    ]
+      .filter(Boolean)
+      .join(" · ");
+  }
+
+  #showProblem(problem) {
+    const timeField = this.form.values.at ? "at" : "start";
+    this.form.blame(problem.code === "time_outside" ? { ...problem, field: timeField } : problem);
+    this.#compare.say(explain(problem), { bad: true });
+  }
+
+  #labelDownload() {
+    const { sources } = this.#commands;
+    const isOneFrame = sources.length === 1 && sources[0].isClip && !isAnimated(this.form.typed, sources[0].subject);
+    const what = isOneFrame ? "this frame" : formatOf(this.form.typed).extension.slice(1) === "" ? "zip" : "";
+    const { download } = this.sidebar;
+    download.lastChild.textContent = `Download ${sources.length > 1 ? `${sources.length} as zip` : what}`.trim();
+    download.disabled = !sources.length;
   }
 
   #cropToView() {
-    const { traced, info } = this.#chosen ?? {};
-    if (!traced || !info) return;
-    const [left, top, width] = traced.crop?.match(/\d+/g).map(Number) ?? [0, 0, info.width];
-    const [x, y, across, down] = this.#compare.viewport.visible;
-    const pixel = (value, side) => Math.round((clamp(value, 0, side) * width) / traced.width);
-    const [x0, x1] = [x, x + across].map((value) => pixel(value, traced.width));
-    const [y0, y1] = [y, y + down].map((value) => pixel(value, traced.height));
-    if (x1 > x0 && y1 > y0)
-      this.form.set({ ...this.form.own, crop: [left + x0, top + y0, x1 - x0, y1 - y0].join(", ") });
-  }
-
-  #send(source, order) {
-    if (source.upload) return this.#page.outbox.send(source.upload, order);
-    return post("tasks", { ...source.input, ...order }).then((task) => (this.#page.tasks.put(task), task));
-  }
-
-  async #submit({ toCanvas }) {
-    const sources = this.#sources;
-    if (!sources.length || !this.form.element.reportValidity()) return;
-    const { shared } = this.form;
-    if (toCanvas) this.#page.show("canvas");
-    const sent = sources.map((source) => {
-      const into = toCanvas ? this.#page.board.target() : undefined;
-      return this.#send(source, { settings: { ...shared, ...source.settings }, into });
-    });
-    this.#remove(sources);
-    const [task] = await Promise.all(sent);
-    if (task && sources.length === 1 && this.#isShown && !this.#sources.length) this.#page.view(task);
-  }
-
-  #extractStills() {
-    const source = this.#chosen;
-    const settings = { ...source.settings, max_size: this.form.shared.max_size };
-    this.#remove([source]);
-    return this.#send(source, { kind: "frames", output: `${stem(source.name)}-stills`, numbered: true, settings });
-  }
-
-  #redraw = inNextFrame(() => this.#draw());
-
-  #draw() {
-    const [chosen, total] = [this.#chosen, this.#sources.length];
-    this.element.classList.toggle("empty", !chosen);
-    this.#trace.lastChild.textContent = total > 1 ? `Trace ${total} files` : "Trace";
-    this.form.isClip = chosen?.isClip;
-    this.#timeline.hidden = this.#stills.hidden = !chosen?.isClip;
-    if (chosen?.isClip) {
-      Object.assign(this.#scrubber, { max: Math.max(0, chosen.info.seconds - 0.01), value: chosen.time });
-      this.#time.textContent = clock(chosen.time);
-    }
-    refill(
-      this.#strip,
-      this.#sources.map((source, index) => this.#chip(source, index)),
-    );
-  }
-
-  #chip(source, index) {
-    const attributes = { type: "button", class: "plain", "data-key": index, onclick: () => this.#choose(source) };
-    const remove = () => {
-      source.upload?.release();
-      this.#remove([source]);
-    };
-    return h("div", { class: "chip", "aria-current": String(source === this.#chosen) }, [
-      h("button", attributes, source.thumbnail ?? icon(source.isClip ? "video" : "image"), h("span", {}, source.name)),
-      iconButton("close", `Remove ${source.name}`, remove),
-    ]);
+    const crop = this.#traced && cropToView(this.#compare.viewport, this.#traced, this.shelf.chosen.info);
+    if (crop) this.form.set({ crop });
   }
 }
+
+const uploadOf = (source) => `Uploading, ${Math.floor(100 * (source.upload?.fraction ?? 0))}%`;

@@ -1,18 +1,19 @@
 // What the buttons of a task do.
 
-import { address, post } from "../host/api.js";
-import { download, h } from "../ui/dom.js";
+import { post } from "../host/api.js";
+import { h } from "../ui/dom.js";
 import { dialog } from "../ui/notices.js";
+import { saveBatch, saveResult } from "./downloads.js";
 
-export const saveFile = (task) => download(address(`tasks/${task.id}/file`));
+export { saveFile } from "../host/saving.js";
 
 /** Each action is `[icon, label, run]`. `page` has the canvas and the ways to other views. */
 export function taskActions(tasks, page) {
   const ask = async (task, action, body) => tasks.put(await post(`tasks/${task.id}/${action}`, body));
   const control = (action) => (task) => ask(task, action);
-  const applyHere = async (task) => {
+  const applyHere = async (task, form = "picture") => {
     page.show("canvas");
-    await ask(task, "apply", { into: page.board.target() });
+    await ask(task, "apply", { into: { ...page.board.target(), as: form } });
     await page.reveal(tasks.byId.get(task.id));
   };
   const restart = (task) => {
@@ -34,7 +35,8 @@ export function taskActions(tasks, page) {
     applyAgain: ["redo", "Apply again", control("apply")],
     discard: ["trash", "Discard", control("discard")],
     undo: ["undo", "Undo", control("undo")],
-    download: ["download", "Download", saveFile],
+    download: ["download", "Download", (task) => saveResult(tasks, task)],
+    zip: ["zip", "Download its batch as a zip", saveBatch],
     view: ["visible", "View", (task) => page.view(task)],
     reveal: ["open", "Go to the result", (task) => page.reveal(task)],
   };

@@ -8,7 +8,7 @@ import { isOpen } from "./status.js";
 const SPARE_PX = 200;
 const PAGE_ROWS = 10;
 const TASK_TYPE = "application/x-inkreel-task";
-const GO_TO = ["reveal", "download", "view"];
+const GO_TO = ["reveal", "view", "download"];
 
 export class TaskList {
   #tasks;

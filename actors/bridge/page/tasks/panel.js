@@ -1,7 +1,7 @@
 // The task panel: its filters, and the list that they leave.
 
 import { post } from "../host/api.js";
-import { h, iconButton, inNextFrame, relabel, select } from "../ui/dom.js";
+import { h, icon, iconButton, inNextFrame, relabel, select } from "../ui/dom.js";
 import { explain } from "../ui/notices.js";
 import { folded, number } from "../ui/words.js";
 import { TaskList } from "./list.js";
@@ -16,6 +16,7 @@ const SORTS = {
   export: "Exports",
   other: "Other",
 };
+const ROOMY = matchMedia("(width >= 1000px)"); // for the panel beside a view. Otherwise it covers the view.
 const NO_CONTACT = { message: "The host can't be reached.", remedy: "If it has stopped, run `ops start`." };
 
 /** What is under way comes first, in the order in which it will run. Then the newest. */
@@ -36,6 +37,16 @@ export class Panel {
   #held = h("span", { class: "badge held", hidden: true }, "Queue paused");
   #noContact = h("p", { class: "no-contact", hidden: true }, explain(NO_CONTACT));
   #empty = h("p", { class: "empty-list" });
+  #isWanted = null; // once the user has opened or closed it
+  #isExpected = false; // by the view on show, also while there are no tasks
+  #tally = h("small");
+  opener = h(
+    "button",
+    { type: "button", class: "plain panel-opener", "aria-label": "Tasks", onclick: () => this.setOpen(!this.isOpen) },
+    icon("tasks"),
+    h("span", {}, "Tasks"),
+    this.#tally,
+  );
   search = h("input", {
     type: "search",
     placeholder: "Search",
@@ -56,7 +67,26 @@ export class Panel {
     ]);
     tasks.addEventListener("change", this.#redraw);
     tasks.addEventListener("connection", () => (this.#noContact.hidden = tasks.connected));
+    ROOMY.addEventListener("change", () => this.setOpen(null));
+    this.setOpen(null);
     this.#redraw();
+  }
+
+  get isOpen() {
+    return !this.element.hidden;
+  }
+
+  /** With null it is open if there is room, and something to list. */
+  setOpen(isWanted) {
+    this.#isWanted = isWanted;
+    this.opener.ariaPressed = isWanted ?? (ROOMY.matches && (this.#isExpected || this.#tasks.byId.size > 0));
+    this.element.hidden = this.opener.ariaPressed !== "true";
+  }
+
+  /** Makes way for a view that it would cover. */
+  followView({ isExpected }) {
+    this.#isExpected = isExpected;
+    this.setOpen(ROOMY.matches ? this.#isWanted : null);
   }
 
   #filter(group = this.#group) {
@@ -68,6 +98,7 @@ export class Panel {
 
   #redraw = inNextFrame(() => {
     const { arrangement, queuePaused } = this.#tasks;
+    if (!this.isOpen) this.setOpen(this.#isWanted);
     if (arrangement !== this.#arrangement) this.#arrange();
     this.#arrangement = arrangement;
     if (this.#held.hidden === queuePaused) {
@@ -80,8 +111,10 @@ export class Panel {
   #arrange() {
     const [sort, text] = [this.#sort.value, folded(this.search.value.trim())];
     const counts = { "": 0, active: 0, attention: 0, done: 0 };
+    const unfiltered = { ...counts };
     const shown = [];
     for (const task of this.#tasks.byId.values()) {
+      unfiltered[task.status.group]++;
       if (sort && task.status.sort !== sort) continue;
       if (text && text !== task.id && !folded(textOf(task)).includes(text)) continue;
       counts[""]++;
@@ -93,6 +126,9 @@ export class Panel {
       chip.ariaPressed = chip.value === this.#group;
       chip.lastChild.textContent = counts[chip.value] ? number(counts[chip.value]) : "";
     }
+    const pressing = unfiltered.active + unfiltered.attention;
+    this.#tally.textContent = pressing ? number(pressing) : "";
+    this.#tally.classList.toggle("attention", unfiltered.attention > 0);
     this.#empty.hidden = shown.length > 0;
     this.#empty.textContent = this.#tasks.byId.size ? "No task matches." : "Tasks go on when this tab is closed.";
   }

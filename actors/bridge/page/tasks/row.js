@@ -1,12 +1,12 @@
 // One task in the panel.
 
 import { h, icon, iconButton, refill } from "../ui/dom.js";
-import { detailOf, factsOf, fractionOf, isOpen, problemOf } from "./status.js";
+import { detailOf, factsOf, fractionOf, isOpen, remarkOf } from "./status.js";
 import { showThumbnail } from "./thumbnails.js";
 
 const ICON_OF_SORT = { export: "download" };
 
-export const heightOf = (task) => (task.status.problem ? 146 : 78);
+export const heightOf = (task) => (task.status.problem ? 146 : task.notes?.length ? 128 : 78);
 
 export class Row {
   #shape = "";
@@ -33,7 +33,7 @@ export class Row {
     this.#title.textContent = title;
     this.#title.title = task.label;
     this.#detail.textContent = this.#detail.title = detailOf(task);
-    this.#problem.textContent = this.#problem.title = problemOf(task);
+    this.#problem.textContent = this.#problem.title = remarkOf(task);
     this.#facts.textContent = factsOf(task);
     const fraction = fractionOf(task);
     this.#bar.hidden = !isOpen(task) || (name === "queued" && !fraction);

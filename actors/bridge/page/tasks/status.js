@@ -19,12 +19,12 @@ const STATUSES = {
   failed: ["Failed", "attention", ["restart", "retry", "dismiss"]],
   dismissed: ["Failed", "done", ["restart", "retry"]],
   canceled: ["Canceled", "done", ["restart", "retry"]],
-  computed: ["Computed", "done", ["apply", "restart", "download", "view"]],
+  computed: ["Computed", "done", ["apply", "restart", "zip", "view", "download"]],
   pending: ["Placing", "active", ["discard", "view"]],
-  waiting: ["Waiting", "attention", ["applyHere", "discard", "view"]],
-  placed: ["Placed", "done", ["undo", "restart", "view", "reveal"]],
-  conflict: ["Conflict", "attention", ["applyAgain", "applyHere", "discard", "view"]],
-  undone: ["Undone", "done", ["applyAgain", "discard", "view"]],
+  waiting: ["Waiting", "attention", ["applyHere", "discard", "view", "download"]],
+  placed: ["Placed", "done", ["undo", "restart", "view", "reveal", "download"]],
+  conflict: ["Conflict", "attention", ["applyAgain", "applyHere", "discard", "view", "download"]],
+  undone: ["Undone", "done", ["applyAgain", "discard", "view", "download"]],
   discarded: ["Discarded", "done", ["restart"]],
 };
 const IN_THE_HOSTS_HANDS = ["queued", "preparing", "running", "stopping", "pending"];
@@ -33,6 +33,10 @@ const STEPS = { trace: "Frame", fit: "Frame", frames: "Still", write: "Writing",
 const FILM = /\.(mp4|m4v|mov|webm|mkv|avi|gif|ts|mts|mpe?g|ogv|wmv|flv)$/i;
 
 export const dismissalKey = (task) => storageKey("dismissed", task.id, task.generation);
+
+/** The host zips the tasks whose keys begin with one batch's name. It adds to the key of a TIFF's page. */
+export const keyInBatch = (batch, index, total) => `${batch}/${index + 1} of ${total}`;
+export const batchOf = (task) => task.key?.match(/^([^/]+)\/\d+ of \d+/)?.[1];
 
 function nameOf(task) {
   if (task.stopping) return "stopping";
@@ -57,7 +61,12 @@ export function statusOf(task, isConnected) {
   const [words, group, offered] = STATUSES[name];
   const sort = sortOf(task);
   const isTrace = task.has_drawing && sort !== "export";
-  const needs = { apply: isTrace, view: isTrace, download: task.file_name };
+  const needs = {
+    apply: isTrace,
+    view: isTrace || task.kind === "frames",
+    download: isTrace || task.file_name,
+    zip: task.file_name && batchOf(task) && !task.key.endsWith(" of 1"),
+  };
   const actions = offered.filter((action) => !(action in needs) || needs[action]);
   // A restart leaves the earlier result on the canvas, whatever becomes of the new run.
   if (task.delivery === "applied" && name !== "placed") actions.push("undo");
@@ -84,11 +93,14 @@ export function factsOf({ submitted_at, file_format, file_bytes }) {
   return [moment(submitted_at), file_format?.toUpperCase(), file_bytes && size(file_bytes)].filter(Boolean).join(" · ");
 }
 
-export const problemOf = ({ status: { problem }, label }) => (problem ? explain(problem).replace(`${label}: `, "") : "");
+/** What stands in a task's way, or else what the host had to say about its file. */
+export function remarkOf({ status: { problem }, notes = [], label }) {
+  return explain(problem ?? { message: notes.join(" ") }).replace(`${label}: `, "");
+}
 
 /** Everything that a task's row says. */
 export const textOf = (task) =>
-  [task.status.title, task.status.words, detailOf(task), factsOf(task), problemOf(task)].join("\n");
+  [task.status.title, task.status.words, detailOf(task), factsOf(task), remarkOf(task)].join("\n");
 
 export function detailOf(task) {
   const { name, sort } = task.status;

@@ -92,6 +92,13 @@ export const shortcuts = (table) => (event) => {
   if (Object.hasOwn(table, name) && table[name](event) !== false) event.preventDefault();
 };
 
+/** A listener for Ctrl+Enter which, unlike the shortcuts, also works from a text field. */
+export const whenSubmitted = (submit) => (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.target.closest?.("dialog")) return;
+  event.preventDefault();
+  if (!event.repeat) submit();
+};
+
 export const TYPING = "input:not([type=range], [type=checkbox]), textarea, select, dialog";
 
 export function download(href, name = "") {

@@ -7,7 +7,7 @@ const KEYS = {
   Anywhere: [
     ["Add files", "O"],
     ["Paste a picture", "Ctrl V"],
-    ["Canvas, studio, result", "C S R"],
+    ["Studio, result, canvas", "S R C"],
     ["Tasks", "T"],
     ["Search tasks", "/"],
     ["Zoom, fit, actual size", "+ − 0 1"],
@@ -22,8 +22,9 @@ const KEYS = {
     ["Undo (Shift: redo)", "Ctrl Z"],
     ["Save as", "Ctrl S"],
   ],
-  "Studio and player": [
-    ["Trace", "Ctrl Enter"],
+  "Studio and result": [
+    ["Download", "Ctrl Enter"],
+    ["Outlines and nodes", "Y"],
     ["Play or pause", "Space"],
     ["Step a frame", ", ."],
     ["Mute", "M"],

@@ -1,39 +1,35 @@
 // Toasts, menus and dialogs.
 
-import { SETTINGS, START_COMMAND } from "../host/declared.js";
+import { PASSING } from "../host/api.js";
 import { button, clamp, h, iconButton, shortcuts } from "./dom.js";
+import { respelled } from "./spelling.js";
 
 const TOAST_MS = 5000;
 const MAX_TOASTS = 3;
 
+export const ABOUT_THE_HOST = "host"; // any other toast is about a task, by its id
+
 export const toasts = h("div", { class: "toasts", role: "status" });
 
-/** A complaint stays until it is dismissed, or until what it is `about` has been put right. */
-export function toast(text, { bad = false, about } = {}) {
+/** A `lasting` one, such as a complaint, stays until it is dismissed, or until what it is `about` has been put right. */
+export function toast(text, { bad = false, lasting = bad, about } = {}) {
   const note = h("div", { class: bad ? "toast bad" : "toast", "data-about": about }, h("span", {}, text));
   note.append(iconButton("close", "Dismiss", () => note.remove()));
   const others = [...toasts.children].filter((other) => other.textContent !== text);
   toasts.replaceChildren(...others.slice(1 - MAX_TOASTS), note);
-  if (!bad) setTimeout(() => note.remove(), TOAST_MS);
+  if (!lasting) setTimeout(() => note.remove(), TOAST_MS);
+}
+
+export function complain(problem) {
+  const about = problem.taskId ?? (PASSING.includes(problem.code) ? ABOUT_THE_HOST : null);
+  toast(explain(problem), { bad: true, about });
 }
 
 export function withdrawToasts(isOutdated) {
   for (const note of toasts.querySelectorAll("[data-about]")) if (isOutdated(note.dataset.about)) note.remove();
 }
 
-/** The host mentions a setting between backticks, as in `fps` or `fps=12`. The page calls it by its control's label. */
-function spelled(mention) {
-  if (mention === "ops start" && START_COMMAND) return `\`${START_COMMAND}\``;
-  const [name, value] = mention.split("=");
-  const title = SETTINGS.find((setting) => setting.name === name)?.title;
-  return title && [`“${title}”`, value].filter(Boolean).join(" ");
-}
-
-export function explain({ message, remedy }) {
-  const pieces = [message, remedy].filter(Boolean).join(" ").split("`");
-  if (pieces.length % 2 === 0) pieces.unshift(pieces.splice(0, 2).join("`")); // a lone one, in a file's name
-  return pieces.map((piece, index) => (index % 2 ? spelled(piece) || `\`${piece}\`` : piece)).join("");
-}
+export const explain = ({ message, remedy }) => respelled([message, remedy].filter(Boolean).join(" "));
 
 /** Shows `content` under `anchor` until a click elsewhere or Escape. */
 export function popover(anchor, content, attributes = {}) {

@@ -5,6 +5,7 @@ import { button, clamp, drag, h, iconButton, shortcuts } from "./dom.js";
 const MIN_SCALE = 0.01;
 const MAX_SCALE = 256;
 const MARGIN_PX = 40;
+const MAX_MARGIN_SHARE = 0.06; // of the shorter side, which on a phone has no room to spare
 const STEP = 1.5;
 const PAN_PX = 60;
 
@@ -44,6 +45,11 @@ export class Viewport {
     ArrowDown: () => this.pan(0, -PAN_PX),
   });
 
+  /** Whether the user has left the view where fitting put it. */
+  get isFitted() {
+    return Boolean(this.#fitted);
+  }
+
   /** What is in view, as a box of content. */
   get visible() {
     const { clientWidth, clientHeight } = this.#element;
@@ -62,7 +68,8 @@ export class Viewport {
   fit(box = this.#options.bounds()) {
     const [x, y, width, height] = box;
     const { clientWidth, clientHeight } = this.#element;
-    const room = Math.min((clientWidth - 2 * MARGIN_PX) / width, (clientHeight - 2 * MARGIN_PX) / height);
+    const margin = Math.min(MARGIN_PX, MAX_MARGIN_SHARE * Math.min(clientWidth, clientHeight));
+    const room = Math.min((clientWidth - 2 * margin) / width, (clientHeight - 2 * margin) / height);
     const scale = clamp(room, MIN_SCALE, this.#options.fitScale);
     this.#set(clientWidth / 2 - (x + width / 2) * scale, clientHeight / 2 - (y + height / 2) * scale, scale);
     this.#fitted = box;

@@ -1,0 +1,106 @@
+// What the studio's Download button and its menu do. The files stay in the studio, whatever the host answers.
+
+import { checkSettings } from "../settings/form.js";
+import { saveWhenMade } from "../tasks/downloads.js";
+import { complain, toast } from "../ui/notices.js";
+import { count } from "../ui/words.js";
+import { canvasOrder, fileOrder, sendBatch, stillsOrder } from "./jobs.js";
+
+export class Commands {
+  #page;
+  #studio;
+
+  constructor(page, studio) {
+    this.#page = page;
+    this.#studio = studio;
+  }
+
+  /** The files that the host can read, as far as is known. */
+  get sources() {
+    return this.#studio.shelf.sources.filter((source) => !source.problem);
+  }
+
+  more() {
+    const { sources } = this;
+    const { shelf } = this.#studio;
+    const { chosen } = shelf;
+    return [
+      sources.length > 1 && !chosen.problem && ["Download only this file", () => this.download([chosen])],
+      sources.length > 0 && ["Trace", () => this.traceAndView(sources), "keep it under Tasks"],
+      sources.length > 0 && ["Add to the canvas", () => this.#addToCanvas("picture")],
+      sources.length > 0 && ["Add to the canvas as shapes", () => this.#addToCanvas("shapes"), "to restyle"],
+      chosen.isClip && ["Extract stills", () => this.#extractStills(chosen), "PNG"],
+      ["Clear the studio", () => shelf.remove(shelf.sources)],
+    ];
+  }
+
+  async download(sources) {
+    const { form, shelf, sidebar } = this.#studio;
+    const unreadable = sources ? [] : shelf.sources.filter((source) => source.problem);
+    sources ??= this.sources;
+    const accepted = await this.#order(sources, fileOrder);
+    if (!accepted.length) return;
+    if (unreadable.length) toast(`Left out, as it can't be read: ${unreadable.map(({ name }) => name).join(", ")}`, { lasting: true });
+    try {
+      await saveWhenMade(this.#page.tasks, accepted, (text) => (sidebar.progress = text));
+    } catch (problem) {
+      if (sources.length === 1 && sources[0] === shelf.chosen) form.blame(problem);
+      throw problem;
+    }
+  }
+
+  async traceAndView(sources, options) {
+    const [task] = await this.#order(sources, fileOrder);
+    if (!task) return;
+    if (sources.length > 1) toast(`${count(sources.length, "file")} are under Tasks.`);
+    else if (this.#studio.isShown) this.#page.view(task, options);
+  }
+
+  async #addToCanvas(form) {
+    const { sources } = this;
+    const orderOf = (into) => (source, shared) => canvasOrder(source, shared, { ...into(), as: form });
+    if (!(await this.#areValid(sources, orderOf(() => ({}))))) return;
+    this.#page.show("canvas"); // first, because a free place is looked for in its view
+    await this.#send(sources, orderOf(() => this.#page.board.target()));
+  }
+
+  async #extractStills(source) {
+    const [task] = await this.#order([source], stillsOrder);
+    if (task && this.#studio.isShown) this.#page.view(task);
+  }
+
+  /** Resolves to the tasks, which are none if a setting has a fault. */
+  async #order(sources, orderOf) {
+    return sources.length && (await this.#areValid(sources, orderOf)) ? this.#send(sources, orderOf) : [];
+  }
+
+  /** Goes to the first file and field with a fault. */
+  async #areValid(sources, orderOf) {
+    const { form, shelf, sidebar } = this.#studio;
+    const chosenFirst = sources.toSorted((one, other) => (other === shelf.chosen) - (one === shelf.chosen));
+    const checked = new Set();
+    for (const source of chosenFirst) {
+      const { settings } = orderOf(source, form.forAll);
+      if (checked.has(JSON.stringify(settings))) continue;
+      checked.add(JSON.stringify(settings));
+      const { problems } = await checkSettings(settings);
+      if (!problems.length) continue;
+      shelf.choose(source);
+      const field = problems.map((problem) => form.blame(problem)).find(Boolean);
+      if (!field) throw problems[0];
+      sidebar.reveal(field);
+      return false;
+    }
+    return true;
+  }
+
+  async #send(sources, orderOf) {
+    const { form, sidebar } = this.#studio;
+    const shared = form.forAll;
+    sidebar.progress = "Sending…";
+    const sending = sendBatch(this.#page, sources, (source) => orderOf(source, shared));
+    const { accepted, refusal } = await sending.finally(() => (sidebar.progress = ""));
+    if (refusal) complain(refusal);
+    return accepted;
+  }
+}
