@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Start-up is several times slower without bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install install-dev test lint gate fixtures goldens browsers conformance
+.PHONY: demo install install-dev test lint gate fixtures kernel-list goldens browsers conformance
 
 demo: .venv/installed
 	$(BIN)/python docs/examples/demo_inputs.py demo
@@ -14,7 +14,7 @@ install: .venv/installed
 install-dev: .venv/installed-dev
 
 test: lint
-	$(BIN)/python -c "from inkreel.actors.lib.tracing.warming import warm_up; warm_up()"
+	$(BIN)/python -c "from inkreel.actors.lib.jit.ahead.builders import compile_all; compile_all()"
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 gate: .venv/installed-dev
@@ -22,6 +22,9 @@ gate: .venv/installed-dev
 
 fixtures: .venv/installed-dev
 	$(BIN)/python -m tests.release.write_fixtures
+
+kernel-list: .venv/installed-dev
+	$(BIN)/python -m tests.release.list_kernels
 
 goldens: .venv/installed-dev
 	$(BIN)/python -m tests.golden.accept

@@ -14,8 +14,6 @@ from inkreel.actors.lib.finishing.lengths import in_pixels
 from inkreel.actors.lib.media.deep_grey import depth_reducer
 from inkreel.actors.lib.media.source import Source
 from inkreel.actors.lib.tracing.pipeline import trace
-from inkreel.actors.lib.tracing.version import is_compiled
-from inkreel.actors.lib.tracing.warming import warm_up
 from inkreel.eventlog.files import explain
 from inkreel.ops.svg_text import Svg
 from inkreel.schemas import limits
@@ -43,8 +41,6 @@ def vectorize(array: ArrayLike | Image | PathLike | bytes, **settings: Any) -> S
         # A palette's indices would pass for grey.
         colors = depth_reducer(array)(array).convert("RGBA") if isinstance(array, Image) else array
         pixels, dpi = _rgba(np.asarray(colors)), None
-    if not is_compiled():
-        warm_up()
     tracing = in_pixels(tracing, writing, pixels.shape[1], dpi, partial(trace, pixels))
     return Svg.of(trace(pixels, tracing), dpi, tracing, writing)
 

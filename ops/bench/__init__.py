@@ -21,6 +21,7 @@ CASES = {
     "cancel": "control",
     "status": "control",
     "icon": "start_up",
+    "first-trace": "start_up",
     "long-log": "start_up",
     "lineart": "ink",
     "memory": "sizes",

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from inkreel.eventlog.fold import fold, recover
 from inkreel.eventlog.log import Log
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.bench import kinds
-from inkreel.ops.bench.bench import WORKERS, Bench, milliseconds, ops, python
+from inkreel.ops.bench.bench import OPS, WORKERS, Bench, milliseconds, ops, python, run
 from inkreel.ops.bench.figures import Beside, Figure
 from inkreel.ops.client import Client
 from inkreel.schemas import events
@@ -38,6 +39,25 @@ def icon(bench: Bench) -> Iterator[Figure]:
     yield Figure("ops trace of an icon, host running", ours, "ms", Beside(_CLIENT_FLOOR, floor), at_most=2)
     ours, floor = bench.medians(trace_without_host, lambda: milliseconds(python, _HOST_FLOOR))
     yield Figure("ops trace of an icon, no host", ours, "ms", Beside(_HOST_FLOOR, floor), at_most=5)
+
+
+def first_trace(bench: Bench) -> Iterator[Figure]:
+    """`ops trace` with no host and nothing compiled, as on a new machine."""
+
+    def seconds(source: Path) -> float:
+        workspace = bench.path()
+        command = OPS, "trace", source, "-o", bench.path(".svg"), "--workspace", workspace
+        try:
+            return milliseconds(run, "env", f"XDG_CACHE_HOME={bench.path()}", *command) / 1000
+        finally:
+            run(OPS, "stop", "--workspace", workspace)
+
+    pictures = {"an icon": bench.inputs.picture(), "a 720p photograph": bench.inputs.picture((1280, 720), "natural")}
+    for name, picture in pictures.items():
+        (median,) = bench.medians(partial(seconds, picture), runs=3)
+        yield Figure(f"The first trace of {name}", median, "s", at_most=10)
+    (median,) = bench.medians(partial(seconds, bench.inputs.clip((480, 270))), runs=3)
+    yield Figure("The first trace of a flat clip", median, "s")
 
 
 def long_log(bench: Bench) -> Iterator[Figure]:

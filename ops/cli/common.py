@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, wraps
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -18,6 +18,9 @@ from inkreel.ops.client import Client
 from inkreel.schemas.errors import InkreelError, Problem, respell
 from inkreel.schemas.options import OPTIONS
 from inkreel.schemas.tasks import DEFAULT_SESSION
+
+if TYPE_CHECKING:
+    from inkreel.ops.cli.compiling import CompilingNotice
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -40,7 +43,7 @@ class Call:
 
     def __init__(self, workspace: str | None, session: str, ephemeral: bool, as_json: bool) -> None:
         self.workspace, self.session, self.ephemeral, self.as_json = workspace, session, ephemeral, as_json
-        self.quiet = self._told_of_compiling = False
+        self.quiet = False
         self._began = time.monotonic()
 
     @cached_property
@@ -66,16 +69,22 @@ class Call:
             if not (status and status.busy):
                 host.wait()
 
+    @cached_property
+    def compiling(self) -> "CompilingNotice":
+        from inkreel.ops.cli.compiling import CompilingNotice
+
+        return CompilingNotice(self.say)
+
     def explain_wait(self) -> None:
-        """Says, once, that code is being compiled."""
-        if self.quiet or self._told_of_compiling or time.monotonic() < self._began + _SUSPICIOUS_S:
+        """Says that code is being compiled. On a terminal, the progress bar shows how far that has come."""
+        if self.quiet or time.monotonic() < self._began + _SUSPICIOUS_S:
             return
-        from inkreel.actors.lib.jit.cache import COMPILING, is_compiling
+        from inkreel.actors.lib.jit.cache import is_compiling
 
         with suppress(InkreelError):  # only the host needs a cache
             if is_compiling():
-                self._told_of_compiling = True
-                self.say(COMPILING)
+                tell = self.compiling.explain if sys.stderr.isatty() else self.compiling.count
+                tell()
 
     def _announce_host(self) -> None:
         self.say(f"Started a host, which exits {'with this command' if self.ephemeral else 'after ten idle minutes'}.")

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from inkreel.actors.lib.jit.cache import COMPILING
-from inkreel.actors.lib.tracing.version import is_compiled
+from inkreel.actors.lib.jit.ahead.builders import compile_all
 from inkreel.eventlog.workspace import Workspace
 from inkreel.ops.cli.bridge import bridge_options, invitation, take_bridge_options
 from inkreel.ops.cli.cluster import about_cluster, dask_option
@@ -35,14 +34,13 @@ def start(call: Call, detach: bool, handlers: tuple[str, ...], **named: Any) -> 
         from inkreel.actors.worker.handlers import load_handlers
 
         load_handlers(name, folder)
-    if not is_compiled():
-        call.say(COMPILING)
     options = HostOptions(handlers=handlers, import_folder=folder, lifetime="permanent", **named)
     client = Client(call.workspace, call.session)
     client.launcher.tied = not detach  # in the foreground the host ends with this command, however that ends
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
+        compile_all(call.compiling.count)
         client.start_host(options)
         status = client.status()
         call.report(status, f"The host is ready in {status['workspace']}.{invitation(client, status)}")

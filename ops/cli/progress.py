@@ -2,13 +2,16 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
+from inkreel.actors.lib.jit.cache import is_compiling
 from inkreel.ops.cli.common import safe
+from inkreel.ops.cli.compiling import kernels_done
 from inkreel.ops.client import Client
+from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.tasks import Task
 
 _LABEL_CHARACTERS = 32
@@ -49,6 +52,9 @@ def progress_display(client: Client, count: int) -> Iterator[Callable[[str, int]
 def _activity(client: Client, task: Task) -> str:
     if task.execution not in ("preparing", "running"):
         return "waiting in a paused queue" if client.queue_is_paused() else task.execution
+    with suppress(InkreelError):  # only the host needs a cache
+        if is_compiling():
+            return f"compiling {kernels_done()}"
     if task.products:
         return "writing"
     return "" if task.done else "working"

@@ -30,9 +30,12 @@ class Hosting:
 
         With `warm` the tracers have also loaded their kernels, which takes a while the first time.
         """
+        from inkreel.actors.lib.jit.ahead.builders import compile_all
         from inkreel.ops.host.roles import seats
         from inkreel.ops.host.supervisor import reconfigure
 
+        if warm:
+            compile_all()
         options = options or HostOptions(lifetime="permanent")
         was_running = self.workspace.has_host()
         self.launcher.ensure(options)

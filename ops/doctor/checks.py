@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Literal, NamedTuple
 
-from inkreel.actors.lib.tracing.version import is_compiled
+from inkreel.actors.lib.jit.ahead.listing import is_compiled
 from inkreel.broker.client import Connection
 from inkreel.eventlog.files import digest_file, free_bytes, scratch_file, sync
 from inkreel.eventlog.log import Log

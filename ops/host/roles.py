@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from inkreel.eventlog.cores import usable_cores
 from inkreel.eventlog.files import replace_file
 from inkreel.eventlog.workspace import Workspace
 from inkreel.schemas.errors import InkreelError, Problem
@@ -43,7 +44,7 @@ class Seat(NamedTuple):
 
 
 def seats(options: HostOptions) -> list[Seat]:
-    tracers = (1 if options.dask else _cores()) if options.tracers is None else options.tracers
+    tracers = (1 if options.dask else usable_cores()) if options.tracers is None else options.tracers
     tracing = msgspec.json.encode({"handlers": options.handlers, "import_folder": options.import_folder}).decode()
     relaying = msgspec.json.encode({"address": options.dask}).decode()
     return [
@@ -63,10 +64,6 @@ def umask_of(seat: Seat, options: HostOptions) -> int:
     """The bridge submits work, and users' handlers write what they like. Other actors get a umask with each order."""
     acts_for_user = seat.role == "bridge" or (seat.role == "tracer" and bool(options.handlers))
     return options.umask if acts_for_user and options.umask is not None else PRIVATE
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def play(role: str, workspace: Workspace, **arguments: object) -> None:

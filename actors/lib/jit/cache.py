@@ -15,7 +15,8 @@ from blake3 import blake3
 from inkreel.eventlog.files import locked, replace_file
 from inkreel.schemas.errors import InkreelError
 
-COMPILING = "Inkreel is compiling code for this machine. That happens once, and can take a minute."
+COMPILING = "Inkreel is compiling code for this machine. That happens once."
+CODE_SUFFIX = ".code"
 
 
 @cache
@@ -29,24 +30,41 @@ def cache_folder() -> Path:
     numba = find_spec("numba")
     assert numba is not None and numba.origin is not None
     release = blake3(Path(numba.origin).with_name("_version.py").read_bytes()).hexdigest(8)
-    checked = "" if os.environ.get("NUMBA_BOUNDSCHECK", "0") == "0" else "-boundscheck"
+    checked = "-boundscheck" if checks_bounds() else ""
     return user_cache_path("inkreel") / "kernels" / f"{sys.implementation.cache_tag}-{release}{checked}"
+
+
+def checks_bounds() -> bool:
+    return os.environ.get("NUMBA_BOUNDSCHECK", "0") != "0"
+
+
+def kernel_prefix(module: str, name: str, source_digest: str) -> str:
+    """What the files of one kernel's versions begin with."""
+    return f"{module.rpartition('.')[2]}.{name}-{source_digest}"
+
+
+def code_path(prefix: str, version: object) -> Path:
+    return cache_folder() / f"{prefix}-{blake3(repr(version).encode()).hexdigest(8)}{CODE_SUFFIX}"
+
+
+def prefix_of(path: Path) -> str:
+    return path.name.rpartition("-")[0]
 
 
 def writable_folder(name: str = "") -> Path:
     """The cache folder, or one in it."""
-    with _writing():
+    with writing_cache():
         (folder := cache_folder() / name).mkdir(parents=True, exist_ok=True)
     return folder
 
 
 def write_to_cache(path: Path, data: bytes) -> None:
-    with _writing():
+    with writing_cache():
         replace_file(path, data)
 
 
 @contextmanager
-def _writing() -> Iterator[None]:
+def writing_cache() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -54,11 +72,9 @@ def _writing() -> Iterator[None]:
         raise InkreelError("cache_unwritable", message, "Set XDG_CACHE_HOME to a folder that you can write.") from None
 
 
-@contextmanager
-def claimed(path: Path) -> Iterator[None]:
-    """One process at a time compiles the code for a file. The others wait, and then find it there."""
-    with locked(writable_folder(f"claims/{path.name}")):
-        yield
+def claim_for(path: Path) -> Path:
+    """The folder that a process locks while it compiles the code for a file."""
+    return writable_folder(f"claims/{path.name}")
 
 
 @contextmanager
@@ -80,11 +96,20 @@ def is_compiling() -> bool:
 
 
 def is_locked(folder: Path) -> bool:
+    with lock_if_free(folder) as descriptor:
+        return descriptor is None
+
+
+@contextmanager
+def lock_if_free(folder: Path) -> Iterator[int | None]:
+    """Yields the descriptor that holds the lock, or None. A child that inherits it keeps the lock."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield None
+        else:
+            yield descriptor
     finally:
         os.close(descriptor)
-    return False

@@ -56,6 +56,10 @@ def files_reached(*modules: str, within: str = LIBRARIES) -> dict[str, str]:
     return {name: file for name in sorted(reached) if (file := _file_of(name))}
 
 
+def is_module(name: str) -> bool:
+    return _file_of(name) is not None
+
+
 def code_of(source: str) -> Code:
     """Strips Python source of everything that can't change what it computes."""
     first, *rest = _COMMENT_OR_STRING.split(source)

@@ -6,13 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from blake3 import blake3
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from inkreel.actors.lib.jit.cache import awaited, cache_folder, claimed
+from inkreel.actors.lib.jit.ahead.builders import compile_in_background
+from inkreel.actors.lib.jit.ahead.listing import ask_for, group_of
+from inkreel.actors.lib.jit.cache import awaited, claim_for, code_path, kernel_prefix
 from inkreel.actors.lib.jit.digests import source_digest
 from inkreel.actors.lib.jit.machine_code import MachineCode
+from inkreel.eventlog.files import locked
 
 Types = tuple[Any, ...]  # Numba's type for each argument
 
@@ -34,8 +36,8 @@ class Kernel(Helper):
     def __init__(self, function: Callable[..., Any]) -> None:
         assert function.__closure__ is None, "the cache can't tell two closures of one function apart"
         super().__init__(function)
-        self.full_name = f"{function.__module__}.{function.__name__}"
-        self._digest = source_digest(function.__module__)  # now, in case an upgrade changes the files later
+        digest = source_digest(function.__module__)  # now, in case an upgrade changes the files later
+        self._prefix = kernel_prefix(function.__module__, function.__name__, digest)
         self._loaded: dict[Types, Callable[..., Any]] = {}
 
     @property
@@ -44,10 +46,12 @@ class Kernel(Helper):
 
     def compile(self, types: Types) -> Callable[..., Any]:
         """Numba calls this when Python first passes arguments of these types."""
-        path = self.path_for(types)
-        if (code := MachineCode.read(path)) is None:
-            with awaited(), claimed(path):
-                code = MachineCode.read(path) or self.build(types)
+        if (code := MachineCode.read(self.path_for(types))) is None:
+            with awaited():
+                if group := group_of(self.py_func.__module__, self.__name__):
+                    ask_for(group)
+                    compile_in_background()
+                code = self.build_once(types)
         with global_compiler_lock:
             if types not in self._loaded:
                 self._loaded[types] = code.load(self.py_func)
@@ -56,9 +60,13 @@ class Kernel(Helper):
 
     def path_for(self, types: Types) -> Path:
         """Machines with different processors may share a home folder."""
-        key = self.full_name, self._digest, types, self.targetctx.codegen().magic_tuple()
-        module = self.py_func.__module__.rpartition(".")[2]
-        return cache_folder() / f"{module}.{self.__name__}-{blake3(repr(key).encode()).hexdigest(10)}"
+        return code_path(self._prefix, (types, self.targetctx.codegen().magic_tuple()))
+
+    def build_once(self, types: Types) -> MachineCode:
+        """One process at a time compiles a version. The others wait, and then find it on disk."""
+        path = self.path_for(types)
+        with locked(claim_for(path)):
+            return MachineCode.read(path) or self.build(types)
 
     def build(self, types: Types) -> MachineCode:
         """Compiles one version, and keeps it on disk."""

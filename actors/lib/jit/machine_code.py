@@ -15,6 +15,8 @@ from inkreel.actors.lib.jit.cache import write_to_cache
 
 
 class MachineCode(NamedTuple):
+    kernel: str  # its module and name
+    pickled_types: bytes  # of its arguments, for `make kernel-list`
     object_file: bytes
     entry_symbol: str  # the function that Python calls
     environment_symbol: str  # the pointer through which it finds its `constants`

@@ -3,30 +3,24 @@
 import msgspec
 import numpy as np
 
-from inkreel.actors.lib.jit.cache import writable_folder
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.tracing.look import Look
 from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.temporal.steadying import Steadier
-from inkreel.actors.lib.tracing.version import compiled_mark, is_compiled
-from inkreel.eventlog.files import locked
 from inkreel.schemas.settings import Tracing
 
 
 def warm_up() -> None:
-    """Traces a few made-up pictures, which compiles whatever is not on disk. One process compiles, and others wait."""
-    with locked(writable_folder("warming"), shared=is_compiled()):
-        artwork, steadier = _artwork(), Steadier(Tracing(colors=2))
-        for frame in (artwork, artwork[::-1].copy()):
-            pixels, scene = steadier.step(frame)
-            trace(pixels, Tracing(), scene)
-        trace(artwork, Tracing(), msgspec.msgpack.encode(Scene(Look(photographic=False, noisy=True))))
-        trace(_logo(), Tracing())
-        trace(_shadow(), Tracing(preset="illustration"))
-        trace(_photograph(), Tracing(preset="photo"))
-        if not is_compiled():  # a full cache may be read-only
-            compiled_mark().touch()
+    """Traces a few made-up pictures, which also compiles whatever they need that is not on disk."""
+    artwork, steadier = _artwork(), Steadier(Tracing(colors=2))
+    for frame in (artwork, artwork[::-1].copy()):
+        pixels, scene = steadier.step(frame)
+        trace(pixels, Tracing(), scene)
+    trace(artwork, Tracing(), msgspec.msgpack.encode(Scene(Look(photographic=False, noisy=True))))
+    trace(_logo(), Tracing())
+    trace(_shadow(), Tracing(preset="illustration"))
+    trace(_photograph(), Tracing(preset="photo"))
 
 
 def _artwork() -> Array:

@@ -1,13 +1,17 @@
 """Code that is compiled on first use, with a cache that lacks it."""
 
+import re
 import shutil
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
+from PIL import Image
 
+from inkreel.actors.lib.jit.ahead.builders import compile_all
 from inkreel.actors.lib.jit.cache import COMPILING, cache_folder
+from inkreel.actors.lib.tracing.warming import warm_up
 from inkreel.eventlog.files import locked
-from inkreel.ops import vectorize
 from tests.pictures import picture
 
 
@@ -17,27 +21,32 @@ def test_a_cache_that_cannot_be_written_is_named(own_host, tmp_path):
 
 
 @pytest.fixture
-def without_centerline_code(own_host, tmp_path):
-    """The cache lacks some kernels, which another process has claimed. Yields a way to end that process."""
-    vectorize(picture(tmp_path / "a.png"), preset="centerline")
-    cache = tmp_path / "cache" / "inkreel" / "kernels" / cache_folder().name
-    shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns("skeleton.*", "claims", "*.tmp*"))
+def without_sketching_code(own_host, tmp_path):
+    """The cache lacks a kernel for photographs, which another process has claimed. Yields a way to end that process."""
+    warm_up()
+    compile_all()
+    cache, lacking = tmp_path / "cache" / "inkreel" / "kernels" / cache_folder().name, "sketching.*"
+    shutil.copytree(cache_folder(), cache, ignore=shutil.ignore_patterns(lacking, "compiled-*", "claims", "*.tmp*"))
     own_host.env["XDG_CACHE_HOME"] = str(tmp_path / "cache")
     with ExitStack() as claims:
-        for file in cache_folder().glob("skeleton.*"):
+        for file in cache_folder().glob(lacking):
             (claim := cache / "claims" / file.name).mkdir(parents=True)
             claims.enter_context(locked(claim))
         yield claims.close
 
 
-def test_compiling_is_announced_and_holds_up_no_cancel(own_host, without_centerline_code, tmp_path):
-    host, source = own_host, tmp_path / "a.png"
-    host.ops("trace", source, "-o", tmp_path / "plain.svg")
-    command = host.popen("trace", source, "--preset", "centerline", "-o", tmp_path / "lines.svg")
+def test_compiling_shows_its_progress_and_holds_up_no_other_picture_and_no_cancel(
+    own_host, without_sketching_code, tmp_path
+):
+    own_host.ops("trace", picture(tmp_path / "flat.png"))
+    Image.fromarray(np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)).save(tmp_path / "noise.png")
+    command = own_host.popen("trace", tmp_path / "noise.png", "--preset", "photo")
     assert command.stderr.readline().strip() == COMPILING
-    *_, task = host.client.tasks()
-    host.client.cancel(task.id)
+    done, total = map(int, re.fullmatch(r"Compiled (\d+)/(\d+) kernels.\n", command.stderr.readline()).groups())
+    assert 0 < done < total
+    *_, task = own_host.client.tasks()
+    own_host.client.cancel(task.id)
     assert "[canceled]" in command.communicate()[1]
-    without_centerline_code()
-    host.client.retry(task.id)
-    assert host.client.wait(task.id).execution == "generated"
+    without_sketching_code()
+    own_host.client.retry(task.id)
+    assert own_host.client.wait(task.id).execution == "generated"

@@ -36,7 +36,8 @@ def test_results_do_not_depend_on_the_pool_and_tasks_come_back_from_the_log_alon
 
 def test_an_ephemeral_host_is_announced_and_ends_with_its_command(own_host, tmp_path):
     done = own_host.ops("trace", picture(tmp_path / "a.png"), "--ephemeral")
-    (announcement,) = (line for line in done.stderr.splitlines() if line != COMPILING)  # another test may be compiling
+    # Another test may be compiling.
+    (announcement,) = (line for line in done.stderr.splitlines() if not line.startswith((COMPILING, "Compiled ")))
     assert announcement.startswith("Started a host")
     assert not own_host.client.workspace.has_host()
 

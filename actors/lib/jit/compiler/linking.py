@@ -3,6 +3,7 @@
 Numba would optimise each helper and make machine code for it, and then do both again in each function that calls it.
 """
 
+import pickle
 from collections.abc import Iterator
 from typing import Any
 
@@ -32,7 +33,10 @@ def compile_kernel(kernel: Kernel, types: Types, symbol: str) -> MachineCode:
     _export(
         module, {function.fndesc.llvm_cpython_wrapper_name: entry_symbol, function.env.env_name: environment_symbol}
     )
-    return MachineCode(_object_file(module), entry_symbol, environment_symbol, function.env.consts)
+    name = f"{kernel.py_func.__module__}.{kernel.__name__}"
+    return MachineCode(
+        name, pickle.dumps(types), _object_file(module), entry_symbol, environment_symbol, function.env.consts
+    )
 
 
 def _linked(entry: Library) -> Any:

@@ -3,6 +3,7 @@ import json
 import zipfile
 from fractions import Fraction
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -99,6 +100,12 @@ def test_damage_is_an_error_of_ours_or_harmless(from_end, junk):
         assert error.code.startswith("bundle_")
 
 
+class Layers(msgspec.Struct):
+    """Raw layers are checked as JSON but not built, which is slow for the millions of points in a huge stroke."""
+
+    layers: list[msgspec.Raw]
+
+
 FIELDS = st.dictionaries(st.sampled_from(["exact_duration", "start"]), st.sampled_from(["0", "9" * 18, -1e308, 1e308]))
 
 
@@ -117,5 +124,5 @@ def test_whatever_a_bundle_is_allowed_to_hold_can_be_written(shapes, fields):
             return
         assert b"".join(animated_svg(Animation(clip))).endswith(b"</svg>\n")
         assert draw_on_svg(drawing).endswith(b"</svg>\n")
-        assert json.loads(b"".join(lottie(Animation(clip))))["layers"]
+        assert msgspec.json.decode(b"".join(lottie(Animation(clip))), type=Layers).layers
         assert render(drawing, (16, 16)).shape == (16, 16, 4)

@@ -2,17 +2,13 @@
 
 import ast
 import importlib
-import os
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from numba.core.dispatcher import Dispatcher
 
-from inkreel.actors.lib.jit import digests
 from inkreel.actors.lib.jit.digests import LIBRARIES, code_of, files_reached
+from tests.actors.lib.jit.running import run
 
 SOURCE = '''"""About the module."""
 
@@ -82,24 +78,6 @@ def test_kernels_read_no_constant_from_outside_the_libraries():
                 assert not outside & set(each.py_func.__code__.co_names), each
                 kernels += 1
     assert kernels > 100
-
-
-@pytest.fixture
-def copy(tmp_path):
-    """A small installation of its own, with only `jit` in its libraries."""
-    root, original = tmp_path / "inkreel", Path(digests.__file__).parents[3]
-    for folder in ("actors/lib/jit", "schemas", "eventlog"):
-        shutil.copytree(original / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    for folder in ("", "actors", "actors/lib", "actors/lib/one", "actors/lib/two"):
-        (root / folder).mkdir(exist_ok=True)
-        (root / folder / "__init__.py").touch()
-    return root / "actors" / "lib"
-
-
-def run(copy, code, **env):
-    folder = copy.parents[2]
-    env = os.environ | {"XDG_CACHE_HOME": str(folder / "cache"), "PYTHONPATH": str(folder)} | env
-    return subprocess.check_output([sys.executable, "-B", "-c", code], env=env, text=True).strip()
 
 
 def test_every_way_of_importing_is_followed(copy):
