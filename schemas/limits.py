@@ -96,6 +96,7 @@ MAX_PALETTE_BYTES = 256 * KIB
 
 # Motion
 MOTION_WINDOW_FRAMES = 300
+MOTION_SHAPES = 400  # in a frame; more is texture or a page of text, which the flipbook's patches serve better
 MOTION_WINDOW_BYTES = 512 * MIB  # of decoded frames, which one tracer holds
 MAX_LOOP_REPEATS = 1000  # in one composition
 MAX_OUTPUT_RATE = 240
@@ -121,7 +122,7 @@ MAX_BUNDLE_RATIO = 100  # unpacked size over packed size
 SMOOTH_ANIMATION_BYTES = 20_000_000  # past any of these, the user is warned
 SMOOTH_BYTES_A_SECOND = 2_000_000
 SMOOTH_LAYERS = 5000
-SMOOTH_SVG_ANIMATIONS = 1000  # among objects, which a browser moves at every tick of the screen
+SMOOTH_SVG_TRACKS = 400  # that run at once. Chromium spends about 25 µs on each, at every tick of the screen.
 ANIMATION_WINDOW_BYTES = 96 * MIB  # of shapes held while an animated SVG or a Lottie is written
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from inkreel.actors.lib.composition import stored as compositions
 from inkreel.actors.lib.composition.editing import cropped, repainted
 from inkreel.actors.lib.composition.model import Composition
+from inkreel.actors.lib.composition.svg.load import most_running
 from inkreel.actors.lib.drawing.clip import read_frame
 from inkreel.actors.lib.drawing.model import Drawing
 from inkreel.actors.lib.drawing.stored import pack
@@ -16,7 +17,7 @@ from inkreel.actors.outputs.reel import BUNDLE, OpenReel
 from inkreel.actors.worker.work import Work
 from inkreel.schemas.errors import InkreelError
 from inkreel.schemas.jobs import ColorShare
-from inkreel.schemas.limits import SMOOTH_SVG_ANIMATIONS
+from inkreel.schemas.limits import SMOOTH_SVG_TRACKS
 from inkreel.schemas.reels import Cel, Reel, Shot
 from inkreel.schemas.settings import STILL_FORMATS, OutputSettings
 
@@ -34,19 +35,15 @@ def opened_for(work: Work, reel: Reel, writing: OutputSettings) -> OpenReel:
         reel = replace(reel, shots=())
     elif reel.media.format != BUNDLE:
         reel = replace(reel, shots=shots_of(work, reel, writing.motion_tolerance))
-    reel = finished_reel(work, reel, writing)
-    opened = OpenReel(work, reel, writing.loop, writing.output_fps)
-    if reel.shots and writing.format in ("svg", "html") and (count := _animations(opened)) > SMOOTH_SVG_ANIMATIONS:
-        flipbook = OpenReel(work, replace(reel, shots=()), writing.loop, writing.output_fps)
-        return flipbook if _animations(flipbook) < count else opened
-    return opened
+    if writing.format in ("svg", "html"):
+        reel = replace(reel, shots=tuple(shot for shot in reel.shots if _plays_smoothly(work, shot)))
+    return OpenReel(work, finished_reel(work, reel, writing), writing.loop, writing.output_fps)
 
 
-def _animations(source: OpenReel) -> int:
-    """How many an SVG of it holds. A browser works through them all at every tick, and stutters if they are many."""
-    from inkreel.actors.lib.composition.svg.document import animated_svg  # loads Numba
-
-    return sum(piece.count(b"<animate") for piece in animated_svg(source.animation))
+def _plays_smoothly(work: Work, shot: Shot) -> bool:
+    """If it doesn't, the flipbook takes its place, which a browser redraws only when the frame changes."""
+    work.check()
+    return most_running(compositions.unpack(work.store.read(shot.composition))) <= SMOOTH_SVG_TRACKS
 
 
 def finished_reel(work: Work, reel: Reel, writing: OutputSettings) -> Reel:

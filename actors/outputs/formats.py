@@ -100,12 +100,7 @@ def _sound_file(source: OpenReel, kind: Literal["mp3", "m4a"]) -> Iterator[IO[by
 
 def _write_animation(source: OpenReel, pieces: Iterable[bytes], file: IO[bytes], sound_bytes: int = 0) -> Notes:
     """The writers give a piece for each layer, and a browser visits every layer at every tick."""
-    sizes, moving = [], 0
-    for piece in pieces:
-        sizes.append(file.write(piece))
-        moving += piece.count(b"<animate") if source.reel.shots else 0
-    if moving > limits.SMOOTH_SVG_ANIMATIONS:
-        return ["This has too many moving parts for a browser to play smoothly. Take a shorter part, or write an MP4."]
+    sizes = [file.write(piece) for piece in pieces]
     duration_s = max(1.0, float(source.clip.duration))
     smooth_bytes = min(limits.SMOOTH_ANIMATION_BYTES, limits.SMOOTH_BYTES_A_SECOND * duration_s)
     if source.clip.is_still or (sum(sizes) - sound_bytes <= smooth_bytes and len(sizes) <= limits.SMOOTH_LAYERS):

@@ -20,7 +20,6 @@ from inkreel.schemas.reels import Cel, Reel, Shot
 _USUAL_TOLERANCE = 1.0
 _FEWEST_FRAMES = 3
 _FRAMES_LOOKED_AT = 3
-_MOST_SHAPES = 3000  # in a frame of artwork. A clip with more is not even decoded.
 
 
 def shots_of(work: Work, reel: Reel, tolerance: float | None) -> tuple[Shot, ...]:
@@ -63,11 +62,12 @@ def _windows(reel: Reel) -> Iterator[range]:
 
 
 def _may_be_artwork(work: Work, cels: Sequence[Cel]) -> bool:
+    """A window that fails this is not even decoded."""
     if all(cel.layers == cels[0].layers for cel in cels):
         return False
     looked_at = [cels[(2 * index + 1) * len(cels) // (2 * _FRAMES_LOOKED_AT)] for index in range(_FRAMES_LOOKED_AT)]
     work.check()
-    return median(len(unpack(work.store.read(cel.drawing)).shapes) for cel in looked_at) <= _MOST_SHAPES
+    return median(len(unpack(work.store.read(cel.drawing)).shapes) for cel in looked_at) <= limits.MOTION_SHAPES
 
 
 def _search_of(reel: Reel, window: range, tolerance: float) -> WindowToSearch:

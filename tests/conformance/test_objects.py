@@ -13,11 +13,14 @@ from msgspec.structs import replace
 from inkreel.actors.lib.composition.animation import Animation
 from inkreel.actors.lib.composition.lottie.document import lottie
 from inkreel.actors.lib.composition.lottie.packages import sticker
+from inkreel.actors.lib.composition.playing import render_at
 from inkreel.actors.lib.composition.svg.document import animated_svg
 from inkreel.actors.lib.drawing.model import Shape
 from tests.compositions import RATE, SIZE, TICKS, animation_of, everything, looped
-from tests.conformance.readers import Frame, Viewing, chromium_svg, through_thorvg
+from tests.conformance.likeness import errors, over_white
+from tests.conformance.readers import Frame, Viewing, chromium_svg, firefox_svg, through_thorvg
 from tests.conformance.scenes import UNEVEN, Scene
+from tests.conformance.table import VECTOR
 
 SCHEMA = json.loads(files("lottie_specs").joinpath("data/lottie.schema.json").read_text())
 ANIMATIONS = {
@@ -77,10 +80,30 @@ def test_a_sticker_keeps_to_telegrams_rules(ticks, frames):
     assert not [each for each in objects_in(document) if each.get("ty") == "gs" or "sk" in each]
 
 
+@pytest.mark.parametrize("plays", [0, 3])
+@pytest.mark.parametrize("browser", [chromium_svg, firefox_svg])
+def test_an_svg_is_right_in_every_lap_whichever_way_it_is_wound(browser, plays, tmp_path, open_page):
+    shot, lap = everything(), 2 * TICKS
+    (path := tmp_path / "a.svg").write_bytes(b"".join(animated_svg(animation_of(shot, shot, plays=plays))))
+    ticks = [2 * lap + TICKS + 1.5, 4.5, lap + TICKS, lap + 2, 3 * lap + TICKS + 2.5, 2 * lap]
+    frames = [Frame(0, tick / RATE, tick / RATE, is_fluid=True) for tick in ticks]
+    for tick, shown in zip(ticks, browser(Viewing(path, frames, SIZE, lambda: open_page(SIZE))), strict=True):
+        expected = render_at(shot, TICKS - 1e-6 if plays and tick > plays * lap else tick % TICKS, SIZE)
+        assert VECTOR.allows(errors(over_white(shown), over_white(expected))), tick
+
+
+def test_only_what_shows_from_the_start_is_animated_all_the_time():
+    one, many = (b"".join(animated_svg(animation_of(*[weaving()] * n))) for n in (1, 9))
+    assert 0 < many.count(b"repeatCount") == one.count(b"repeatCount")
+
+
+def weaving():
+    """The red disc passes behind the post and then in front of it."""
+    return replace(everything(), sprites=everything().sprites[4:6])
+
+
 def two_shots():
-    """The red disc passes behind the post and then in front of it, in each of them."""
-    shot = replace(everything(), sprites=everything().sprites[4:6])
-    return animation_of(shot, shot)
+    return animation_of(weaving(), weaving())
 
 
 def count_of(color, pixels):

@@ -13,11 +13,15 @@ _TURN_TOLERANCE_DEGREES, _STRETCH_TOLERANCE = 0.03, 0.0005
 
 
 def tracks_of(composition: Composition) -> Iterator[Track]:
-    for pose in [rig.pose for rig in composition.rigs] + [sprite.pose for sprite in composition.sprites]:
-        yield from (pose.x, pose.y, pose.rotation, pose.scale, pose.skew)
-    for sprite in composition.sprites:
-        yield sprite.opacity
-        for tracks in sprite.shape_tracks:
+    for each in (*composition.rigs, *composition.sprites):
+        yield from own_tracks(each)
+
+
+def own_tracks(owner: Rig | Sprite) -> Iterator[Track]:
+    yield from (owner.pose.x, owner.pose.y, owner.pose.rotation, owner.pose.scale, owner.pose.skew)
+    if isinstance(owner, Sprite):
+        yield owner.opacity
+        for tracks in owner.shape_tracks:
             yield from (tracks.color, tracks.nodes, tracks.width, tracks.trim_start, tracks.trim_end)
 
 

@@ -8,6 +8,7 @@ from inkreel.actors.lib.motion.figures import figures_of
 from inkreel.actors.lib.motion.footage import allows_motion, is_filmed
 from inkreel.actors.lib.motion.guard import is_smaller, worse_moments
 from inkreel.actors.lib.motion.keying.parts import Keyer
+from inkreel.actors.lib.motion.prospects import is_promising
 from inkreel.actors.lib.motion.showing import Programme
 from inkreel.actors.lib.motion.source import Source
 from inkreel.actors.lib.motion.tracking.sweeps import tracked
@@ -24,8 +25,7 @@ def find_motion(window: Window, check: Callable[[], object], tolerance: float = 
         return None
     precision = precision_of(tolerance * slack_of(window.tracing))
     source = Source(window, check)
-    traced = source.traced() if len(source.timing.frames) > 1 else None
-    if traced is None:
+    if not is_promising(source, precision) or (traced := source.all_traced()) is None:
         return None
     stacks = tracked(source, traced, precision)
     scale = grid_of(window.drawings[0].scale, precision)

@@ -1,7 +1,7 @@
 """A window's pixels, moment by moment."""
 
-import math
 from collections.abc import Callable
+from functools import cached_property
 
 import msgspec
 
@@ -15,11 +15,8 @@ from inkreel.actors.lib.tracing.look import Look, look_of
 from inkreel.actors.lib.tracing.pipeline import trace
 from inkreel.actors.lib.tracing.scene import Scene
 from inkreel.actors.lib.tracing.tones import premultiplied
+from inkreel.schemas import limits
 
-_MOST_FIGURES = 400  # in a frame; more is texture or a page of text, which the flipbook's patches serve better
-# Figures in the average frame, each of which takes about 4 ms, and more in a large frame. With more, the search takes
-# minutes and seldom makes a file smaller than the video.
-_MOST_LOAD, _USUAL_SIDE_PX = 48, 720
 _LOOKS, _NOISY_SHARE = 9, 1 / 3
 
 
@@ -29,6 +26,7 @@ class Source:
         self.timing = timing_of(window.frames, window.ticks, self.check)
         self.height, self.width = window.frames[0].shape[:2]
         self._rasteriser = Rasteriser(self.width, self.height)
+        self._traced: dict[int, Stack] = {}
 
     def check(self) -> None:
         self._check()
@@ -38,24 +36,29 @@ class Source:
         self.check()
         return Frame(premultiplied(self._picture(moment)), self._rasteriser)
 
-    def traced(self) -> list[Stack] | None:
-        """Each moment traced whole, since the flipbook's patches cut through objects. None if they are too crowded."""
+    def traced(self, moment: int) -> Stack:
+        """The moment traced whole, since the flipbook's patches cut through objects."""
+        if moment not in self._traced:
+            drawing = trace(self._picture(moment), self.window.tracing, self._scene, self.check)
+            self._traced[moment] = figures_of(drawing, moment)
+        return self._traced[moment]
+
+    def all_traced(self) -> list[Stack] | None:
+        """None if any moment is too crowded."""
+        stacks = []
+        for moment in range(len(self.timing.frames)):
+            stacks.append(self.traced(moment))
+            if len(stacks[-1]) > limits.MOTION_SHAPES:
+                return None
+        self._traced.clear()  # a figure that is replaced can then be freed
+        return stacks
+
+    @cached_property
+    def _scene(self) -> bytes:
         moments = range(len(self.timing.frames))
         looks = [look_of(self.frame(moment).pixels) for moment in moments[:: len(moments) // _LOOKS + 1]]
-        look = Look(photographic=False, noisy=sum(look.noisy for look in looks) >= _NOISY_SHARE * len(looks))
-        scene, stacks = msgspec.msgpack.encode(Scene(look)), []
-        sampled = [
-            len(trace(self._picture(moment), self.window.tracing, scene, self.check).shapes)
-            for moment in moments[:: len(moments) // _LOOKS + 1]
-        ]
-        if sum(sampled) / len(sampled) * max(math.sqrt(self.width * self.height) / _USUAL_SIDE_PX, 1) > _MOST_LOAD:
-            return None
-        for moment in moments:
-            drawing = trace(self._picture(moment), self.window.tracing, scene, self.check)
-            if len(drawing.shapes) > _MOST_FIGURES:
-                return None
-            stacks.append(figures_of(drawing, moment))
-        return stacks
+        is_noisy = sum(look.noisy for look in looks) >= _NOISY_SHARE * len(looks)
+        return msgspec.msgpack.encode(Scene(Look(photographic=False, noisy=is_noisy)))
 
     def _picture(self, moment: int) -> Array:
         frames = self.timing.frames[moment]

@@ -2,14 +2,19 @@
 
 import json
 import re
+from fractions import Fraction
 from itertools import pairwise
 
 import av
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image, ImageDraw
 
+from inkreel.actors.lib.composition.bundle import write_bundle
+from inkreel.actors.lib.composition.model import Pose, Span
 from inkreel.schemas import limits
+from tests.compositions import TICKS, animation_of, everything, track
 from tests.conformance.readers import through_thorvg
 from tests.hosts import until
 
@@ -98,3 +103,16 @@ def test_windows_share_their_objects_whatever_the_pool_and_a_crash(host, own_hos
     own_host.kill("tracer")
     own_host.client.wait(task, 200)
     assert (tmp_path / "b.svg").read_bytes() == (tmp_path / "a.svg").read_bytes()
+
+
+@pytest.mark.parametrize(("at_once", "moves"), [(True, False), (False, True)])
+def test_an_svg_is_a_flipbook_where_too_much_would_move_at_once(host, tmp_path, at_once, moves):
+    disc = everything().sprites[2]
+    disc = replace(disc, pose=Pose(x=track((0, 0), (TICKS, 50))))
+    spans = [Span(0, TICKS) if at_once else Span(n % TICKS, n % TICKS + 1) for n in range(limits.SMOOTH_SVG_TRACKS + 1)]
+    crowd = replace(everything(), sprites=tuple(replace(disc, spans=(span,)) for span in spans), rigs=())
+    with (bundle := tmp_path / "a.zip").open("wb") as file:
+        write_bundle(file, animation_of(crowd), start=Fraction(0), has_alpha=True, m4a=None)
+    assert ("motion" in host.json("export", bundle, "-o", tmp_path / "a.svg")[0]["result"]) == moves
+    assert (b"<animateTransform" in (tmp_path / "a.svg").read_bytes()) == moves
+    assert "motion" in host.json("export", bundle, "-o", tmp_path / "a.json")[0]["result"]

@@ -1,6 +1,7 @@
 """A whole animated SVG. Each sprite is a named group, inside the groups of its rigs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from inkreel.actors.lib.composition.animation import Animation
@@ -31,7 +32,11 @@ def animated_svg(animation: Animation, width: str | None = None) -> Iterator[byt
         stretches = animation.stretches(may_return=True, rewritten=unrolled)
     yield svg.opening_tag(clip.poster, width)
     content = repr((list(clip.holds()), animation.shots))  # which names drawings and compositions by their digests
-    elements = _Elements(svg.markup_for(clip.poster, content.encode()), loop)
+    markup = svg.markup_for(clip.poster, content.encode())
+    if animation.shots and loop.allows_metronome:
+        loop = replace(loop, metronome_id=markup.new_id())
+        yield loop.metronome().encode()
+    elements = _Elements(markup, loop)
     for stretch in stretches:
         is_finer = stretch.scale != clip.poster.scale
         yield from [f'<g transform="scale({clip.poster.scale / stretch.scale:.9g})">'.encode()] * is_finer
@@ -93,6 +98,7 @@ class _Elements:
         definition = b""
         if placement.symbol not in self._symbol_ids:
             self._symbol_ids[placement.symbol] = name = self._markup.new_id()
+            whole = replace(whole, loop=replace(self._loop, metronome_id=None))  # a copy may not find the metronome
             definition = b'<defs><g id="%b">%b</g></defs>' % (name.encode(), elements_of(sprite, self._markup, whole))
         return definition + opening + f'<use href="#{self._symbol_ids[placement.symbol]}"/>'.encode() + closing
 

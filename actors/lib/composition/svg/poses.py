@@ -18,13 +18,13 @@ def groups_of(pose: Pose, scale: int, clock: Clock) -> list[Opening]:
     groups: list[Opening] = []
     constants: list[str] = []
     for kind, track, written in _parts(pose, scale):
-        opening = f"{kind}({clock.opening(track, written)})"
+        resting = f"{kind}({clock.resting(track, written)})"
         if keys := clock.keys(track, written):
             element = f'<animateTransform attributeName="transform" type="{kind}" {keys}/>'
-            groups += [*_constant_group(constants), (f' transform="{opening}"', element)]
+            groups += [*_constant_group(constants), (f' transform="{resting}"', element)]
             constants = []
-        elif opening not in _IDENTITIES:
-            constants.append(opening)
+        elif resting not in _IDENTITIES:
+            constants.append(resting)
     return groups + _constant_group(constants)
 
 

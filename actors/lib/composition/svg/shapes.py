@@ -24,7 +24,7 @@ _LETTERS = "mlqcaz"  # by verb
 _TRIM_TOLERANCE = 0.0005  # of the path's length
 _INSTANT_S = Fraction(1, 400)
 
-Change = tuple[str, str]  # an attribute with its first value, and the element that animates it
+Change = tuple[str, str]  # an attribute with its resting value, and the element that animates it
 
 
 def elements_of(sprite: Sprite, markup: Markup, clock: Clock) -> bytes:

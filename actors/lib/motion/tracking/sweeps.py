@@ -24,6 +24,13 @@ _NEARBY_PX = 60.0  # a figure is only carried towards one that it could replace
 _MOST_REMEMBERED, _LEAST_REMEMBERED_MOMENTS = 24, 4
 
 
+def carried_into(source: Source, moment: int, precision: Precision) -> Stack:
+    """A moment's tracing, with whatever the tracing of the moment before explains replaced."""
+    stacks = [source.traced(each) if each in (moment - 1, moment) else [] for each in range(moment + 1)]
+    _Sweep(source, stacks, precision).run(range(moment - 1, moment + 1))
+    return stacks[moment]
+
+
 def tracked(source: Source, traced: list[Stack], precision: Precision) -> list[Stack]:
     stacks, forwards = list(traced), range(len(traced))
     _Sweep(source, stacks, precision, is_first=True).run(forwards)

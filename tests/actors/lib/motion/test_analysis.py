@@ -223,14 +223,27 @@ def test_a_cancel_gets_through_at_every_stage():
     window, calls = window_of([drawn(slide(t)) for t in range(8)]), []
     find_motion(window, lambda: calls.append(1))
     for last in range(0, len(calls), len(calls) // 6):
-        remaining = iter(range(last))
-        with pytest.raises(StopIteration):
-            find_motion(window, remaining.__next__)
+        with pytest.raises(IndexError, match="pop from empty list"):
+            find_motion(window, calls[:last].pop)
 
 
-def test_a_crowded_clip_is_left_to_the_flipbook():
-    dots = "".join(f'<circle cx="{12 + 14 * (i % 10)}" cy="{12 + 16 * (i // 10)}" r="4"/>' for i in range(60))
-    assert find_motion(window_of([drawn(moved(dots, t, 0)) for t in range(6)]), lambda: None) is None
+def dots(count):
+    return "".join(f'<circle cx="{8 + 8 * (i % 18)}" cy="{8 + 8 * (i // 18)}" r="2.5"/>' for i in range(count))
+
+
+def test_many_things_that_move_as_one_are_objects():
+    assert len(found(lambda t: moved(dots(60), t, 0), 6).sprites) == 2
+
+
+def redrawn(t):
+    corners = np.random.default_rng(t).uniform(0, 28, (20, 6, 2)) + [[(32 * (i % 5), 30 * (i // 5))] for i in range(20)]
+    return "".join(f'<polygon points="{" ".join(map(str, each.ravel()))}"/>' for each in corners)
+
+
+@pytest.mark.parametrize(("body_at", "count"), [(redrawn, 8), (lambda t: moved(dots(230), t / 2, 0), 48)])
+def test_what_would_not_get_smaller_or_would_take_too_long_is_not_searched(body_at, count, monkeypatch):
+    monkeypatch.setattr(analysis, "tracked", lambda *_: pytest.fail("it was searched"))
+    assert find_motion(window_of([drawn(body_at(t)) for t in range(count)]), lambda: None) is None
 
 
 def test_footage_is_left_to_the_flipbook():
