@@ -13,8 +13,10 @@ _TURN_TOLERANCE_DEGREES, _STRETCH_TOLERANCE = 0.03, 0.0005
 
 
 def tracks_of(composition: Composition) -> Iterator[Track]:
-    for each in (*composition.rigs, *composition.sprites):
-        yield from own_tracks(each)
+    for rig in composition.rigs:
+        yield from own_tracks(rig)
+    for sprite in composition.sprites:
+        yield from own_tracks(sprite)
 
 
 def own_tracks(owner: Rig | Sprite) -> Iterator[Track]:

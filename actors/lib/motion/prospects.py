@@ -28,7 +28,7 @@ def is_promising(source: Source, precision: Precision) -> bool:
     figures = fmean(len(source.traced(moment)) for moment in moments)
     if figures <= _FEW_FIGURES:
         return True
-    if figures * count > _MOST_FIGURES_A_SECOND * max(window.ticks[-1] / window.rate, _SHORTEST_S):
+    if figures * count > _MOST_FIGURES_A_SECOND * max(float(window.ticks[-1] / window.rate), _SHORTEST_S):
         return False
     unexplained = sum(_unexplained_bytes(source, moment, precision) for moment in moments)
     return unexplained <= _MOST_UNEXPLAINED_SHARE * sum(_flipbook_bytes(source, moment) for moment in moments)
