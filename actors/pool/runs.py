@@ -32,9 +32,8 @@ class Run:
         excerpt = Excerpt.unpack(window.excerpt)
         steadier = Steadier.between(stretch.tracing, stretch.is_lossy, window.opening, window.closing)
         self.window, self.reached, self._end = stretch.window, excerpt.span.start, excerpt.span.end
-        self._checks: list[Check] = []  # the frames outlive the unit that began them, and its `check`
-        checks = self._checks
-        self._frames = excerpt.frames(lambda: checks[0](), reuse=True)
+        self._check = _CurrentCheck()
+        self._frames = excerpt.frames(self._check, reuse=True)
         self._sequence, self._blender = Sequence(steadier), Blender()
         self._layers: list[Layer] = []
         self._drawings: dict[str, bytes] = {}  # of the layers of the last frame that was traced, by key
@@ -45,7 +44,7 @@ class Run:
 
     def follow(self, stretch: Stretch, turn_s: float, check: Check, recall: Recall) -> Consignment:
         """Traces at least one frame, if the stretch has any, and no further one after `turn_s`."""
-        self._checks[:] = [check]
+        self._check.of_unit = check
         since, until, origin = map(Fraction, (stretch.since, stretch.until, stretch.origin))
         packer, costs, turn_end = _Packer(), Costs(), time.monotonic() + turn_s
         while self.reached < until and not (costs.traced and time.monotonic() > turn_end):
@@ -77,6 +76,15 @@ class Run:
                 packer.add_traced(layer.key, drawing := _drawing_of(layer, tracing, check))
             self._drawings[layer.key] = drawing
         return self._blender.blended(self._layers, [self._drawings[layer.key] for layer in self._layers])
+
+
+class _CurrentCheck:
+    """A run's frames outlive the unit that began them, so they must heed whichever unit follows the run now."""
+
+    of_unit: Check
+
+    def __call__(self) -> None:
+        self.of_unit()
 
 
 class _Packer:

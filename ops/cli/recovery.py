@@ -151,6 +151,7 @@ def soak(call: Call, kills: int, seed: int) -> None:
         f"{kills} kills: {', '.join(f'{count} {victim}' for victim, count in report.kills.most_common())}.",
         f"{report.tasks} tasks with {report.frames} frames, {report.interruptions} interruptions, "
         f"{report.resumed} resumes from a checkpoint and {report.retried.total()} retries.",
+        f"Objects were found in {report.animated} clips.",
         *(report.faults or ["Nothing was lost or doubled, and every output equals an undisturbed run's."]),
         *([f"The evidence is in {report.kept}."] if report.kept else []),
     ]

@@ -26,6 +26,7 @@ from inkreel.schemas.host import HostOptions
 
 _UNDER_WAY: dict[Kind, int] = {"clip": 1, "picture": 2, "square": 20, "once": 1}
 _ALLOWED = ("worker_crashed", "outcome_unknown")  # what a kill may rightly do to a task. The soak then retries it.
+_MOST_FRAMES = 620  # up to three windows, both for tracing and for the search for motion
 _PATIENCE_S = 600.0
 _POLL_S = 0.05
 
@@ -35,6 +36,7 @@ class Report:
     kills: Counter[str] = field(default_factory=Counter)
     tasks: int = 0  # acknowledged
     frames: int = 0
+    animated: int = 0  # clips in which objects were found
     compared: int = 0  # outputs, with an undisturbed run's
     interruptions: int = 0
     resumed: int = 0
@@ -111,6 +113,7 @@ class Soak:
         for job in self._jobs:
             task = state.tasks.get(job.task)
             faults = list(job.faults(client, task)) if task else ["was acknowledged, and is lost"]
+            report.animated += bool(job.kind == "clip" and task and task.products and task.products[-1].files)
             if job.kind == "picture" and (nodes := canvas.count(f' id="{node_of(job.task)}"')) != 1:
                 faults.append(f"is on the canvas {nodes} times")
             report.faults += (f"Task {job.task} {fault}." for fault in faults)
@@ -138,7 +141,7 @@ class Soak:
     def _new_job(self, kind: Kind) -> Job:
         number = len(self._jobs)
         if kind == "clip":
-            frames = self._random.randrange(60, 240)
+            frames = self._random.randrange(60, _MOST_FRAMES)
             return Job(kind, number, self._inputs.clip((320, 180), frames), frames)
         if kind == "picture":
             return Job(kind, number, self._inputs.picture((128, 128)), 1)

@@ -74,7 +74,8 @@ def trace(world, work):
     in_flight = deque()
     while done < frames:
         while len(in_flight) < work.job.window and (frame := done + len(in_flight)) < frames:
-            in_flight.append(work.delegate(Part("trace-frame", (frame, frames), work.job.grant.item_bytes)))
+            part = Part("trace-frame", (frame, frames), work.job.grant.item_bytes, hand=frame % 3)
+            in_flight.append(work.delegate(part))
         while not work.has_outcome(in_flight[0]):
             work.check()
             yield

@@ -77,7 +77,7 @@ class Video:
         yield from self._display.shown(self._entered(since, check)[1], check)
 
     def excerpt(self, since: Fraction, until: Fraction, check: Check) -> VideoExcerpt | None:
-        stamp, _ = self._entered(since, check)
+        stamp = self._entered(since, check)[0] if self._keyframes_until(since) > 1 else None
         self._unread, clock = None, self.timeline.clock
         with decoding():
             packets = packets_until(until, self._stream.packets(stamp, self.timeline), clock, self._codec, check)

@@ -2,9 +2,11 @@
 
 from fractions import Fraction
 
+import av
 import pytest
 
 from inkreel.schemas import limits
+from inkreel.schemas.errors import InkreelError
 from tests.actors.decoder.site import Site
 from tests.clips import numbered_clip, read, resting_clip, staged_clip
 
@@ -85,3 +87,16 @@ def test_a_clip_that_was_traced_before_is_not_decoded_again_while_its_drawings_a
     site.store.path(cels[2].drawing).write_bytes(b"rot")
     assert site.cels(remembers=True) == cels
     assert site.store.lease(cels[2].drawing)
+
+
+def test_any_pool_names_the_first_of_two_damaged_places(tmp_path):
+    path = resting_clip(tmp_path / "clip.mp4", FRAMES)
+    with av.open(path) as container:
+        places = [(packet.pos, packet.size) for packet in container.demux() if packet.size]
+    content = bytearray(path.read_bytes())
+    for start, size in (places[WINDOW - 2], places[WINDOW + 1]):
+        content[start : start + size] = bytes(size)
+    path.write_bytes(content)
+    with pytest.raises(InkreelError) as refusal:
+        read(path)
+    assert [Site(tmp_path, path).run(breadth=breadth).problem for breadth in (1, 4)] == [refusal.value.problem] * 2
