@@ -14,7 +14,7 @@ import { Tasks } from "./tasks/store.js";
 import { TYPING, button, h, iconButton, shortcuts } from "./ui/dom.js";
 import { showHelp } from "./ui/help.js";
 import { clearWhileLockedOut } from "./ui/locked.js";
-import { ABOUT_THE_HOST, complain, toast, toasts, withdrawToasts } from "./ui/notices.js";
+import { ABOUT_THE_HOST, complain, toast, toasts, withdrawEarlierToasts, withdrawToasts } from "./ui/notices.js";
 import { toggleTheme } from "./ui/theme.js";
 
 const VIEWS = { studio: "Studio", result: "Result", canvas: "Canvas" };
@@ -174,6 +174,7 @@ class Page {
       }
     } else if (media.length) {
       this.show("studio");
+      withdrawEarlierToasts();
       this.studio.addFiles(media);
     }
   }

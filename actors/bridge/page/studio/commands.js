@@ -9,6 +9,7 @@ import { canvasOrder, fileOrder, sendBatch, stillsOrder } from "./jobs.js";
 export class Commands {
   #page;
   #studio;
+  #isChecking = false;
 
   constructor(page, studio) {
     this.#page = page;
@@ -74,8 +75,20 @@ export class Commands {
     return sources.length && (await this.#areValid(sources, orderOf)) ? this.#send(sources, orderOf) : [];
   }
 
-  /** Goes to the first file and field with a fault. */
+  /** Without the host this waits, and further clicks meanwhile order nothing more. */
   async #areValid(sources, orderOf) {
+    if (this.#isChecking) return false;
+    const { sidebar } = this.#studio;
+    this.#isChecking = true;
+    if (!this.#page.tasks.connected) sidebar.progress = "Waiting for the host…";
+    return this.#check(sources, orderOf).finally(() => {
+      this.#isChecking = false;
+      sidebar.progress = "";
+    });
+  }
+
+  /** Goes to the first file and field with a fault. */
+  async #check(sources, orderOf) {
     const { form, shelf, sidebar } = this.#studio;
     const chosenFirst = sources.toSorted((one, other) => (other === shelf.chosen) - (one === shelf.chosen));
     const checked = new Set();

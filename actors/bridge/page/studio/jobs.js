@@ -36,13 +36,19 @@ export function stillsOrder(source, shared) {
 /** Sends one order for each source, as a batch. Resolves to the tasks, without those that were not accepted. */
 export async function sendBatch({ tasks, outbox }, sources, orderOf) {
   const batch = newKey();
-  const send = async (source, index) => {
-    const order = { ...orderOf(source), key: keyInBatch(batch, index, sources.length) };
-    source.update({ isOrdered: true });
+  const submit = async (source, order) => {
     if (source.upload) return outbox.send(source.upload.held(), order);
     const task = await patiently(() => post("tasks", { ...source.input, ...order }));
     tasks.put(task);
     return task;
+  };
+  const send = (source, index) => {
+    const sending = submit(source, { ...orderOf(source), key: keyInBatch(batch, index, sources.length) });
+    source.update({ isOrdered: true });
+    // A file whose order comes to nothing has yet to be dealt with.
+    const ending = sending.then((task) => task && tasks.ending(task.id)).catch(() => null);
+    ending.then((task) => task?.execution === "generated" || source.update({ isOrdered: false }));
+    return sending;
   };
   const accepted = (await Promise.all(sources.map(send))).filter(Boolean);
   const refused = [...tasks.byId.values()].find((task) => task.id.startsWith(`${batch}/`) && task.error);

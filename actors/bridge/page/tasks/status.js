@@ -1,6 +1,7 @@
 // What a task's two states mean to a person, and what can be done next.
 
 import { storageKey } from "../host/api.js";
+import { FORMATS } from "../host/declared.js";
 import { explain } from "../ui/notices.js";
 import { baseName, count, moment, number, size } from "../ui/words.js";
 
@@ -49,8 +50,9 @@ function nameOf(task) {
 
 function sortOf(task) {
   if (task.kind === "frames" || task.kind === "poster") return "stills";
-  if (task.file_name && (task.after || task.kind !== "trace")) return "export";
-  if (task.kind !== "trace" && task.kind !== "fit") return task.kind === "write" ? "export" : "other";
+  const isTraced = task.kind === "trace" || task.kind === "fit";
+  if (task.file_name && (task.after || !isTraced)) return "export";
+  if (!isTraced) return task.kind === "write" ? "export" : "other";
   return (task.sequence > 0 && task.total ? task.total > 1 : FILM.test(task.label)) ? "video" : "image";
 }
 
@@ -90,7 +92,8 @@ export function fractionOf(task) {
 
 /** What tells two tasks of one name apart. */
 export function factsOf({ submitted_at, file_format, file_bytes }) {
-  return [moment(submitted_at), file_format?.toUpperCase(), file_bytes && size(file_bytes)].filter(Boolean).join(" · ");
+  const format = FORMATS.find(({ name }) => name === file_format)?.title ?? file_format?.toUpperCase();
+  return [moment(submitted_at), format, file_bytes && size(file_bytes)].filter(Boolean).join(" · ");
 }
 
 /** What stands in a task's way, or else what the host had to say about its file. */

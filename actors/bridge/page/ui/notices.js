@@ -25,6 +25,11 @@ export function complain(problem) {
   toast(explain(problem), { bad: true, about });
 }
 
+/** What was said of one job is out of date once the next begins. Its rows still have it. */
+export function withdrawEarlierToasts() {
+  toasts.replaceChildren(...[...toasts.children].filter((note) => note.dataset.about === ABOUT_THE_HOST));
+}
+
 export function withdrawToasts(isOutdated) {
   for (const note of toasts.querySelectorAll("[data-about]")) if (isOutdated(note.dataset.about)) note.remove();
 }

@@ -1,7 +1,7 @@
 // What stands beside a picture: tabs of controls, over the Download button. On a phone the tabs fold away.
 
 import { button, h, iconButton } from "./dom.js";
-import { menu } from "./notices.js";
+import { menu, withdrawEarlierToasts } from "./notices.js";
 
 export class Sidebar {
   #panes;
@@ -14,8 +14,11 @@ export class Sidebar {
     const names = Object.keys(tabs);
     this.#panes = names.map((name) => h("div", { class: "pane", role: "group", "aria-label": name }, tabs[name]));
     this.#tabs = names.map((name) => button(name, () => this.show(name), { value: name }));
-    // The second click of two would order the same file again.
-    const download = (event) => event.detail < 2 && onDownload();
+    const download = (event) => {
+      if (event.detail > 1) return; // the second click of two would order the same file again
+      withdrawEarlierToasts();
+      onDownload();
+    };
     this.download = button("Download", download, { icon: "download", class: "primary", title: "Ctrl+Enter" });
     const others = iconButton("more", "More", () => menu(others, more().filter(Boolean)), { class: "", "aria-haspopup": "menu" });
     this.element = h("div", { class: "sidebar" }, [
