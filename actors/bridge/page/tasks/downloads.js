@@ -57,9 +57,13 @@ export async function exportAndSave(tasks, task, settings, onProgress) {
   await saveWhenMade(tasks, [started], onProgress);
 }
 
-/** A task's own file. A trace that has none gives an SVG, with the changes that it was ordered with. */
+/** A task's own file. If a trace has none that the page may read, one is written with the settings that it was given. */
 export async function saveResult(tasks, task) {
-  if (task.file_name) return saveFile(task);
+  try {
+    if (task.file_name) return await saveFile(task);
+  } catch (problem) {
+    if (problem.code !== "outside_folders" || !task.has_drawing) throw problem;
+  }
   const { writing } = await get(`tasks/${task.id}/reel`);
-  return exportAndSave(tasks, task, { ...writing, format: "svg" });
+  return exportAndSave(tasks, task, { format: "svg", ...writing });
 }
