@@ -28,10 +28,8 @@ def join(version: str) -> None:
     """Its name and its argument stay the same in every release, so that any two can tell that they differ."""
     _require(version)
     from inkreel.actors.lib.tracing.warming import warm_up
-    from inkreel.actors.pool import clip_warming
 
     warm_up()
-    clip_warming.warm_up()
     if platform.libc_ver()[0] == "glibc":  # Dask's nanny has it trim at once, which slows a trace by a fifth
         for name, size_bytes in limits.MALLOC_BYTES.items():
             ctypes.CDLL(None).mallopt(_MALLOPT_PARAMETERS[name], size_bytes)

@@ -133,10 +133,8 @@ def _traced(frame: FrameToTrace, rows: Data, check: Callable[[], None]) -> Data:
 
 def _followed(stretch: Stretch, content: Data, venue: Venue) -> Data:
     """A stretch may come without its window's content. If no run is parked for it, the result is empty."""
-    from inkreel.actors.pool.clip_warming import warm_up
     from inkreel.actors.pool.runs import Run
 
-    warm_up()
     if (run := venue.parking.take(stretch)) is None:
         if not content:
             return b""
