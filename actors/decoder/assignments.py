@@ -106,7 +106,7 @@ class Assignments:
             yield from self._steadied(frames, self._steadier(window.opening, closing))
             return
         content = WindowContent(memoryview(window.excerpt.pack()), memoryview(window.opening), memoryview(closing))
-        opened = OpenWindow(work.buffers.write(work.generation, msgspec.msgpack.encode(content)), times)
+        opened = OpenWindow(work.buffers.write(work.generation, msgspec.msgpack.encode(content)), times, not closing)
         yield [Share(opened, since, until) for since, until in self._gaps(span)]
 
     def _gaps(self, span: Span) -> list[tuple[Fraction, Fraction]]:

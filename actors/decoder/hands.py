@@ -43,18 +43,18 @@ class Hands:
 
     def finish(self) -> None:
         """Returns once every frame is committed."""
-        while True:
+        self._recount()
+        self._employ()
+        while any(hand.part is not None for hand in self._hands):
+            # These three take a while, so they come after the tracers have their next parts.
             self._recount()
-            self._employ()
-            if all(hand.part is None for hand in self._hands):
-                break
-            # All of this can wait until the tracers have their next parts.
-            self._has_waiting()
+            self._look_ahead()
             self._committed.report()
             finished = self._work.finished_parts(_RECOUNT_S)
             for hand in self._hands:
                 if hand.part in finished:
                     self._collect(hand)
+            self._employ()
         if self._damage:
             raise self._damage[1]
 
@@ -64,30 +64,30 @@ class Hands:
             self._breadth, self._counted_at = min(work.job.window, work.ask(GetBreadth(), int) or 1), time.monotonic()
         while len(self._hands) < self._breadth:
             self._hands.append(_Hand(len(self._hands) + 1))
-        for hand in self._hands[self._breadth :]:
+
+    def _employ(self) -> None:
+        hands, spare = self._hands[: self._breadth], self._hands[self._breadth :]
+        for hand in spare:
             if hand.task and hand.part is None:
                 self._waiting.appendleft(hand.task)
                 hand.task = None
-
-    def _employ(self) -> None:
-        """Those that can go on do so first, since opening another window takes a while."""
-        hands = self._hands[: self._breadth]
-        if self._waiting:
-            self._send(hands)
-        for hand in hands:
+        for hand in sorted(hands, key=lambda hand: hand.task is None):
             if hand.task is None:
-                hand.task = self._waiting.popleft() if self._has_waiting() else self._taken_over(hand)
-                if isinstance(hand.task, LoneFrame) or self._has_waiting():
-                    self._send([hand])
-        self._send(hands)
+                self._look_ahead()
+                hand.task = self._waiting.popleft() if self._waiting else self._taken_over(hand)
+            # Opening the next window must not hold this hand up. The last is shared out before any of it is sent.
+            if not (isinstance(hand.task, Share) and hand.task.window.is_last):
+                self._send(hand)
+        for hand in hands:
+            self._send(hand)
 
-    def _has_waiting(self) -> bool:
+    def _look_ahead(self) -> None:
+        """Afterwards, nothing is waiting only if nothing is left."""
         try:
             if not self._waiting and (assignment := next(self._coming, None)):
                 self._waiting += [assignment] if isinstance(assignment, LoneFrame) else assignment
         except InkreelError as error:
             self._note_damage(math.inf, error)
-        return bool(self._waiting)
 
     def _taken_over(self, idle: _Hand) -> Share | None:
         best_saving, best = 0.0, None
@@ -97,10 +97,9 @@ class Hands:
                 best_saving, best = saving, (share, index)
         return best[0].split(best[1]) if best else None
 
-    def _send(self, hands: list[_Hand]) -> None:
-        for hand in hands:
-            if hand.task and hand.part is None and self._work.may_delegate:
-                hand.part = self._work.delegate(self._part_for(hand, hand.task))
+    def _send(self, hand: _Hand) -> None:
+        if hand.task and hand.part is None and self._work.may_delegate:
+            hand.part = self._work.delegate(self._part_for(hand, hand.task))
 
     def _part_for(self, hand: _Hand, task: Share | LoneFrame) -> Part:
         if isinstance(task, LoneFrame):

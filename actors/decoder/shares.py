@@ -18,6 +18,7 @@ _LEAST_SAVING_S = 0.02  # less than this is lost again in the messages, and in o
 class OpenWindow:
     content: Buffer
     times: list[Fraction]  # of its frames, as far as the container tells
+    is_last: bool
 
     def index_at(self, t: Fraction) -> int:
         return bisect_left(self.times, t)
