@@ -10,6 +10,15 @@ from numba.extending import intrinsic
 from inkreel.actors.lib.jit.compiled import inlined
 
 
+def vector_at(context: Any, builder: Any, array_type: Any, array: Any, indices: list[Any], vector: Any) -> Any:
+    """For an intrinsic: points to a vector within an array's row. Any check of bounds is made on its last lane."""
+    *rows, column = indices
+    ends = [*rows, builder.add(column, column.type(vector.count - 1))]
+    members = context.make_array(array_type)(context, builder, array)
+    last = cgutils.get_item_pointer(context, builder, array_type, members, ends, boundscheck=context.enable_boundscheck)
+    return builder.bitcast(builder.gep(last, [column.type(1 - vector.count)]), vector.as_pointer())
+
+
 @inlined
 def clamp(value: float, low: float, high: float) -> float:
     """Two instructions. The built-in min and max take several more, to pass on NaN."""

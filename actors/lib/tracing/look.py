@@ -30,6 +30,9 @@ _VARIED_SHARE, _VARIED_SHARE_AMONG_EDGES, _OUTWEIGHING_RATIO = 0.36, 0.46, 1.5
 _SHADING_IF_VARIED, _SHADING_IF_PLAIN = (0.2, 0.6), (0.42, 2.5)
 _RIPPLES_PER_EDGE = 0.5  # more than clean anti-aliasing makes
 _RIPPLES_PER_SAMPLE = 0.02  # more than smooth gradients make
+# Noise is traced as a photograph, for it has no shapes. So many of its samples are lone, and fewer of hatching's.
+# In a picture with few samples they could all lie on one ragged edge.
+_LONE_SHARE, _LEAST_NOISE_SAMPLES = 0.7, 2000
 # A clip's bars are lowered for the look that it has and raised for the other, so that its style doesn't flicker.
 _BAR_TO_KEEP, _BAR_TO_CHANGE = 0.75, 1.3
 
@@ -47,6 +50,7 @@ class _Counts(NamedTuple):
     ripples: int
     shaded: int  # a little unlike the pixel _SPAN_PX further on
     changing: int  # of another colour than that pixel
+    lone: int  # unlike the next pixel in every direction
 
 
 def look_of(pixels: Array, before: Look | None = None) -> Look:
@@ -59,7 +63,9 @@ def look_of(pixels: Array, before: Look | None = None) -> Look:
     per_visible, per_changing = _SHADING_IF_VARIED if _is_varied(histogram, counts, photo_bar) else _SHADING_IF_PLAIN
     shaded = counts.shaded > photo_bar * max(per_visible * counts.visible, per_changing * counts.changing)
     textured = counts.ripples > photo_bar * max(_RIPPLES_PER_SAMPLE * counts.visible, _RIPPLES_PER_EDGE * counts.edges)
-    return Look(photographic=shaded and textured, noisy=counts.ripples > noise_bar * _RIPPLES_PER_EDGE * counts.edges)
+    is_noise = counts.lone > photo_bar * _LONE_SHARE * max(counts.visible, _LEAST_NOISE_SAMPLES)
+    noisy = counts.ripples > noise_bar * _RIPPLES_PER_EDGE * counts.edges
+    return Look(photographic=(shaded and textured) or is_noise, noisy=noisy)
 
 
 def _is_varied(histogram: Array, counts: _Counts, bar: float) -> bool:
@@ -82,13 +88,22 @@ def _is_ripple(row: Array, x: int) -> bool:
     return (rise * fall > 0) & slight  # type: ignore[no-any-return]
 
 
+@inlined
+def _is_lone(row: Array, below: Array, x: int) -> bool:
+    tone = tone_of(row[x])
+    nearest = squared_distance(tone, tone_of(row[x + 1]))
+    for column in range(x - 1, x + 2):
+        nearest = min(nearest, squared_distance(tone, tone_of(below[column])))
+    return nearest > _CALM_LEVELS**2
+
+
 @kernel
-def _count_samples(pixels: Array, histogram: Array) -> tuple[int, int, int, int, int]:
+def _count_samples(pixels: Array, histogram: Array) -> tuple[int, int, int, int, int, int]:
     """Returns the fields of `_Counts`, and adds the calm samples to a histogram with five bits a channel."""
     height, width = pixels.shape
-    visible = edges = ripples = shaded = changing = 0
+    visible = edges = ripples = shaded = changing = lone = 0
     for y in range(height // (2 * _SAMPLED_ROWS), height, height // _SAMPLED_ROWS + 1):
-        row = pixels[y]
+        row, below = pixels[y], pixels[min(y + 1, height - 1)]
         for x in range(1 + y % 3, width - _SPAN_PX, width // _SAMPLES_PER_ROW + 1):
             near, far = _squared_step(row, x - 1, x + 1), _squared_step(row, x, x + _SPAN_PX)
             histogram[row[x] >> 3 & 31 | row[x] >> 6 & 0x3E0 | row[x] >> 9 & 0x7C00] += near < _CALM_LEVELS**2
@@ -97,4 +112,5 @@ def _count_samples(pixels: Array, histogram: Array) -> tuple[int, int, int, int,
             ripples += _is_ripple(row, x)
             shaded += (far > _SHADE_LEVELS**2) & (far <= _EDGE_LEVELS**2)
             changing += far > _EDGE_LEVELS**2
-    return visible, edges, ripples, shaded, changing
+            lone += near > _CALM_LEVELS**2 and _is_lone(row, below, x)
+    return visible, edges, ripples, shaded, changing, lone

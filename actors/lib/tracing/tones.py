@@ -9,10 +9,15 @@ A pixel is a 32-bit word with red in its lowest byte, as RGBA bytes lie in memor
 
 import numpy as np
 
+from inkreel.actors.lib.jit import quads
 from inkreel.actors.lib.jit.compiled import Array, f32, i32, inlined, kernel, u32
 from inkreel.actors.lib.jit.pixels import packed_view
 
-Tone = tuple[float, float, float, float]
+Tone = quads.Quad
+
+# Kernels compute with tones as with any quads.
+tone_at, put_tone = quads.quad_at, quads.put_quad
+minus, plus_scaled, dot, squared_distance = quads.minus, quads.plus_scaled, quads.dot, quads.squared_distance
 
 ALPHA, ALPHA_WEIGHT = 3, 3**0.5 / 2  # where alpha stands in a tone, and what it is multiplied by
 _LEAST_OPAQUE_ALPHA, _LEAST_VISIBLE_ALPHA = 248, 3  # nearer to either end, alpha is only rounding or noise
@@ -22,7 +27,8 @@ _LEAST_SEAM_ALPHA = 180  # two opaque shapes that each cover half of a pixel lea
 _STRETCH_PX = 128  # seams are rare, so a row is searched for them only in the stretches that may hold one
 _LUMA_RED, _LUMA_GREEN, _LUMA_BLUE = 0.3, 0.59, 0.11  # as in BT.601, which JPEG uses
 _CHROMA_ALPHA_WEIGHT = 2.0  # an error in opacity shows more than one in hue
-_HALF, _ALPHA_WEIGHT = f32(0.5), f32(ALPHA_WEIGHT)
+_ALPHA_WEIGHT = f32(ALPHA_WEIGHT)
+_TONE_PER_ALPHA = (f32(-0.5), f32(-0.5), f32(-0.5), _ALPHA_WEIGHT)
 
 
 def premultiplied(pixels: Array) -> Array:
@@ -89,41 +95,7 @@ def channel(pixel: int, shift: int) -> float:
 @inlined
 def tone_of(pixel: int) -> Tone:
     """The tone of a premultiplied pixel."""
-    alpha = channel(pixel, 24)
-    half = alpha * _HALF
-    return channel(pixel, 0) - half, channel(pixel, 8) - half, channel(pixel, 16) - half, alpha * _ALPHA_WEIGHT
-
-
-@inlined
-def tone_at(table: Array, row: int) -> Tone:
-    """Reads the first four columns of a table's row."""
-    return table[row, 0], table[row, 1], table[row, 2], table[row, 3]
-
-
-@inlined
-def put_tone(table: Array, row: int, tone: Tone) -> None:
-    table[row, 0], table[row, 1], table[row, 2], table[row, 3] = tone
-
-
-@inlined
-def minus(a: Tone, b: Tone) -> Tone:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]
-
-
-@inlined
-def plus_scaled(a: Tone, b: Tone, factor: float) -> Tone:
-    return a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor, a[3] + b[3] * factor
-
-
-@inlined
-def dot(a: Tone, b: Tone) -> float:
-    return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
-
-
-@inlined
-def squared_distance(a: Tone, b: Tone) -> float:
-    difference = minus(a, b)
-    return dot(difference, difference)
+    return plus_scaled(quads.bytes_of(pixel & 0xFFFFFF), _TONE_PER_ALPHA, channel(pixel, 24))
 
 
 @inlined

@@ -88,7 +88,7 @@ PHOTO = Style(
 FOOTAGE = PHOTO._replace(
     gradients=False,  # a gradient carries a change in one place across its whole shape, which shows as shimmer
     price=140.0,
-    rounds=(0.12, 0.35, 1.0, 1.0),
+    rounds=(0.3, 1.0, 1.0),
     tolerance=PHOTO.tolerance._replace(miss_levels_px=14.0),
     sketch=SketchTolerance(miss_levels_px=14.0, most_miss_px=1.3, polished=False),
     settled_area_px=120.0,
@@ -158,7 +158,7 @@ def _sketch_of(sketch: SketchTolerance | None, slack: float, area_px: int, scale
     if sketch is None or (is_small and not sketch.polished):
         return None
     miss_levels_px = sketch.miss_levels_px * slack * (_SMALL_PHOTO_SLACK if is_small else 1)
-    return SketchTolerance(miss_levels_px, sketch.most_miss_px * slack, sketch.polished, scale)
+    return sketch._replace(miss_levels_px=miss_levels_px, most_miss_px=sketch.most_miss_px * slack, scale=scale)
 
 
 def _scale_of(settings: Tracing, area_px: int, fine_below_px: int) -> int:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from numba.core import errors, typeinfer, types, typing
 from numba.core.registry import cpu_target
 
+from inkreel.actors.lib.jit import lane_types  # noqa: F401  (its operators must be known before the first compiling)
 from inkreel.actors.lib.jit.compiler.reading import read
 from inkreel.actors.lib.jit.compiler.shortcuts import signature_of_builtin
 from inkreel.actors.lib.jit.dispatchers import Helper, Types

@@ -15,6 +15,7 @@ from inkreel.actors.lib.tracing.emit.painted import painted
 from inkreel.actors.lib.tracing.emit.paths import owners_of, paths_on_grid
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.outline.tolerances import Tolerance
+from inkreel.actors.lib.tracing.segment.runs import stable_order
 from inkreel.actors.lib.tracing.segment.segmentation import segmentation_of_labels
 from inkreel.actors.lib.tracing.segment.stacking import Stack, arrange
 from inkreel.actors.lib.tracing.tones import ALPHA, tones_of
@@ -24,6 +25,7 @@ _TILE_PX = 48
 _OVERLAP_PX = 2  # a whole tile reaches under the next, so that no seam opens between them
 _INSET_PX = 2  # more than the tiles' outline and the shapes' own may stray together, so the backing never shows
 _SAMPLE_PX, _CUT_SAMPLE_PX = 16, 4  # how far apart a tile's samples are; little may be left of one that is cut
+_BRIGHTNESS_LEVELS = 1024  # more than the range of the sum of three channels
 _CUT_STYLE = ARTWORK._replace(
     tolerance=Tolerance(
         miss_levels_px=1.0, least_miss_px=0.7, most_miss_px=0.7, dense_contrast_levels=0.0, luma_stress=0.0
@@ -56,7 +58,8 @@ def _tile_colors(stack: Stack, tile_px: int, sample_px: int) -> Array:
     tiles, labels = _tile_numbers(rows, columns, tile_px), stack.labels[rows[:, None] + 1, columns + 1]
     colors = np.full(tiles[-1, -1] + 1, stack.colors[stack.first_opaque])
     tiles, labels = tiles[labels > stack.first_opaque], labels[labels > stack.first_opaque]
-    labels = labels[np.lexsort((stack.paints[labels, :ALPHA].sum(axis=1), tiles))]
+    red, green, blue = stack.paints.take(labels, axis=0)[:, :ALPHA].T
+    labels = labels[stable_order(tiles * _BRIGHTNESS_LEVELS + (red + green + blue).astype(np.int64))]
     counts = np.bincount(tiles, minlength=len(colors))
     middles = np.cumsum(counts) - counts + counts // 2
     colors[counts > 0] = stack.colors[labels[middles[counts > 0]] - 1]

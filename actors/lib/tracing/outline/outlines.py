@@ -37,4 +37,5 @@ def outline(pixels: Array, stack: Stack, style: Style, check: Check) -> Outlines
     (pieces, loops), progress = fit_closely(
         picture, stack, style.tolerance, style.stacked, seen, outlines, progress, check
     )
-    return Outlines(pieces[: progress.piece_count], loops[stable_order(loops[: progress.loop_count, REGION])])
+    order = stable_order(loops[: progress.loop_count, REGION])
+    return Outlines(pieces[: progress.piece_count], loops.take(order, axis=0))

@@ -12,13 +12,13 @@ from inkreel.actors.lib.jit.instructions import prefetch
 from inkreel.actors.lib.tracing.segment.runs import Runs, start_of
 from inkreel.actors.lib.tracing.tones import (
     ALPHA_WEIGHT,
+    Tone,
     colors_of,
     dot,
     minus,
     plus_scaled,
     put_tone,
     squared_distance,
-    tone_at,
     tone_of,
     tones_of,
 )
@@ -62,6 +62,12 @@ def interiors_of(pixels: Array, runs: Runs, areas: Array, wanted: Array) -> Inte
     return interiors
 
 
+@inlined
+def tone_sum(sums: Array, term: int) -> Tone:
+    """From one row of `Interiors.sums`, the sum of the tones times one of the four terms."""
+    return sums[TONES + 4 * term], sums[TONES + 4 * term + 1], sums[TONES + 4 * term + 2], sums[TONES + 4 * term + 3]
+
+
 @kernel
 def take_interior_tones(
     sums: Array, votes: Array, regions: Array, areas: Array, calm_areas: Array, tones: Array
@@ -70,7 +76,7 @@ def take_interior_tones(
     for row, region in enumerate(regions):
         calm_area = calm_areas[region] = sums[row, CALM_AREA]
         if calm_area >= max(_LEAST_CALM_AREA_PX, areas[region] * _LEAST_CALM_SHARE):
-            mean = plus_scaled((0.0, 0.0, 0.0, 0.0), tone_at(sums[:, TONES:], row), 1 / calm_area)
+            mean = plus_scaled((0.0, 0.0, 0.0, 0.0), tone_sum(sums[row], 0), 1 / calm_area)
             put_tone(tones, region, mean)
             commonest, leads = tone_of(votes[row, _CANDIDATE]), votes[row, _LEAD] > _LEAST_LEAD_SHARE * calm_area
             if leads and squared_distance(commonest, mean) < _NEAR_MEAN_LEVELS**2:

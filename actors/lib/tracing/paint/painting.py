@@ -82,6 +82,8 @@ def _rounded_colors(tones: Array, areas: Array, style: Style) -> Array:
     """Rounds colours more coarsely for smaller regions, so that many share one and are written as one path."""
     colors = colors_of(tones)
     channels = colors.view(np.uint8).reshape(-1, 4)[:, 1:]  # alpha is the lowest byte
-    steps = _ROUNDING_LEVELS[np.searchsorted(style.rounded_areas_px, areas)][:, None]
-    channels[:] = np.rint(channels / steps) * steps
+    small_px, middling_px = style.rounded_areas_px
+    steps = _ROUNDING_LEVELS.take((areas > small_px).view(np.uint8) + (areas > middling_px))
+    for channel in channels.T:
+        channel[:] = np.rint(channel / steps) * steps
     return colors

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkreel.actors.lib.jit.bits import WORD_BITS, flagged, lowest_of, size_of, up_to_lowest, without_lowest
 from inkreel.actors.lib.jit.compiled import Array, i64, inlined, kernel, u64
 from inkreel.actors.lib.jit.instructions import chosen
-from inkreel.actors.lib.tracing.segment.links import JOINS, STARTS, STARTS_ABOVE
+from inkreel.actors.lib.tracing.segment.links import JOINS, STARTS
 from inkreel.actors.lib.tracing.segment.runs import Runs, trimmed
 from inkreel.actors.lib.tracing.segment.sets import number_sets, unite
 
@@ -26,8 +27,8 @@ def runs_of_links(links: Array, width: int) -> tuple[Runs, int]:
     height = len(links)
     most = height * width + 1
     runs = Runs(np.zeros(height + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.uint32))
-    columns, ours, theirs = np.empty((3, links.shape[1] + 1), np.uint32)
-    count = _follow_links(links, links.view(np.uint64), width, columns, ours, theirs, runs)
+    ours, theirs = np.empty((2, width + 1), np.uint32)
+    count = _follow_links(links, width, ours, theirs, runs)
     return trimmed(runs), count
 
 
@@ -45,49 +46,43 @@ def connected(runs: Runs, areas: Array) -> Components:
     return Components(runs._replace(owners=owners), origins[:count], has_hole[:count])
 
 
-@inlined
-def _list_events(links: Array, words: Array, columns: Array) -> int:
-    """Lists the columns of a row at which a run starts, in it or in the row above, or joins one. Returns how many.
-
-    `words` are the same links eight at a time, which skips plain areas quickly.
-    """
-    found = 0
-    for word in range(len(words)):
-        if words[word]:
-            for k in range(8):
-                x = u64(word * 8 + k)
-                columns[u64(found)] = x
-                found += links[x] & (STARTS | JOINS | STARTS_ABOVE) != 0
-    return found
-
-
 @kernel
-def _follow_links(
-    links: Array, words: Array, width: int, columns: Array, ours: Array, theirs: Array, runs: Runs
-) -> int:
+def _follow_links(links: Array, width: int, ours: Array, theirs: Array, runs: Runs) -> int:
     """A run takes the set of the first one above that it joins.
 
     The few that join a second set list the two in `ours` and `theirs`, and those are united after the row.
     """
     rows, ends, parents = runs
-    run = -1
     for y in range(len(links)):
-        row, above, meetings, own = links[y], rows[max(y - 1, 0)] - 1, 0, 0
-        for i in range(_list_events(row, words[y], columns)):
-            link = row[columns[i]]
-            ends[u64(max(run, 0))] = columns[i] if i else width
-            starts, joins = i64(link & STARTS), i64(link & JOINS != 0)
-            run, above = run + starts, above + (link & STARTS_ABOVE != 0)
-            own = chosen(starts, run, own)
-            parents[u64(run)] = own
-            other = i64(parents[parents[u64(min(above, run))]])  # the first row has none above
-            parents[u64(run)] = own = chosen(joins & (own == run), other, own)
-            ours[u64(meetings)], theirs[u64(meetings)] = own, other
-            meetings += joins & (own != other)
-        ends[run], rows[y + 1] = width, run + 1
+        row, row_above, meetings = links[y], links[max(y - 1, 0)], 0
+        rows[y + 1] = _start_runs(row, width, rows[y], ends, parents)
+        before, before_above = rows[y] - 1, rows[max(y - 1, 0)] - 1  # the last runs that start in earlier words
+        for x in range(0, len(row), WORD_BITS):
+            starts, starts_above, joins = flagged(row, x, STARTS), flagged(row_above, x, STARTS), flagged(row, x, JOINS)
+            while joins:
+                passed, joins = up_to_lowest(joins), without_lowest(joins)
+                run, above = before + size_of(starts & passed), before_above + size_of(starts_above & passed)
+                own, other = i64(parents[u64(run)]), i64(parents[parents[u64(above)]])
+                parents[u64(run)] = own = chosen(own == run, other, own)
+                ours[u64(meetings)], theirs[u64(meetings)] = own, other
+                meetings += own != other
+            before, before_above = before + size_of(starts), before_above + size_of(starts_above)
         for i in range(meetings):
             unite(parents, ours[i], theirs[i])
-    return number_sets(parents, run + 1)
+    return number_sets(parents, rows[len(links)])
+
+
+@inlined
+def _start_runs(links: Array, width: int, first: int, ends: Array, parents: Array) -> int:
+    """Adds a row's runs from number `first` on, each as a set of its own. Returns the next free number."""
+    run = first
+    for x in range(0, len(links), WORD_BITS):
+        starts = flagged(links, x, STARTS) & ~u64(x == 0)  # each but the first ends the run before it
+        while starts:
+            ends[u64(run)], parents[u64(run)] = x + lowest_of(starts), run
+            run, starts = run + 1, without_lowest(starts)
+    ends[run], parents[run] = width, run
+    return run + 1
 
 
 @inlined

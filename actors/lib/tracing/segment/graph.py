@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, f32, i32, i64, inlined, kernel, u32, u64
-from inkreel.actors.lib.jit.instructions import prefetch
+from inkreel.actors.lib.jit.instructions import chosen, prefetch
 from inkreel.actors.lib.jit.tally import TALLY_SLOTS, tally
 from inkreel.actors.lib.tracing.segment.links import MIXED
 from inkreel.actors.lib.tracing.segment.runs import Runs
@@ -25,6 +25,7 @@ _SAMPLE_MASS, _MIXED_LOSS = f32(0.5), f32(0.45 / MIXED)
 _LINE_CONTRAST_SQUARED = f32(40**2)  # pixels that touch at a corner and stand out less than this are noise, not a line
 _ROWS_AHEAD = 4
 _QUEUED_BORDERS = 1024
+_INTERLEAVED = 4
 
 
 class Graph(NamedTuple):
@@ -146,16 +147,19 @@ def _queued(queue: Array, count: int, a: int, b: int, length: int) -> int:
 
 @inlined
 def _tally_queue(queue: Array, count: int, tallies: _Tallies) -> None:
-    """Tallying is slow to start, so it pays to do it in a loop of its own, in which the processor can look ahead."""
+    """A tally waits for the last one in its row. Neighbours in the queue often share a row, so they are kept apart."""
     table, sequels = tallies
-    for i in range(count):
-        row = i64(queue[i, SECOND]) + 1
-        while not tally(table, row, queue[i, FIRST] + 1, queue[i, LENGTH]):
+    stride, first, i = (count + _INTERLEAVED - 1) // _INTERLEAVED, 0, 0
+    for _ in range(count):
+        row = i64(queue[u64(i), SECOND]) + 1
+        while not tally(table, row, queue[u64(i), FIRST] + 1, queue[u64(i), LENGTH]):
             if not sequels[row]:
                 sequels[row] = sequels[0] = sequels[0] + 1
                 for column in range(2 * TALLY_SLOTS):
                     table[sequels[row], column] = 0
             row = i64(sequels[row])
+        first += i + stride >= count
+        i = chosen(i + stride >= count, first, i + stride)
 
 
 @kernel

@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkreel.actors.lib.jit.bits import WORD_BITS
 from inkreel.actors.lib.jit.compiled import Array, f32, helper, i32, inlined, kernel, u32
-from inkreel.actors.lib.tracing.tones import channel, squared_distance, tone_of
+from inkreel.actors.lib.tracing.tones import ALPHA_WEIGHT, channel
 
-# Bits of a pixel's links: a run starts at it; its run begins here to be linked to a run above; a run starts at the
-# pixel above; it is a mix of two sides.
-STARTS, JOINS, STARTS_ABOVE, MIXED = 1, 2, 4, 8
+# Bits of a pixel's links: a run starts at it; its run begins here to be linked to a run above; it is a mix of two
+# sides.
+STARTS, JOINS, MIXED = 1, 2, 4
 
 # Bits of a pull: the one neighbour that a pixel is linked to whatever their cells, and whether it is a mix.
 _LEFT, _RIGHT, _UP, _DOWN, _BETWEEN = 1, 2, 4, 8, 16
+_IN_LEFT_CELL, _IN_UPPER_CELL = 32, 64  # and whether it shares those neighbours' cells
 # Bits of a bond: the links that a pixel ends up with.
 _TO_LEFT, _TO_ABOVE = 1, 2
 
@@ -32,12 +34,14 @@ _REACH_PX = 4  # no link depends on a pixel further away
 _SIDE_REACH_PX = 8  # wider than needed, so that a row is a whole number of vectors
 _FAR_LEVELS = f32(1e4)  # the distance to a pixel outside the picture
 _ZERO, _HALF, _THIRD, _QUARTER = f32(0), f32(0.5), f32(1 / 3), f32(0.25)
+_ALPHA_WEIGHT = f32(ALPHA_WEIGHT)
 _CHROMA_OFFSET = f32(64.5)  # makes a cell's number positive, and rounds it
 
 
 class _Planes(NamedTuple):
     """The last few rows of each intermediate result. Row y is kept at y modulo _KEPT_ROWS, and padded at both ends."""
 
+    pixels: Array
     right: Array  # the distance in tone to the next pixel
     across: Array  # the distance between the pixels to the left and right
     down: Array  # the distance to the pixel below
@@ -48,13 +52,14 @@ class _Planes(NamedTuple):
 
 
 def link_pixels(pixels: Array, cell_levels: float, lone_reach_levels: float) -> Array:
-    """Returns the links of H×W premultiplied pixels, in rows padded to a multiple of eight.
+    """Returns the links of H×W premultiplied pixels, in rows padded to a multiple of WORD_BITS.
 
     A lone pixel is linked to a neighbour only within `lone_reach_levels` of it.
     """
     height, width = pixels.shape
-    links, shape = np.zeros((height, -(-width // 8) * 8), np.uint8), (_KEPT_ROWS, width + 2 * _PAD_PX)
-    planes = _Planes(*np.empty((4, *shape), np.float32), *np.empty((3, *shape), np.int32))
+    links, shape = np.zeros((height, -(-width // WORD_BITS) * WORD_BITS), np.uint8), (_KEPT_ROWS, width + 2 * _PAD_PX)
+    (right, across, down, over), (pulls, bonds) = np.empty((4, *shape), np.float32), np.empty((2, *shape), np.uint8)
+    planes = _Planes(np.empty(shape, np.uint32), right, across, down, over, np.empty(shape, np.int32), pulls, bonds)
     _link(pixels, f32(1 / cell_levels), f32(lone_reach_levels), planes, np.empty(width, np.uint32), links)
     return links
 
@@ -79,7 +84,7 @@ def _link(pixels: Array, per_cell: float, reach: float, planes: _Planes, changes
     """Links each stretch of tiles that are not plain. Plain ones keep no bits, which continues any run that comes."""
     height, width = pixels.shape
     for y in range(height):
-        links[y, 0] = STARTS | STARTS_ABOVE | JOINS * (y > 0)
+        links[y, 0] = STARTS | JOINS * (y > 0)
     for top in range(0, height, _TILE_PX):
         left, first = 0, pixels[max(top - _REACH_PX, 0)]
         for x in range(width):
@@ -103,50 +108,72 @@ def _link_box(
     left, top = max(box_left - _SIDE_REACH_PX, 0), max(box_top - _REACH_PX, 0)
     width = min(box_right + _SIDE_REACH_PX, pixels.shape[1]) - left
     height = min(box_bottom + _REACH_PX, len(pixels)) - top
-    right, across, down, over, cells, pulls, bonds = planes
+    rows, right, across, down, over, cells, pulls, bonds = planes
     for slot in range(_KEPT_ROWS):
-        for x in range(width + 2 * _PAD_PX):
-            right[slot, x] = across[slot, x] = down[slot, x] = over[slot, x] = _FAR_LEVELS
-        for x in range(width + 2 * _PAD_PX):
-            cells[slot, x], pulls[slot, x], bonds[slot, x] = -1, 0, 0
-    for ahead in range(height + 2):
+        cells[slot, _PAD_PX - 1] = cells[slot, _PAD_PX + width] = -1
+        pulls[slot, _PAD_PX - 1] = bonds[slot, _PAD_PX - 1] = 0
+    common_bits = u32(0xFFFFFFFF)
+    for ahead in range(-2, height + 2):
         slot, last, y = ahead % _KEPT_ROWS, (ahead - 1) % _KEPT_ROWS, ahead - 2
-        if ahead < height:
-            onward, row = pixels[top + ahead][left:], pixels[top + ahead][left : left + width]
-            _measure(row, onward[1 : width + 1], right[slot][_PAD_PX:])
-            _measure(row, onward[2 : width + 2], across[slot][_PAD_PX + 1 :])
-            _find_cells(row, per_cell, cells[slot][_PAD_PX:])
-            if ahead >= 1:
-                _measure(pixels[top + ahead - 1][left:], row, down[last][_PAD_PX:])
-            if ahead >= 2:
-                _measure(pixels[top + ahead - 2][left:], row, over[last][_PAD_PX:])
+        if 0 <= ahead < height:
+            source, row = pixels[top + ahead][left:], rows[slot][_PAD_PX:]
+            for x in range(width):
+                row[x], common_bits = source[x], u32(common_bits & source[x])
+            out = right[slot], across[slot], down[last], over[last]
+            if common_bits >> 24 == 255:  # each call is compiled apart, and this one with no work on alpha
+                _measure(ahead, width, rows, True, per_cell, out, cells[slot])
+            else:
+                _measure(ahead, width, rows, False, per_cell, out, cells[slot])
+            right[slot, 0] = right[slot, 1] = right[slot, width + 1] = right[slot, width + 2] = _FAR_LEVELS
+            across[slot, 1] = across[slot, 2] = across[slot, width + 1] = across[slot, width + 2] = _FAR_LEVELS
         else:
             for x in range(width + 2 * _PAD_PX):
-                down[last, x], over[last, x], cells[slot, x] = _FAR_LEVELS, _FAR_LEVELS, -1
+                cells[slot, x], pulls[slot, x], bonds[slot, x] = -1, 0, 0
+        for x in range(0 if 2 <= ahead < height else width + 2 * _PAD_PX):
+            over[last, x] = _FAR_LEVELS
+        for x in range(0 if 1 <= ahead < height else width + 2 * _PAD_PX):
+            down[last, x] = _FAR_LEVELS
         if y >= 0:
-            here, skip = y % _KEPT_ROWS, box_left - left
+            here, up, skip = y % _KEPT_ROWS, (y - 1) % _KEPT_ROWS, box_left - left
             _find_pulls(y, width, right[here], across[here], down, over, cells, reach, pulls[here])
-            _find_bonds(y, width, cells, pulls, bonds[here])
+            _find_bonds(width, pulls[here], pulls[up], bonds[here])
             if box_top <= top + y < box_bottom:
-                above, out = bonds[(y - 1) % _KEPT_ROWS], links[top + y][box_left:]
-                _write_links(box_right - box_left, bonds[here][skip:], above[skip:], pulls[here][skip:], out)
+                target = links[top + y][box_left:]
+                _write_links(box_right - box_left, bonds[here][skip:], bonds[up][skip:], pulls[here][skip:], target)
 
 
-@helper
-def _measure(first: Array, second: Array, out: Array) -> None:
-    for x in range(len(second)):
-        out[x] = np.sqrt(squared_distance(tone_of(first[x]), tone_of(second[x])))
+@inlined
+def _measure(
+    y: int, width: int, rows: Array, opaque: bool, per_cell: float, out: tuple[Array, Array, Array, Array], cells: Array
+) -> None:
+    """In one pass, fills in `right`, `across` and `cells` for row y, and `down` and `over` for the row above."""
+    row, up, two_up = rows[y % _KEPT_ROWS], rows[(y - 1) % _KEPT_ROWS], rows[(y - 2) % _KEPT_ROWS]
+    right, across, down, over = out
+    for i in range(width):
+        x = i + _PAD_PX
+        pixel = row[x]
+        right[i + 1], across[i + 1] = _distance(pixel, row[i + 1], opaque), _distance(pixel, row[i], opaque)
+        down[x], over[x] = _distance(pixel, up[x], opaque), _distance(pixel, two_up[x], opaque)
+        cells[x] = _cell_of(pixel, per_cell)
 
 
-@helper
-def _find_cells(row: Array, per_cell: float, out: Array) -> None:
+@inlined
+def _distance(a: int, b: int, opaque: bool) -> float:
+    """Between two pixels' tones. It goes channel by channel, so that a vector can hold eight pixels."""
+    alpha = _ZERO if opaque else channel(a, 24) - channel(b, 24)
+    red, green = channel(a, 0) - channel(b, 0) - alpha * _HALF, channel(a, 8) - channel(b, 8) - alpha * _HALF
+    blue, opacity = channel(a, 16) - channel(b, 16) - alpha * _HALF, alpha * _ALPHA_WEIGHT
+    return np.sqrt((red * red + green * green) + (blue * blue + opacity * opacity))  # type: ignore[no-any-return]
+
+
+@inlined
+def _cell_of(pixel: int, per_cell: float) -> int:
     """The lattice is in YCoCg, and is three times as coarse in chroma, where noise is stronger and shows less."""
-    for x in range(len(row)):
-        red, green, blue, alpha = channel(row[x], 0), channel(row[x], 8), channel(row[x], 16), channel(row[x], 24)
-        luma = i32(((red + blue) * _QUARTER + green * _HALF) * per_cell + _HALF)
-        orange_chroma = i32((red - blue) * _THIRD * per_cell + _CHROMA_OFFSET)
-        green_chroma = i32((green - (red + blue) * _HALF) * _THIRD * per_cell + _CHROMA_OFFSET)
-        out[x] = luma | orange_chroma << 8 | green_chroma << 15 | i32(alpha * per_cell + _HALF) << 22
+    red, green, blue, alpha = channel(pixel, 0), channel(pixel, 8), channel(pixel, 16), channel(pixel, 24)
+    luma = i32(((red + blue) * _QUARTER + green * _HALF) * per_cell + _HALF)
+    orange_chroma = i32((red - blue) * _THIRD * per_cell + _CHROMA_OFFSET)
+    green_chroma = i32((green - (red + blue) * _HALF) * _THIRD * per_cell + _CHROMA_OFFSET)
+    return luma | orange_chroma << 8 | green_chroma << 15 | i32(alpha * per_cell + _HALF) << 22
 
 
 @inlined
@@ -183,20 +210,24 @@ def _find_pulls(
         alone &= (cell != cells[up, x]) & (cell != cells[below, x]) & (min(min(west, east), min(north, south)) < reach)
         nearest = sideways if min(west, east) <= min(north, south) else vertical
         nearer_side = sideways if in_row >= in_column else vertical
-        out[x] = nearer_side | _BETWEEN if max(in_row, in_column) > _ZERO else nearest if alone else 0
+        pull = nearer_side | _BETWEEN if max(in_row, in_column) > _ZERO else nearest if alone else 0
+        out[x] = pull | (cell == cells[here, i + 1]) * _IN_LEFT_CELL | (cell == cells[up, x]) * _IN_UPPER_CELL
+
+
+@inlined
+def _has(bits: int, bit: int) -> bool:
+    """Comparing only a byte lets a vector hold 32 pixels."""
+    return bool(np.uint8(bits & bit) != np.uint8(0))
 
 
 @helper
-def _find_bonds(y: int, width: int, cells: Array, pulls: Array, out: Array) -> None:
+def _find_bonds(width: int, pulls: Array, pulls_above: Array, out: Array) -> None:
     """Two pixels are linked if one is pulled to the other, or if they share a cell and neither is a mix."""
-    up, here = (y - 1) % _KEPT_ROWS, y % _KEPT_ROWS
     for i in range(width):
         x = i + _PAD_PX
-        pull, west, north = pulls[here, x], pulls[here, i + 1], pulls[up, x]
-        left = (cells[here, x] == cells[here, i + 1]) & ((pull | west) & _BETWEEN == 0)
-        above = (cells[here, x] == cells[up, x]) & ((pull | north) & _BETWEEN == 0)
-        left |= (pull & _LEFT | west & _RIGHT) != 0
-        above |= (pull & _UP | north & _DOWN) != 0
+        pull, west, north = pulls[x], pulls[i + 1], pulls_above[x]
+        left = _has(pull, _IN_LEFT_CELL) & ~_has(pull | west, _BETWEEN) | _has(pull, _LEFT) | _has(west, _RIGHT)
+        above = _has(pull, _IN_UPPER_CELL) & ~_has(pull | north, _BETWEEN) | _has(pull, _UP) | _has(north, _DOWN)
         out[x] = left * _TO_LEFT | above * _TO_ABOVE
 
 
@@ -204,6 +235,6 @@ def _find_bonds(y: int, width: int, cells: Array, pulls: Array, out: Array) -> N
 def _write_links(width: int, bonds: Array, bonds_above: Array, pulls: Array, out: Array) -> None:
     for i in range(width):
         x = i + _PAD_PX
-        starts, starts_above = bonds[x] & _TO_LEFT == 0, bonds_above[x] & _TO_LEFT == 0
-        joins = (bonds[x] & _TO_ABOVE != 0) & (starts | starts_above | (bonds[i + 1] & _TO_ABOVE == 0))
-        out[i] = starts * STARTS | joins * JOINS | starts_above * STARTS_ABOVE | (pulls[x] & _BETWEEN != 0) * MIXED
+        starts, starts_above = ~_has(bonds[x], _TO_LEFT), ~_has(bonds_above[x], _TO_LEFT)
+        joins = _has(bonds[x], _TO_ABOVE) & (starts | starts_above | ~_has(bonds[i + 1], _TO_ABOVE))
+        out[i] = starts * STARTS | joins * JOINS | _has(pulls[x], _BETWEEN) * MIXED

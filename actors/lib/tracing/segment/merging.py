@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.tracing.segment.components import runs_of_links
+from inkreel.actors.lib.tracing.segment.grain import without_grain
 from inkreel.actors.lib.tracing.segment.graph import Graph, borders_of, contracted, measure_regions
 from inkreel.actors.lib.tracing.segment.joining import SHAPE_COST_PX, compacted
 from inkreel.actors.lib.tracing.segment.links import link_pixels
@@ -28,7 +29,7 @@ def segment(pixels: Array, style: Style, check: Check) -> Partition:
     """Divides H×W premultiplied pixels into regions."""
     # Within this distance of a neighbour, a lone pixel adds less error than a shape of its own would cost.
     lone_reach_levels = (style.price * SHAPE_COST_PX) ** 0.5
-    links = link_pixels(pixels, style.cell_levels, lone_reach_levels)
+    links = link_pixels(without_grain(pixels) if style.photographic else pixels, style.cell_levels, lone_reach_levels)
     check()
     runs, count = runs_of_links(links, pixels.shape[1])
     check()

@@ -8,7 +8,7 @@ from inkreel.actors.lib.jit.compiled import Array, i64, inlined, kernel, u64
 
 LEFT, TOP, RIGHT, BOTTOM, PIXEL_COUNT = range(5)  # columns of `extents`
 
-_SHORT_RUN_PX = 8  # so many labels fill one vector
+_SHORT_RUN_PX = 32  # so many labels fill one vector
 
 
 class Runs(NamedTuple):

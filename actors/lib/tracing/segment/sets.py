@@ -1,6 +1,7 @@
 """Disjoint sets (union–find) for kernels. `parents[i]` is an item of the same set as i, and never a later one."""
 
 from inkreel.actors.lib.jit.compiled import Array, inlined, u32
+from inkreel.actors.lib.jit.instructions import chosen
 
 
 @inlined
@@ -27,7 +28,6 @@ def number_sets(parents: Array, size: int) -> int:
     count = 0
     for item in range(size):
         parent = parents[item]
-        earlier = parents[parent]
-        parents[item] = count if parent == item else earlier
+        parents[item] = chosen(parent == item, count, parents[parent])
         count += parent == item
     return count

@@ -41,6 +41,6 @@ def arrange(regions: Segmentation) -> Stack:
     ranks[order] = np.arange(len(order))
     runs, origins = runs._replace(owners=ranks.take(runs.owners)), origins[order]
     paints = np.zeros((len(order) + 1, RAMP + 1), np.float32)
-    paints[1:, :RAMP], paints[1:, RAMP] = regions.tones[origins], regions.ramp_rows[origins]
+    paints[1:, :RAMP], paints[1:, RAMP] = regions.tones.take(origins, axis=0), regions.ramp_rows.take(origins)
     first_opaque = len(opaque) - int(np.count_nonzero(opaque))
     return Stack(runs, label_map(runs), regions.colors[origins], paints, regions.ramps, first_opaque)

@@ -1,142 +1,161 @@
 """Gates: the discs, strung along a loop, through which its polygon must pass.
 
 On a visible edge a gate is as narrow as the contrast demands. On a hidden one it lies beneath the region above, and is
-as wide as there is room. No loop here branches on a pixel, because a wrong guess costs as much as a whole gate.
+as wide as there is room. Each lane works out both kinds for its site, and keeps the right one.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.jit.compiled import Array, f32, helper, i64, inlined, u32, u64
-from inkreel.actors.lib.jit.instructions import clamp
+from inkreel.actors.lib.jit.compiled import Array, helper, inlined, u64
+from inkreel.actors.lib.jit.lanes import (
+    LANES,
+    Lanes,
+    Quads,
+    clamped,
+    everywhere,
+    floats,
+    gathered,
+    integers,
+    lanes_at,
+    lesser,
+    put_quads,
+    quads_at,
+    root,
+    where,
+)
 from inkreel.actors.lib.tracing.outline.coverage import Picture
-from inkreel.actors.lib.tracing.outline.loops import COLUMN, HEADING, NEIGHBOUR, ROW
+from inkreel.actors.lib.tracing.outline.sketch.sites import COURSE, LABEL, LOOP_SIDES, NEIGHBOUR, SITE_X, SITE_Y
+from inkreel.actors.lib.tracing.outline.sketch.walkers import COURSE_SIDES
 from inkreel.actors.lib.tracing.outline.tolerances import SketchTolerance
 from inkreel.actors.lib.tracing.paint.ramps import tone_near
-from inkreel.actors.lib.tracing.tones import dot, minus, plus_scaled, tone_of
+from inkreel.actors.lib.tracing.tones import ALPHA_WEIGHT, put_tone
 
-# A side that is to have a gate. Its `course` is the headings of the five sides around it, two bits each.
-SITE = np.dtype([(name, np.int32) for name in ("x", "y", "label", "neighbour", "course", "loop_length")])
 # `weight` is the squared contrast, and zero where the edge is hidden.
 GATE = np.dtype([(name, np.float32) for name in ("x", "y", "radius", "weight")])
-MARGIN_SIDES = 2  # how far a course reaches before and after its side
 
-_EVERY_SECOND_FROM_SIDES, _EVERY_THIRD_FROM_SIDES = 44, 170  # a longer loop needs no gate on every side
-_MOST_OFFSET_PX = f32(0.85)  # any further from its side, and a gate could pass those next to it
-_MISS_PER_SIDE_PX = f32(0.04)  # bounds the miss on a short loop, which keeps a speck from collapsing
+_MOST_OFFSET_PX = 0.85  # any further from its side, and a gate could pass those next to it
+_MISS_PER_SIDE_PX = 0.04  # bounds the miss on a short loop, which keeps a speck from collapsing
 _COURSE_WEIGHTS = (0.5, 1, 1.3, 1, 0.5)  # of the five headings in a side's normal; these never cancel out
-_PROBES_PX = (1.2, 3.0, 5.2)  # where a hidden side looks for room
-# A hidden gate's distance from its side and its radius, by how many probes found room. Each leaves enough overlap to
-# close the seam. The last is for the rim, onto which the gate is pushed back and pinned.
-_HIDDEN_GATES_PX = np.array([(0.85, 0.5), (1.27, 0.9), (2.05, 1.05), (3.35, 2.05), (2.0, 0.03)], np.float32)
-_DISTANCE, _RADIUS = 0, 1
+# A hidden gate's distance from its side and its radius. Each pair leaves enough overlap to close the seam. A gate on
+# the rim is pushed back onto it, and pinned.
+_CRAMPED_GATE_PX, _RIM_GATE_PX = (0.85, 0.5), (2.0, 0.03)
+# How far out a hidden side looks for room, and the gate that it gets if it finds room up to there.
+_PROBES_PX = ((1.2, 1.27, 0.9), (3.0, 2.05, 1.05), (5.2, 3.35, 2.05))
+
+
+class Flattened(NamedTuple):
+    """A picture's pixels and label map, each in one row."""
+
+    pixels: Array
+    labels: Array
+
+
+class _Sides(NamedTuple):
+    x: Lanes  # of the region's pixel
+    y: Lanes
+    label: Lanes
+    neighbour: Lanes
+    course: Quads  # its row of COURSES
 
 
 def _courses() -> Array:
-    """For each course, relative to the side's pixel: the side's middle and normal, the pixel beyond and the probes."""
-    count = 4 ** len(_COURSE_WEIGHTS)
-    headings = np.arange(count) >> 2 * np.arange(len(_COURSE_WEIGHTS))[:, None] & 3
-    steps = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[headings]
-    along = np.tensordot(_COURSE_WEIGHTS, steps, 1)
-    pairs = [("middle", np.float32, 2), ("normal", np.float32, 2), ("beyond", np.int16, 2)]
-    courses = np.zeros(count, [*pairs, ("probes", np.int16, (len(_PROBES_PX), 2))])
-    courses["beyond"] = steps[MARGIN_SIDES, :, ::-1] * (1, -1)
-    courses["middle"] = 0.5 + courses["beyond"] / 2
-    courses["normal"] = along[:, ::-1] * (1, -1) / np.sqrt(np.square(along).sum(axis=1, keepdims=True))
-    reached = courses["middle"][:, None] + courses["normal"][:, None] * np.array(_PROBES_PX)[:, None]
-    courses["probes"] = np.floor(reached) + 1  # the label map has a margin
-    return courses
+    """For each course: the step to the pixel beyond the middle side, and the edge's normal there."""
+    headings = np.arange(4**COURSE_SIDES) >> 2 * np.arange(COURSE_SIDES)[:, None] & 3
+    outward = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])[headings]
+    normals = np.tensordot(_COURSE_WEIGHTS, outward, 1)
+    normals /= np.sqrt(np.square(normals).sum(axis=1, keepdims=True))
+    return np.hstack([outward[COURSE_SIDES // 2], normals], dtype=np.float32)
 
 
 COURSES = _courses()
 
 
-@inlined
-def gate_spacing(side_count: int, touches_rim: bool) -> int:
-    """How many sides apart a loop's gates are. Nothing lies beyond the rim to cover for a corner that is cut there."""
-    if touches_rim:
-        return 1
-    return 1 + (side_count >= _EVERY_SECOND_FROM_SIDES) + (side_count >= _EVERY_THIRD_FROM_SIDES)
-
-
-@inlined
-def add_sites(sides: Array, side_count: int, spacing: int, label: int, sites: Array, made: int) -> int:
-    """Adds the sites of a loop, and then a spare one. Returns the new count.
-
-    The loop's sides have MARGIN_SIDES free rows before and after them.
-    """
-    for k in range(MARGIN_SIDES):
-        sides[k, HEADING] = sides[u64(side_count + k), HEADING]
-        sides[u64(MARGIN_SIDES + side_count + k), HEADING] = sides[MARGIN_SIDES + k, HEADING]
-    i = 0
-    while i < side_count:
-        site, side, course = sites[u64(made)], u64(i + MARGIN_SIDES), 0
-        for k in range(2 * MARGIN_SIDES + 1):
-            course |= sides[u64(i + k), HEADING] << 2 * k
-        site.x, site.y, site.neighbour = sides[side, COLUMN], sides[side, ROW], sides[side, NEIGHBOUR]
-        site.label, site.course, site.loop_length = label, course, side_count
-        i, made = i + spacing, made + 1
-    sites[u64(made)] = sites[u64(made - 1)]
-    return made + 1
-
-
 @helper
 def place_gates(
-    picture: Picture, courses: Array, sites: Array, tolerance: SketchTolerance, order: Array, gates: Array
+    picture: Picture,
+    flat: Flattened,
+    courses: Array,
+    sites: Array,
+    count: int,
+    tolerance: SketchTolerance,
+    gates: Array,
 ) -> None:
-    """Fills in a gate for each site. `order` is scratch, in which the visible sites are sorted from the hidden."""
-    shown, last_hidden = 0, len(sites) - 1
-    for i in range(len(sites)):
-        shows = u32(sites[i].neighbour - 1) < u32(sites[i].label - 1)  # unsigned, the rim's 0 counts as the highest
-        order[u64(shown)] = order[u64(last_hidden)] = i
-        shown, last_hidden = shown + shows, last_hidden - (1 - shows)
-    _place_shown(picture, courses, sites, order[:shown], tolerance, gates)
-    _place_hidden(picture.labels, courses, sites, order[shown : len(sites)], gates)
-
-
-@helper
-def _place_shown(
-    picture: Picture, courses: Array, sites: Array, indices: Array, tolerance: SketchTolerance, gates: Array
-) -> None:
-    pixels, _, paints, ramps = picture
-    miss_levels_px, most_miss_px = f32(tolerance.miss_levels_px), f32(tolerance.most_miss_px)
-    for k in range(len(indices)):
-        site, gate = sites[indices[k]], gates[indices[k]]
-        x, y, course = site.x, site.y, courses[u32(site.course)]
-        dx, dy = course.beyond[0], course.beyond[1]
-        own = tone_near(paints, ramps, u32(site.label), x, y)
-        other = tone_near(paints, ramps, u32(site.neighbour), x, y)
-        # What the pixel beyond has of this region, less what this one lacks, is how far out the edge lies.
-        lack = minus(tone_of(pixels[u32(y), u32(x)]), own)
-        spill = minus(tone_of(pixels[u32(y + dy), u32(x + dx)]), other)
-        edge = minus(own, other)
-        gate.weight = dot(edge, edge) + f32(1)
-        per_weight = f32(1) / gate.weight
-        offset = clamp(dot(plus_scaled(lack, spill, f32(1)), edge) * per_weight, -_MOST_OFFSET_PX, _MOST_OFFSET_PX)
-        gate.x, gate.y = f32(x) + course.middle[0] + f32(dx) * offset, f32(y) + course.middle[1] + f32(dy) * offset
-        widest = _lesser(most_miss_px, _MISS_PER_SIDE_PX * f32(site.loop_length))
-        gate.radius = _lesser(miss_levels_px * np.sqrt(per_weight), widest)
+    """Fills in a row of `gates` for each of `count` padded sites. Both have room for a whole number of lanes."""
+    for first in range(0, count, LANES):
+        x, y = lanes_at(sites[SITE_X], first), lanes_at(sites[SITE_Y], first)
+        label, neighbour = lanes_at(sites[LABEL], first), lanes_at(sites[NEIGHBOUR], first)
+        sides = _Sides(x, y, label, neighbour, quads_at(courses, lanes_at(sites[COURSE], first)))
+        shows = (neighbour > 0) & (neighbour < label)
+        own = _tones_of(picture, sites, LABEL, first, gates)
+        other = _tones_of(picture, sites, NEIGHBOUR, first, gates)
+        offset, weight = _measure_edges(flat.pixels, picture.pixels.shape[1], sides, shows, own, other)
+        widest = lesser(floats(lanes_at(sites[LOOP_SIDES], first)) * _MISS_PER_SIDE_PX, tolerance.most_miss_px)
+        radius = lesser(tolerance.miss_levels_px * root(1 / weight), widest)
+        hidden_x, hidden_y, hidden_radius = _beneath(flat.labels, picture.labels.shape, sides)
+        shown_x, shown_y = (
+            floats(x) + 0.5 + sides.course[0] * (0.5 + offset),
+            floats(y) + 0.5 + sides.course[1] * (0.5 + offset),
+        )
+        x, y = where(shows, shown_x, hidden_x), where(shows, shown_y, hidden_y)
+        put_quads(gates, first, (x, y, where(shows, radius, hidden_radius), where(shows, weight, 0.0)))
 
 
 @inlined
-def _lesser(a: float, b: float) -> float:
-    """One instruction. The built-in `min` takes several more, to pass on NaN."""
-    return a if a < b else b
+def _tones_of(picture: Picture, sites: Array, row: int, first: int, gates: Array) -> Quads:
+    """The paints of the labels in one row of the sites. Those sites' own gates are used as scratch."""
+    if len(picture.ramps) == 1:
+        return quads_at(picture.paints, lanes_at(sites[row], first))
+    for site in range(first, first + LANES):
+        label, x, y = sites[row, u64(site)], sites[SITE_X, u64(site)], sites[SITE_Y, u64(site)]
+        put_tone(gates, site, tone_near(picture.paints, picture.ramps, u64(label), x, y))
+    return quads_at(gates, first)
 
 
-@helper
-def _place_hidden(labels: Array, courses: Array, sites: Array, indices: Array, gates: Array) -> None:
-    bottom, right = u32(labels.shape[0] - 1), u32(labels.shape[1] - 1)
-    for k in range(len(indices)):
-        site, gate = sites[indices[k]], gates[indices[k]]
-        course, own = courses[u32(site.course)], u32(site.label - 1)
-        is_free, free_probes = 1, 0
-        for probe in range(len(_PROBES_PX)):
-            # Unsigned, a place outside the picture ends up on the margin, and the margin above every region.
-            x, y = u32(site.x + course.probes[probe, 0]), u32(site.y + course.probes[probe, 1])
-            is_free &= i64(u32(labels[min(y, bottom), min(x, right)] - 1) >= own)
-            free_probes += is_free
-        kind = u64(free_probes if site.neighbour else len(_HIDDEN_GATES_PX) - 1)
-        depth = _HIDDEN_GATES_PX[kind, _DISTANCE]
-        gate.x = clamp(f32(site.x) + course.middle[0] + course.normal[0] * depth, f32(0), f32(right - 1))
-        gate.y = clamp(f32(site.y) + course.middle[1] + course.normal[1] * depth, f32(0), f32(bottom - 1))
-        gate.radius, gate.weight = _HIDDEN_GATES_PX[kind, _RADIUS], 0
+@inlined
+def _measure_edges(
+    pixels: Array, width: int, sides: _Sides, shows: Lanes, own: Quads, other: Quads
+) -> tuple[Lanes, Lanes]:
+    """How far outward of its side each edge that shows lies, and its squared contrast.
+
+    That is what the pixel beyond has of the region's paint, less what the region's own pixel lacks.
+    """
+    inside = sides.y * width + sides.x
+    beyond = where(shows, inside + integers(sides.course[1]) * width + integers(sides.course[0]), inside)
+    a, b = gathered(pixels, inside), gathered(pixels, beyond)
+    alpha = floats((a >> 24) + (b >> 24))
+    edge = own[3] - other[3]
+    along, weight = (alpha * ALPHA_WEIGHT - own[3] - other[3]) * edge, edge * edge + 1
+    for channel in range(3):
+        both, edge = (
+            floats((a >> 8 * channel & 255) + (b >> 8 * channel & 255)) - alpha * 0.5,
+            own[channel] - other[channel],
+        )
+        along, weight = along + (both - own[channel] - other[channel]) * edge, weight + edge * edge
+    return clamped(along * (1 / weight), -_MOST_OFFSET_PX, _MOST_OFFSET_PX), weight
+
+
+@inlined
+def _beneath(labels: Array, shape: tuple[int, ...], sides: _Sides) -> tuple[Lanes, Lanes, Lanes]:
+    """The x, y and radius of each side's gate, if the side is hidden."""
+    (height, width), (beyond_x, beyond_y, normal_x, normal_y) = (shape[0] - 2, shape[1] - 2), sides.course
+    middle_x, middle_y, is_free = 0.5 + beyond_x * 0.5, 0.5 + beyond_y * 0.5, sides.neighbour > 0
+    depth = where(is_free, everywhere(_CRAMPED_GATE_PX[0]), _RIM_GATE_PX[0])
+    radius = where(is_free, everywhere(_CRAMPED_GATE_PX[1]), _RIM_GATE_PX[1])
+    for probe in range(len(_PROBES_PX)):
+        reach, deeper, wider = _PROBES_PX[probe]
+        # A place outside the picture ends up on the label map's margin, which is free.
+        x = clamped(sides.x + _floored(middle_x + normal_x * reach) + 1, 0, width + 1)
+        y = clamped(sides.y + _floored(middle_y + normal_y * reach) + 1, 0, height + 1)
+        label = gathered(labels, y * shape[1] + x)
+        is_free &= (label >= sides.label) | (label == 0)
+        depth, radius = where(is_free, deeper, depth), where(is_free, wider, radius)
+    x, y = floats(sides.x) + middle_x + normal_x * depth, floats(sides.y) + middle_y + normal_y * depth
+    return clamped(x, 0, width), clamped(y, 0, height), radius
+
+
+@inlined
+def _floored(offsets: Lanes) -> Lanes:
+    """For those of a few pixels."""
+    return integers(offsets + 8) - 8

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
+from inkreel.actors.lib.jit.compiled import Array, helper, kernel
 from inkreel.actors.lib.tracing.paint.interiors import (
     CALM_AREA,
     SUM_COLUMNS,
@@ -22,13 +22,13 @@ from inkreel.actors.lib.tracing.paint.interiors import (
     SUM_Y,
     SUM_YQ,
     SUM_YY,
-    TONES,
+    tone_sum,
 )
 from inkreel.actors.lib.tracing.paint.ramps import FLAT, LINEAR, RADIAL
 from inkreel.actors.lib.tracing.segment.graph import FIRST, LENGTH, MASS, SECOND, Graph
 from inkreel.actors.lib.tracing.segment.joining import NO_CHOICE, SHAPE_COST_PX, offer
 from inkreel.actors.lib.tracing.segment.sets import find_root
-from inkreel.actors.lib.tracing.tones import Tone, dot, plus_scaled, put_tone
+from inkreel.actors.lib.tracing.tones import dot, plus_scaled, put_tone
 
 WIDEST_STEP_LEVELS = 48  # neighbours that differ more meet at an edge, and are no bands of one gradient
 
@@ -71,15 +71,10 @@ def join_bands(graph: Graph, sums: Array, bands_of_regions: Array, price: float)
     return Joined(parents, fits[:, _FORM], fits[:, _AIM:])
 
 
-@inlined
-def _tone_sum(sums: Array, term: int) -> Tone:
-    return sums[TONES + 4 * term], sums[TONES + 4 * term + 1], sums[TONES + 4 * term + 2], sums[TONES + 4 * term + 3]
-
-
 @helper
 def _best_paint(sums: Array, price: float) -> _Fit:
     n, sx, sy, sq = sums[CALM_AREA] + 1e-9, sums[SUM_X], sums[SUM_Y], sums[SUM_Q]
-    total = _tone_sum(sums, 0)
+    total = tone_sum(sums, 0)
     flat = dot(total, total) / n
     best = (flat, float(FLAT), 0.0, 0.0)
 
@@ -89,8 +84,8 @@ def _best_paint(sums: Array, price: float) -> _Fit:
     yy = sums[SUM_YY] - sy * sy / n + _LEAST_VARIANCE_PX2 * n - xy * xy / xx
     yq = sums[SUM_YQ] - sy * sq / n - xy * xq / xx
     qq = sums[SUM_QQ] - sq * sq / n - xq * xq / xx - yq * yq / yy
-    along_x = plus_scaled(_tone_sum(sums, 1), total, -sx / n)
-    along_y = plus_scaled(plus_scaled(_tone_sum(sums, 2), total, -sy / n), along_x, -xy / xx)
+    along_x = plus_scaled(tone_sum(sums, 1), total, -sx / n)
+    along_y = plus_scaled(plus_scaled(tone_sum(sums, 2), total, -sy / n), along_x, -xy / xx)
 
     # All channels of a linear gradient share one direction: the larger eigenvector of the matrix [[a, b], [b, c]].
     a, b, c = dot(along_x, along_x) / xx, dot(along_x, along_y) / math.sqrt(xx * yy), dot(along_y, along_y) / yy
@@ -104,7 +99,7 @@ def _best_paint(sums: Array, price: float) -> _Fit:
 
     # A radial gradient is a paraboloid in the one blend of channels that changes most. Its apex is the centre.
     outward = plus_scaled(
-        plus_scaled(plus_scaled(_tone_sum(sums, 3), total, -sq / n), along_x, -xq / xx), along_y, -yq / yy
+        plus_scaled(plus_scaled(tone_sum(sums, 3), total, -sq / n), along_x, -xq / xx), along_y, -yq / yy
     )
     change = outward if dot(outward, outward) / qq > max(a, c) else along_x if a > c else along_y
     bend, size = dot(outward, change) / qq, dot(change, change) + 1e-9

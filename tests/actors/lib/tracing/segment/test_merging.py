@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from inkreel.actors.lib.tracing.segment.components import runs_of_links
+from inkreel.actors.lib.tracing.segment.grain import without_grain
 from inkreel.actors.lib.tracing.segment.graph import AREA, MASS, REGION_COLUMNS, Graph, borders_of
 from inkreel.actors.lib.tracing.segment.joining import SHAPE_COST_PX, compacted
 from inkreel.actors.lib.tracing.segment.links import link_pixels
@@ -71,3 +72,12 @@ def test_only_a_thin_blend_is_absorbed_and_by_the_side_that_covers_more(middle, 
     regions, found = compacted(graph.regions, absorb_fringes(graph, 45.0, 0.07))
     assert found.tolist() == names
     assert np.abs(regions[[0, -1], :MASS] - grey_tones([60, 200])).max() < 0.2
+
+
+def test_grain_is_averaged_and_an_edge_is_kept():
+    pixels = np.full((20, 30, 4), 255, np.uint8)
+    pixels[..., :3] = np.random.default_rng(0).integers(97, 104, (20, 30, 3))
+    pixels[:, 15:, :3] += 60
+    smooth = without_grain(premultiplied(pixels)).view(np.uint8).reshape(pixels.shape)
+    assert smooth[2:-2, 2:13, :3].std() < 0.5 * pixels[2:-2, 2:13, :3].std()
+    assert smooth[:, :15, :3].max() < 104 and smooth[:, 15:, :3].min() >= 157 and smooth[..., 3].min() == 255
