@@ -75,8 +75,8 @@ class Page {
     this.#picker.click();
   }
 
-  show(name, taskId = this.result.taskId) {
-    const hash = name === "result" && taskId ? `#result/${taskId}` : `#${name}`;
+  show(name, taskId = name === "result" && this.result.usualTaskId) {
+    const hash = taskId ? `#result/${taskId}` : `#${name}`;
     if (hash !== location.hash) history.pushState(null, "", hash);
     this.#route();
   }
@@ -110,6 +110,7 @@ class Page {
     }
     for (const tab of this.#tabs) tab.ariaPressed = tab.value === this.#shown;
     if (taskId) this.result.open(taskId);
+    if (document.activeElement.closest(".view[hidden]")) this.#focusView();
   }
 
   #listen() {
@@ -142,7 +143,12 @@ class Page {
 
   #focus(name) {
     this.show(name);
-    this.views[name].element.querySelector(".stage")?.focus();
+    this.#focusView();
+  }
+
+  #focusView() {
+    const { element } = this.views[this.#shown];
+    (element.querySelector(".stage") ?? element).focus();
   }
 
   #focusInPanel(part) {
@@ -156,7 +162,7 @@ class Page {
     this.#picker.value = "";
     // An invitation's button goes away with it, and would take the focus along.
     const isLost = opener === document.body || opener.closest(".invitation");
-    if (isLost && !document.querySelector("dialog")) this.#focus(this.#shown);
+    if (isLost && !document.querySelector("dialog")) this.#focusView();
   }
 
   /** On the canvas, files are traced at once. Anywhere else they go to the studio first. */

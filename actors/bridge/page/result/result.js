@@ -1,14 +1,17 @@
 // The result view: one task's drawing or stills, or else what has become of the task.
 
-import { detailOf } from "../tasks/status.js";
-import { h, icon } from "../ui/dom.js";
+import { detailOf, fractionOf, isOpen } from "../tasks/status.js";
+import { button, h, icon, refill } from "../ui/dom.js";
 import { explain } from "../ui/notices.js";
 import { StillsResult } from "./stills.js";
 import { TracedResult } from "./traced.js";
 
+const OFFERED = ["resume", "retry", "cancel"]; // of a task's actions, while it has nothing to show
+
 export class Result {
   taskId = null;
   #tasks;
+  #actions;
   #viewers;
   #viewer = null;
   #loaded = ""; // the task and generation on show
@@ -17,11 +20,14 @@ export class Result {
   #shouldPlay = false;
   #state = h("p");
   #heading = h("h2");
-  #invitation = h("div", { class: "invitation" }, icon("video"), this.#heading, this.#state);
-  element = h("section", { class: "view result empty", "aria-label": "Result" }, this.#invitation);
+  #bar = h("progress", { "aria-label": "Progress" });
+  #buttons = h("div", { class: "row" });
+  #invitation = h("div", { class: "invitation" }, icon("video"), this.#heading, this.#state, this.#bar, this.#buttons);
+  element = h("section", { class: "view result empty", tabindex: -1, "aria-label": "Result" }, this.#invitation);
 
   constructor(page) {
-    const { tasks } = page;
+    const { tasks, actions } = page;
+    this.#actions = actions;
     this.#tasks = tasks;
     this.#viewers = { traced: new TracedResult(page), stills: new StillsResult(page) };
     tasks.addEventListener("task", ({ detail }) => detail.id === this.taskId && this.#update());
@@ -31,6 +37,12 @@ export class Result {
   }
 
   keys = (event) => this.#viewer?.keys(event);
+
+  /** The task that is open, or else the newest that can be. */
+  get usualTaskId() {
+    const viewable = [...this.#tasks.byId.values()].filter((task) => task.status.actions.includes("view"));
+    return this.taskId ?? viewable.sort((one, other) => other.submitted_at - one.submitted_at)[0]?.id;
+  }
 
   setShown(isShown) {
     this.#isShown = isShown;
@@ -82,6 +94,21 @@ export class Result {
     this.element.classList.toggle("empty", !viewer);
     this.#heading.textContent = task?.status.title ?? "No result is open";
     this.#state.textContent = this.#wordsFor(task);
+    this.#bar.hidden = !task || !isOpen(task);
+    this.#bar.value = (task && fractionOf(task)) ?? 0;
+    this.#offer(task);
+  }
+
+  /** The buttons stay while only the progress changes, or a click could land between two of them. */
+  #offer(task) {
+    const offered = OFFERED.filter((name) => task?.status.actions.includes(name));
+    if (String(offered) === this.#buttons.dataset.offered) return;
+    this.#buttons.dataset.offered = offered;
+    const buttonFor = (name) => {
+      const [, label, run] = this.#actions[name];
+      return button(label, (event) => event.detail < 2 && run(this.#tasks.byId.get(this.taskId)));
+    };
+    refill(this.#buttons, offered.map(buttonFor));
   }
 
   #wordsFor(task) {
