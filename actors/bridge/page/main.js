@@ -27,11 +27,19 @@ function usualView() {
 
 class Page {
   tasks = new Tasks();
-  outbox = new Outbox(this.tasks, (order, upload) => this.board.files.placeAsItIs(order, upload));
+  outbox = new Outbox(
+    this.tasks,
+    (order, upload) => this.board.files.placeAsItIs(order, upload),
+    (upload) => this.studio.addUploads([upload]),
+  );
   actions = taskActions(this.tasks, this);
   #shown;
   #picker = h("input", { type: "file", multiple: true, hidden: true, onchange: () => this.#takePicked() });
-  #offline = h("span", { class: "offline", role: "status", hidden: true }, "Reconnecting…");
+  #offline = h(
+    "span",
+    { class: "offline", role: "status", hidden: true },
+    button("Reconnecting…", () => this.panel.setOpen(true), { class: "plain", title: "How to start the host again" }),
+  );
   #tabs = Object.entries(VIEWS).map(([value, label]) => button(label, () => this.show(value), { value }));
 
   constructor() {

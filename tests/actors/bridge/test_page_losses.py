@@ -138,6 +138,24 @@ def test_uploads_outlast_a_lost_token_and_a_closed_tab_and_stay_in_their_session
     expect(other.find(".task")).to_have_count(0)
 
 
+def test_files_in_the_studio_outlast_a_tab_that_is_closed_while_they_upload(web, open_tab):
+    tab = open_tab(view="studio")
+    tab.page.route(UPLOADS, lambda route: route.abort())
+    tab.pick("ordered.png", picture())
+    tab.button("Download").click()
+    tab.expect_status("ordered.png", "uploading")
+    for name in ("unwanted.png", "kept.png"):
+        tab.pick(name, picture("teal"))
+    tab.button("Remove unwanted.png").click()
+    tab.until(lambda: tab.page.evaluate(COUNT_KEPT_ORDERS) == 2)
+    tab.page.close()
+    tab = open_tab(view="studio")
+    tab.expect_status("ordered.png", "computed")
+    expect(tab.find(".studio .both")).to_be_visible()
+    expect(tab.find(".chip")).to_have_text(["kept.png"])
+    tab.until(lambda: tab.page.evaluate(COUNT_KEPT_ORDERS) == 0)
+
+
 def test_a_double_click_cancels_one_task_and_resume_takes_the_place_of_pause(web, tab, tmp_path):
     web.client.pause_queue()
     for name in ("one", "two"):

@@ -1,4 +1,5 @@
-// Orders whose files are still on their way. They are kept in the browser, so a closed tab goes on when it returns.
+// Files that are still on their way, with their orders. They are kept in the browser, so a closed tab goes on when it
+// returns.
 
 import { newKey, patiently, post, storageKey } from "./api.js";
 import { Upload } from "./upload.js";
@@ -20,24 +21,40 @@ async function transact(action) {
   });
 }
 
+const noteId = (key, { id }) => id && localStorage.setItem(storageKey("upload", key), id);
+
+async function forget(key) {
+  await transact((orders) => orders.delete(key)).catch(() => {});
+  localStorage.removeItem(storageKey("upload", key));
+}
+
 /** One tab at a time, where the browser has locks. Without them, the order's key still makes it one task. */
 const alone = (key, action) => (navigator.locks ? navigator.locks.request(key, action) : action());
+
+const UNORDERED = "unordered"; // the kind that stands in for the order of a file in the studio
 
 export class Outbox {
   #tasks;
   #place;
+  #reopen;
   #unsaved = new Set();
+  #unordered = new Map(); // for each such file, what ends its keeping
 
-  /** An order of the kind "drawing" becomes no task: `place(order, upload)` takes it over. */
-  constructor(tasks, place) {
+  /**
+   * An order of the kind "drawing" becomes no task: `place(order, upload)` takes it over. `reopen(upload)` takes a file
+   * that had no order yet when its tab was closed.
+   */
+  constructor(tasks, place, reopen) {
     this.#tasks = tasks;
     this.#place = place;
+    this.#reopen = reopen;
     addEventListener("beforeunload", (event) => this.#unsaved.size && event.preventDefault());
   }
 
   /** Resolves to the task, or to nothing if it was not accepted. */
   send(upload, wish) {
     const order = { key: newKey(), ...wish };
+    this.#unordered.get(upload.file)?.();
     this.#unsaved.add(order.key);
     this.#show(upload, order);
     return alone(order.key, () => {
@@ -50,14 +67,36 @@ export class Outbox {
     });
   }
 
+  /** Keeps a file that has no order yet, until it has one, is whole on the host, or is released. */
+  keep(upload) {
+    const order = { key: newKey(), kind: UNORDERED };
+    return alone(order.key, () => {
+      transact((orders) => orders.put({ order, file: upload.file })).catch(() => {}); // it can be picked again
+      return this.#watch(upload, order.key);
+    });
+  }
+
   async resume() {
     for (const key of await transact((orders) => orders.getAllKeys())) {
       alone(key, async () => {
         const kept = await transact((orders) => orders.get(key));
-        if (kept)
-          await this.#deliver(new Upload(kept.file, localStorage.getItem(storageKey("upload", key))), kept.order);
+        if (!kept) return;
+        const upload = new Upload(kept.file, localStorage.getItem(storageKey("upload", key)));
+        if (kept.order.kind !== UNORDERED) return this.#deliver(upload, kept.order);
+        this.#reopen(upload);
+        return this.#watch(upload, key);
       });
     }
+  }
+
+  async #watch(upload, key) {
+    const watching = new AbortController();
+    upload.addEventListener("progress", () => noteId(key, upload), { signal: watching.signal });
+    const ordered = new Promise((resolve) => this.#unordered.set(upload.file, resolve));
+    await Promise.race([ordered, upload.done]).catch(() => {});
+    watching.abort();
+    this.#unordered.delete(upload.file);
+    await forget(key);
   }
 
   /** Until it is a task, an order has a stand-in among the tasks. */
@@ -84,7 +123,7 @@ export class Outbox {
     const { key } = order;
     const remove = () => this.#tasks.remove(key);
     const note = () => {
-      if (upload.id) localStorage.setItem(storageKey("upload", key), upload.id);
+      noteId(key, upload);
       this.#show(upload, order);
     };
     const { signal } = upload;
@@ -106,8 +145,7 @@ export class Outbox {
       if (error.name === "AbortError") remove();
       else this.#show(upload, order, { execution: "refused", error, abandon: remove });
     } finally {
-      await transact((orders) => orders.delete(key)).catch(() => {});
-      localStorage.removeItem(storageKey("upload", key));
+      await forget(key);
       this.#unsaved.delete(key);
       if (!isHandedOver) upload.release();
     }

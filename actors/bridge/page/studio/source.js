@@ -1,7 +1,6 @@
 // A picture or a clip in the studio.
 
 import { patiently, post } from "../host/api.js";
-import { Upload } from "../host/upload.js";
 import { local } from "../host/workers.js";
 import { imageOf } from "../ui/compare.js";
 import { baseName, fraction } from "../ui/words.js";
@@ -15,8 +14,8 @@ export class Source extends EventTarget {
   beginning = 0; // of a clip's job. While it is null, the first one leaves `time` as it is.
   isOrdered = false;
 
-  static ofFile(file) {
-    const upload = new Upload(file);
+  static ofUpload(upload) {
+    const { file } = upload;
     const source = new Source(
       file.name,
       upload.done.then((id) => ({ upload: id })),

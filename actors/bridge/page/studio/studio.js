@@ -1,5 +1,6 @@
 // The studio: pick files, compare before and after, and download.
 
+import { Upload } from "../host/upload.js";
 import { typed } from "../settings/field.js";
 import { fits, formatOf, isAnimated } from "../settings/fitting.js";
 import { SavedSettings } from "../settings/saved.js";
@@ -88,7 +89,13 @@ export class Studio {
   }
 
   addFiles(files) {
-    this.shelf.add(files.map(Source.ofFile));
+    const uploads = files.map((file) => new Upload(file));
+    for (const upload of uploads) this.#page.outbox.keep(upload);
+    this.addUploads(uploads);
+  }
+
+  addUploads(uploads) {
+    this.shelf.add(uploads.map(Source.ofUpload));
   }
 
   /** Opens a task's input again, with these settings, and a clip at this `time`. */

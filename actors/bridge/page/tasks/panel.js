@@ -66,7 +66,10 @@ export class Panel {
       this.list.element,
     ]);
     tasks.addEventListener("change", this.#redraw);
-    tasks.addEventListener("connection", () => (this.#noContact.hidden = tasks.connected));
+    tasks.addEventListener("connection", () => {
+      this.#noContact.hidden = tasks.connected;
+      this.#redraw();
+    });
     ROOMY.addEventListener("change", () => this.setOpen(null));
     this.setOpen(null);
     this.#redraw();
@@ -76,10 +79,11 @@ export class Panel {
     return !this.element.hidden;
   }
 
-  /** With null it is open if there is room, and something to list. */
+  /** With null it is open if there is room, and something to tell. */
   setOpen(isWanted) {
     this.#isWanted = isWanted;
-    this.opener.ariaPressed = isWanted ?? (ROOMY.matches && (this.#isExpected || this.#tasks.byId.size > 0));
+    const hasNews = this.#tasks.byId.size > 0 || !this.#tasks.connected;
+    this.opener.ariaPressed = isWanted ?? (ROOMY.matches && (this.#isExpected || hasNews));
     this.element.hidden = this.opener.ariaPressed !== "true";
   }
 
