@@ -6,7 +6,7 @@ import { button, h, icon, inNextFrame, shortcuts } from "../ui/dom.js";
 import { themeChanges } from "../ui/theme.js";
 import { Viewport } from "../ui/viewport.js";
 import { Chrome } from "./chrome.js";
-import { addShape } from "./commands.js";
+import * as commands from "./commands.js";
 import { Editor } from "./editor.js";
 import { Edits } from "./edits.js";
 import { CanvasFiles } from "./files.js";
@@ -24,17 +24,19 @@ export class Board {
   path = "";
   sheet = new Sheet(null, 0);
   problem = null;
+  #page;
   #tasks;
   #isLoaded = false;
   #pageId;
   #watch;
   #editsOf = new Map(); // edits to a canvas go on after another has been opened
-  #coming = new Set(); // tasks that will land at a known position
+  #coming = new Set(); // tasks that will land at a known position, or by a source
   #awaited = null; // what to do with cells that an edit is creating
   #scene = new Scene();
   #spoken = h("div", { class: "spoken", "aria-live": "polite" });
 
   constructor(page, folders) {
+    this.#page = page;
     this.#tasks = page.tasks;
     this.invitation = h("div", { class: "invitation", hidden: true }, [
       icon("canvas"),
@@ -61,11 +63,13 @@ export class Board {
       h("div", { class: "workbench" }, toolbar, banner, this.stage, pages),
     );
     themeChanges.addEventListener("change", () => this.#watch?.refresh());
-    page.tasks.addEventListener(
-      "task",
-      ({ detail }) => detail.position && isOpen(detail) && this.#coming.add(detail.id),
-    );
-    page.tasks.addEventListener("change", () => this.#coming.size && this.redraw());
+    page.tasks.addEventListener("task", ({ detail: task }) => {
+      if ((task.position || task.placement?.source) && isOpen(task)) this.#coming.add(task.id);
+    });
+    page.tasks.addEventListener("change", () => {
+      for (const edits of this.#editsOf.values()) edits.followTraces(this.#tasks);
+      if (this.#coming.size) this.redraw();
+    });
   }
 
   #shortcuts = shortcuts({
@@ -126,15 +130,13 @@ export class Board {
 
   /** Where a result should land: at a pointer, or else in free space, to which the view then moves. */
   target(pointer) {
-    const coming = this.#comingHere().map(({ position, width }) => [
-      ...position,
-      width ?? RESULT_PX,
-      width ?? RESULT_PX,
-    ]);
+    const coming = this.#comingHere()
+      .filter(({ position }) => position)
+      .map(({ position, width }) => [...position, width ?? RESULT_PX, width ?? RESULT_PX]);
     const width = coming.at(-1)?.[2] ?? Math.ceil(RESULT_PX / this.viewport.scale); // a batch is of one size
     let position = pointer && this.viewport.toContent(pointer);
     if (!position && coming.length < MAX_COMING) {
-      const taken = [...this.sheet.bounds.values(), ...coming];
+      const taken = [...this.sheet.bounds.values(), ...this.sheet.additions, ...coming];
       position = freeSpot(taken, this.viewport.visible, width);
       if (
         !holds(
@@ -155,10 +157,18 @@ export class Board {
   addShape(point) {
     const [left, top, across, down] = this.viewport.visible;
     if (this.sheet.view?.writable === false) return;
-    this.commit(addShape(this.sheet, point ?? [left + across / 2, top + down / 2]), ([id]) => {
+    this.commit(commands.addShape(this.sheet, point ?? [left + across / 2, top + down / 2]), ([id]) => {
       this.editor.select([id]);
-      this.editor.editLabel(id);
+      this.editor.labels.edit(id);
     });
+  }
+
+  /** Traces each selected picture with the studio's settings. `wish` says where and as what the results land. */
+  trace(wish) {
+    const { sheet, editor } = this;
+    const settings = this.#page.studio.form.shared;
+    for (const id of editor.selection.filter((id) => sheet.isTraceable(id)))
+      this.commit(commands.trace(sheet, id, { ...wish, settings }));
   }
 
   announce(text) {
@@ -179,9 +189,10 @@ export class Board {
     this.#lay();
     editor.selection = editor.selection.filter((id) => sheet.isEditable(id));
     const coming = this.#comingHere();
-    this.#scene.draw(sheet, this.viewport, { selection: editor.selection, marquee: editor.marquee, coming });
-    this.invitation.hidden = !this.#isLoaded || Boolean(sheet.cells.size || coming.length || this.problem);
-    editor.placeLabel();
+    this.#scene.draw(sheet, this.viewport, editor, coming);
+    const isEmpty = !sheet.cells.size && !sheet.additions.length && !coming.length;
+    this.invitation.hidden = !this.#isLoaded || !isEmpty || Boolean(this.problem);
+    editor.labels.place();
     this.chrome.draw();
   });
 
@@ -189,6 +200,7 @@ export class Board {
     const edits = new Edits(path);
     edits.addEventListener("commit", () => edits === this.edits && this.#watch.refresh());
     edits.addEventListener("change", () => {
+      edits.followTraces(this.#tasks); // a quick one lands before its order is answered
       this.#lay(); // at once, because the next key builds on it
       this.redraw();
     });
@@ -216,6 +228,7 @@ export class Board {
     }
     if (isNewPlace) {
       this.editor.selection = [];
+      this.editor.arrows.cancel();
       this.viewport.fit();
     }
     if (this.#awaited?.ids.every((id) => this.sheet.cells.has(id))) {
@@ -237,7 +250,9 @@ export class Board {
       if (!task || !isOpen(task)) this.#coming.delete(id);
       else if (task.placement.canvas === this.path) here.push(task);
     }
-    const { id } = this.sheet;
-    return here.filter(({ placement }) => !id || !placement.page || placement.page === id).slice(0, MAX_COMING);
+    const { id, bounds } = this.sheet;
+    const isOnPage = ({ placement }) => !id || !placement.page || placement.page === id;
+    const hasPlace = ({ position, placement }) => position || bounds.has(placement.source);
+    return here.filter((task) => isOnPage(task) && hasPlace(task)).slice(0, MAX_COMING);
   }
 }

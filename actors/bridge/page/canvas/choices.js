@@ -2,9 +2,10 @@
 
 import { button, h } from "../ui/dom.js";
 import { explain } from "../ui/notices.js";
-import * as commands from "./commands.js";
+import { onCopies, overTheirs } from "./resolutions.js";
 
 const CLASHES = ["canvas_conflict", "node_missing"];
+const CLASHES_OF_A_TRACE = [...CLASHES, "page_missing"];
 
 const statement = (headline, cause) => h("p", {}, h("strong", {}, headline), ` ${cause}`);
 
@@ -13,16 +14,16 @@ export function refusedEdit({ edits, sheet }, refused) {
   const choice = (label, edit) => button(label, (event) => event.detail < 2 && edits.decide(refused, edit));
   const more = edits.refused.length > 1 ? ` (${edits.refused.length - 1} more after this.)` : "";
   const headline = `Not saved: ${refused.title}.`;
-  if (!CLASHES.includes(refused.problem.code)) {
+  if (!(refused.order ? CLASHES_OF_A_TRACE : CLASHES).includes(refused.problem.code)) {
     // It keeps its revision, so that whatever has been saved in the meantime is still a conflict.
     const again = refused.problem.code === "overwritten" ? "Apply again" : "Try again";
     return [statement(headline, explain(refused.problem) + more), choice(again, refused), choice("Give it up", null)];
   }
-  const both = commands.onCopies(sheet, refused);
+  const both = onCopies(sheet, refused);
   return [
     statement(headline, `What it changes was edited or deleted elsewhere in the meantime.${more}`),
     both && choice("Keep both", both),
-    sheet.view && choice("Use mine", commands.overTheirs(sheet, refused)),
+    sheet.view && choice("Use mine", overTheirs(sheet, refused)),
     choice("Use theirs", null),
   ];
 }

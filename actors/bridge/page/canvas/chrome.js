@@ -1,11 +1,11 @@
 // What stands around the stage: the toolbar, the pages, the layers, and edits that were refused.
 
-import { newKey } from "../host/api.js";
-import { button, field, h, icon, iconButton, refill } from "../ui/dom.js";
-import { dialog, explain, popover } from "../ui/notices.js";
+import { button, h, icon, iconButton, refill } from "../ui/dom.js";
+import { explain, menu, popover } from "../ui/notices.js";
 import { baseName, count } from "../ui/words.js";
 import { blockedStep, refusedEdit } from "./choices.js";
-import * as commands from "./commands.js";
+import { Layers } from "./layers.js";
+import { Pages } from "./pages.js";
 
 function savingState({ unsent, refused }, view) {
   if (unsent.length) return `${count(unsent.length, "edit")} to save`;
@@ -21,12 +21,22 @@ export class Chrome {
   #undo = iconButton("undo", "Undo (Ctrl+Z)", () => this.#board.edits.undo());
   #redo = iconButton("redo", "Redo (Ctrl+Shift+Z)", () => this.#board.edits.redo());
   #remove = iconButton("trash", "Delete (Del)", () => this.#board.editor.remove());
-  #layers = h("div", { class: "layers" });
-  pages = h("div", { class: "pages", role: "group", "aria-label": "Pages" });
+  #connect = iconButton("open", "Draw an arrow (A)", () => this.#board.editor.arrows.begin());
+  #trace = button("Trace", (event) => this.#offerTracing(event.currentTarget), {
+    icon: "pen",
+    class: "plain",
+    title: "Trace the selected picture",
+    "aria-haspopup": "menu",
+  });
+  #layers;
+  #pages;
   banner = h("div", { class: "banner", role: "alert" });
 
   constructor(board, onSettings) {
     this.#board = board;
+    this.#layers = new Layers(board);
+    this.#pages = new Pages(board);
+    this.pages = this.#pages.element;
     const onclick = (event) => board.files.offer(event.currentTarget);
     this.dropSettings = button("", onSettings, {
       icon: "adjust",
@@ -38,11 +48,16 @@ export class Chrome {
       h("button", { type: "button", class: "plain file", "aria-haspopup": "menu", onclick }, this.#name, icon("down")),
       this.#saving,
       this.dropSettings,
+      this.#trace,
       this.#undo,
       this.#redo,
       iconButton("shape", "Add a shape", () => board.addShape()),
+      this.#connect,
       this.#remove,
-      button("Layers", (event) => popover(event.currentTarget, this.#layers), { icon: "layers", class: "plain" }),
+      button("Layers", (event) => popover(event.currentTarget, this.#layers.element), {
+        icon: "layers",
+        class: "plain",
+      }),
     ]);
   }
 
@@ -54,8 +69,12 @@ export class Chrome {
     this.#undo.disabled = !edits.canUndo;
     this.#redo.disabled = !edits.canRedo;
     this.#remove.disabled = !editor.selection.length;
-    this.#keep(this.pages, [sheet.view?.pages, sheet.id], () => this.#pageTabs(sheet));
-    this.#keep(this.#layers, sheet.layers, () => sheet.layers.toReversed().map((layer) => this.#layerRow(layer)));
+    this.#connect.disabled = editor.selection.length !== 1 || !sheet.isConnectable(editor.selection[0]);
+    this.#trace.hidden = !editor.selection.some((id) => sheet.isTraceable(id));
+    const { pages, writable } = sheet.view ?? {};
+    this.#keep(this.pages, [sheet.pages, pages, sheet.id, writable], () => this.#pages.tabs());
+    const selectedLayers = [...new Set(editor.selection.map((id) => sheet.layerOf(id)))];
+    this.#keep(this.#layers.element, [sheet.layers, selectedLayers, writable], () => this.#layers.rows());
     const [refused] = edits.refused;
     const { blocked } = edits;
     const said = [refused?.key, edits.refused.length, refused && sheet.basis, blocked?.step.commit, problem?.message];
@@ -73,52 +92,16 @@ export class Chrome {
     this.#drawn.set(part, key);
   }
 
-  #pageTabs(sheet) {
+  #offerTracing(anchor) {
     const board = this.#board;
-    const pages = sheet.view?.pages ?? [];
-    const tab = (page) =>
-      button(page.name, () => board.open(board.path, page.id), {
-        class: "plain",
-        "data-key": page.id,
-        "aria-pressed": String(page.id === sheet.id),
-        title: "Double-click to rename",
-        ondblclick: () => this.#rename(page),
-      });
-    return [
-      ...pages.map(tab),
-      sheet.view?.writable && iconButton("add", "Add a page", () => this.#addPage(pages.length + 1)),
+    const { sheet, editor } = board;
+    const item = (label, wish, hint) => [label, () => board.trace(wish), hint];
+    const asShapes = [
+      null,
+      item("Beside it, as shapes", { as: "shapes" }, "to restyle in draw.io"),
+      item("In its place, as shapes", { as: "shapes", replace: true }),
     ];
-  }
-
-  async #addPage(number) {
-    const [board, id] = [this.#board, newKey()];
-    board.commit(commands.onCanvas(board.sheet, "adding a page", { op: "add_page", id, name: `Page-${number}` }));
-    await board.edits.settled();
-    await board.open(board.path, id);
-  }
-
-  #rename(page) {
-    const board = this.#board;
-    const { sheet } = board; // as it is now, so that a rename made while the dialog is open is a conflict
-    dialog(
-      "Rename the page",
-      field("Name", h("input", { name: "name", value: page.name, required: true })),
-      "Rename",
-      ({ name }) =>
-        board.commit(commands.onCanvas(sheet, `the page name “${name}”`, { op: "rename_page", page: page.id, name })),
-    );
-  }
-
-  #layerRow(layer) {
-    const board = this.#board;
-    const toggle = (name, label, change) =>
-      iconButton(name, `${label} ${layer.name}`, () => board.commit(commands.setLayer(board.sheet, layer, change)), {
-        "data-key": `${Object.keys(change)} ${layer.id}`,
-      });
-    return h("div", {}, [
-      h("span", {}, layer.name),
-      layer.visible ? toggle("visible", "Hide", { visible: false }) : toggle("hidden", "Show", { visible: true }),
-      layer.locked ? toggle("locked", "Unlock", { locked: false }) : toggle("unlocked", "Lock", { locked: true }),
-    ]);
+    const hasClip = editor.selection.some((id) => sheet.cells.get(id).kind === "clip");
+    menu(anchor, [item("Beside it", {}), item("In its place", { replace: true }), ...(hasClip ? [] : asShapes)]);
   }
 }

@@ -1,24 +1,25 @@
 // The user's intentions, as edits: operations for the committer, and how each cell looks meanwhile.
 
 import { newKey } from "../host/api.js";
-import { around } from "./space.js";
+import { filled } from "./sheet.js";
+import { middleOf } from "./space.js";
 
 const NEW_SHAPE = [120, 60];
-const COPY_GAP = 20;
 
 const round = (value) => Math.round(value * 100) / 100;
-const nameOf = (sheet, ids) =>
-  ids.length > 1
-    ? `${ids.length} shapes`
-    : sheet.labelOf(ids[0])
-      ? `“${sheet.labelOf(ids[0]).slice(0, 60)}”`
-      : "a shape";
 
-function edit(sheet, title, changes, operations) {
+function nameOf(sheet, ids) {
+  if (ids.length > 1) return `${ids.length} shapes`;
+  const [id] = ids;
+  if (sheet.labelOf(id)) return `“${sheet.labelOf(id).slice(0, 60)}”`;
+  return sheet.routes.has(id) ? "an arrow" : sheet.isPicture(id) ? "a picture" : "a shape";
+}
+
+export function edit(sheet, title, changes, operations) {
   return { ...sheet.basis, title, changes, operations: operations.map((one) => ({ page: sheet.id, ...one })) };
 }
 
-const each = (ids, change) => Object.fromEntries(ids.map((id) => [id, change(id)]));
+export const each = (ids, change) => Object.fromEntries(ids.map((id) => [id, change(id)]));
 
 /** `boxes` are the shapes' as the move begins. `edges` are selected with them, and take their loose ends along. */
 export function move(sheet, { boxes, edges }, dx, dy) {
@@ -30,15 +31,50 @@ export function move(sheet, { boxes, edges }, dx, dy) {
   return edit(sheet, `moving ${nameOf(sheet, shapes)}`, { ...changes, ...each(edges, () => ({})) }, [operation]);
 }
 
-export function resize(sheet, id, from, to) {
-  const [x, y, width, height] = to.map(round);
-  const operations = [{ op: "resize", id, width, height }];
-  if (to[0] !== from[0] || to[1] !== from[1]) operations.push({ op: "move", id, x, y });
-  return edit(sheet, `resizing ${nameOf(sheet, [id])}`, { [id]: { box: [x, y, width, height] } }, operations);
+export function resize(sheet, id, { box, anchor }) {
+  const [x, y, width, height] = box.map(round);
+  const changes = { [id]: { box: [x, y, width, height], isResized: true } };
+  return edit(sheet, `resizing ${nameOf(sheet, [id])}`, changes, [{ op: "resize", id, width, height, anchor }]);
 }
 
 export function label(sheet, id, text) {
   return edit(sheet, `the label “${text}”`, { [id]: { label: text } }, [{ op: "label", id, label: text }]);
+}
+
+export function setProperties(sheet, id, properties) {
+  const placeholders = { ...sheet.placeholdersOf(id), ...properties };
+  const text = filled(sheet.cells.get(id).template, placeholders);
+  const changes = { [id]: { label: text, placeholders } };
+  return edit(sheet, `the label “${text}”`, changes, [{ op: "set_properties", id, properties }]);
+}
+
+/** An arrow's end is a shape's id or a point. */
+const isShape = (end) => typeof end === "string";
+const pointOf = (sheet, end) => (isShape(end) ? middleOf(sheet.box(end)) : end);
+
+export function connect(sheet, source, target) {
+  const [id, ends] = [newKey(), [source, target]];
+  const changes = { [id]: { line: ends.map((end) => pointOf(sheet, end)) } };
+  const adding = edit(sheet, `an arrow from ${nameOf(sheet, [source])}`, changes, [
+    { op: "add_edge", id, source, target },
+  ]);
+  return { ...adding, created: [id], needs: ends.filter(isShape) };
+}
+
+/** `end` is "source" or "target". */
+export function reconnect(sheet, id, end, place) {
+  const line = sheet.route(id).with(end === "source" ? 0 : -1, pointOf(sheet, place));
+  const changes = { [id]: { line: [line[0], line.at(-1)] } };
+  const operations = [{ op: "reconnect", id, [end]: place }];
+  return { ...edit(sheet, `reconnecting ${nameOf(sheet, [id])}`, changes, operations), needs: [place].filter(isShape) };
+}
+
+/** `wish` has the tracer's `settings`, whether to `replace` the picture, and the form to place the result `as`. */
+export function trace(sheet, id, { settings, ...wish }) {
+  const order = { settings, into: { canvas: sheet.view.path, page: sheet.id, source: id, ...wish } };
+  // An empty restyling writes nothing, but is a conflict if someone else has changed what would be replaced.
+  const checks = wish.replace ? [{ op: "style", id, style: {} }] : [];
+  return { ...edit(sheet, `tracing ${nameOf(sheet, [id])}`, {}, checks), order, needs: [id] };
 }
 
 /** Edges go first, because removing a shape takes its edges along. */
@@ -57,61 +93,58 @@ export function duplicate(sheet, ids) {
   return { ...edit(sheet, `duplicating ${nameOf(sheet, ids)}`, {}, [operation]), created: operation.new_ids };
 }
 
-export function addShape(sheet, [x, y]) {
+export function addShape(sheet, [middleX, middleY]) {
   const [id, [width, height]] = [newKey(), NEW_SHAPE];
-  const node = {
-    op: "add_node",
-    id,
-    x: Math.round(x - width / 2),
-    y: Math.round(y - height / 2),
-    style: "rounded=1;whiteSpace=wrap",
-  };
-  return { ...edit(sheet, "adding a shape", { [id]: {} }, [node]), created: [id] };
+  const [x, y] = [middleX - width / 2, middleY - height / 2].map(Math.round);
+  const node = { op: "add_node", id, x, y, style: "rounded=1;whiteSpace=wrap" };
+  return { ...edit(sheet, "adding a shape", { [id]: { added: [x, y, width, height] } }, [node]), created: [id] };
+}
+
+export function addLayer(sheet, name) {
+  const id = newKey();
+  const changes = { [id]: { isNewLayer: true, name, visible: true, locked: false } };
+  return { ...edit(sheet, `adding the layer “${name}”`, changes, [{ op: "add_layer", id, name }]), created: [id] };
 }
 
 export function setLayer(sheet, layer, change) {
-  return edit(sheet, `changing the layer “${layer.name}”`, { [layer.id]: change }, [
-    { op: "set_layer", id: layer.id, ...change },
-  ]);
+  const title = change.name ? `the layer name “${change.name}”` : `changing the layer “${layer.name}”`;
+  return edit(sheet, title, { [layer.id]: change }, [{ op: "set_layer", id: layer.id, ...change }]);
 }
 
-export const onCanvas = (sheet, title, operation) => ({ ...edit(sheet, title, {}, []), operations: [operation] });
-
-/** The revision in which a refused edit's author saw its cells, however often it has been sent since. */
-const seenIn = (refused) => refused.seen ?? refused.revision;
-
-const ownOperations = (refused) => refused.operations.filter(({ op }) => op !== "restore");
-
-/** A refused edit, made to the cells as they are now. Those that the other side deleted come back first. */
-export function overTheirs(sheet, refused) {
-  const { page, title, changes, created } = refused;
-  const needed = Object.keys(changes).filter((id) => !changes[id].removed && !created?.includes(id));
-  const ids = [...needed, ...refused.operations.flatMap((one) => (one.op === "duplicate" ? (one.ids ?? one.id) : []))];
-  const seen = seenIn(refused);
-  const restoring = ids.length && seen ? [{ op: "restore", page, ids, revision: seen }] : [];
-  const isGone = ({ op, id }) => op === "remove" && page === sheet.id && !sheet.cells.has(id);
-  // A move is by a distance, and the other side may have moved the same shapes.
-  const placing = needed
-    .filter((id) => changes[id].box)
-    .map((id) => ({ op: "move", page, id, x: changes[id].box[0], y: changes[id].box[1], reparent: true }));
-  const operations = [...restoring, ...ownOperations(refused).filter((one) => !isGone(one)), ...placing];
-  return { ...sheet.basis, page, title, changes, created, seen, operations };
+export function moveToLayer(sheet, ids, layer) {
+  const [title, changes] = [`moving ${nameOf(sheet, ids)} to “${layer.name}”`, each(ids, () => ({ layer: layer.id }))];
+  return { ...edit(sheet, title, changes, [{ op: "move", ids, parent: layer.id }]), needs: [layer.id] };
 }
 
-/** A refused edit, made to copies of the cells as its author saw them, beside the other side's. Null if it can't be. */
-export function onCopies(sheet, refused) {
-  const changes = Object.values(refused.changes);
-  const isCopyable = changes.some(({ box, label: text }) => box || text !== undefined);
-  if (!isCopyable || refused.page !== sheet.id) return null;
-  const ids = Object.keys(refused.changes);
-  const copies = each(ids, newKey);
-  const theirs = ids.filter((id) => sheet.bounds.has(id)).map((id) => sheet.bounds.get(id));
-  const isMove = refused.operations.some((one) => one.op === "move" && one.ids);
-  const dx = theirs.length && !isMove ? around(theirs)[2] + COPY_GAP : 0;
-  const copying = { op: "duplicate", ids, new_ids: ids.map((id) => copies[id]), dx: 0, dy: 0, revision: seenIn(refused) };
-  const mine = ownOperations(refused).map((one) =>
-    one.ids ? { ...one, ids: one.ids.map((id) => copies[id]) } : { ...one, id: copies[one.id] },
+/** An edit of the page with that id. `pages` are the tabs to show meanwhile. */
+function onPage(sheet, page, title, pages, operation) {
+  return { ...sheet.basis, page, title, changes: {}, pages, operations: [operation] };
+}
+
+/** A copy goes after its `original`, and a blank page at the end. */
+export function addPage(sheet, page, original) {
+  const index = original ? sheet.pages.findIndex(({ id }) => id === original.id) + 1 : sheet.pages.length;
+  const operation = { op: "add_page", ...page, index, copy_of: original?.id };
+  return onPage(
+    sheet,
+    original?.id,
+    `adding the page “${page.name}”`,
+    sheet.pages.toSpliced(index, 0, page),
+    operation,
   );
-  const aside = dx ? [{ op: "move", ids: copying.new_ids, dx, reparent: true }] : [];
-  return edit(sheet, refused.title, {}, [copying, ...mine, ...aside]);
+}
+
+export function renamePage(sheet, { id }, name) {
+  const pages = sheet.pages.map((page) => (page.id === id ? { id, name } : page));
+  return onPage(sheet, id, `the page name “${name}”`, pages, { op: "rename_page", page: id, name });
+}
+
+export function movePage(sheet, { id, name }, index) {
+  const pages = sheet.pages.filter((page) => page.id !== id).toSpliced(index, 0, { id, name });
+  return onPage(sheet, id, `moving the page “${name}”`, pages, { op: "move_page", page: id, index });
+}
+
+export function removePage(sheet, { id, name }) {
+  const pages = sheet.pages.filter((page) => page.id !== id);
+  return onPage(sheet, id, `deleting the page “${name}”`, pages, { op: "remove_page", page: id });
 }

@@ -1,14 +1,15 @@
 // Selecting and editing on the stage, by pointer and by keyboard.
 
-import { drag, h, shortcuts } from "../ui/dom.js";
-import { place } from "../ui/viewport.js";
+import { drag, shortcuts } from "../ui/dom.js";
+import { Arrows } from "./arrows.js";
 import * as commands from "./commands.js";
-import { around } from "./space.js";
+import { dragged } from "./handles.js";
+import { Labels } from "./labels.js";
+import { stepped } from "./sheet.js";
+import { around, turned } from "./space.js";
 
 const SLOP_PX = 3;
-const MIN_SIDE = 4;
-const MIN_LABEL_PX = [160, 56];
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** A gesture keeps the sheet on which it began, so its edit is checked against what its author saw. */
 export class Editor {
@@ -16,23 +17,28 @@ export class Editor {
   draft = null; // the edit that a drag would make if it ended now
   marquee = null;
   #board;
-  #labelling = null;
+  #shortcuts;
+  #wasOnArrow = false; // whether the last press began or ended an arrow, and so is no half of a double click
 
   constructor(board) {
     this.#board = board;
+    this.labels = new Labels(board);
+    this.arrows = new Arrows(board, this);
     board.stage.addEventListener("pointerdown", (event) => this.#press(event));
     board.stage.addEventListener("dblclick", (event) => this.#doubleClick(event));
-    const arrows = Object.entries(ARROWS).flatMap(([key, [x, y]]) => [
+    const arrowKeys = Object.entries(DIRECTIONS).flatMap(([key, [x, y]]) => [
       [key, () => this.#nudge(x, y)],
       [`Shift+${key}`, () => this.#nudge(10 * x, 10 * y)],
       [`Alt+${key}`, () => this.#stretch(10 * x, 10 * y)],
     ]);
-    this.keys = shortcuts({
-      ...Object.fromEntries(arrows),
+    this.#shortcuts = shortcuts({
+      ...Object.fromEntries(arrowKeys),
+      a: () => this.arrows.begin("target"),
+      "Shift+a": () => this.arrows.begin("source"),
       n: () => this.#step(1),
       p: () => this.#step(-1),
-      Enter: (event) => !event.target.closest("button") && this.editLabel(this.selection[0]),
-      F2: () => this.editLabel(this.selection[0]),
+      Enter: (event) => !event.target.closest("button") && this.labels.edit(this.selection[0]),
+      F2: () => this.labels.edit(this.selection[0]),
       Delete: () => this.remove(),
       Backspace: () => this.remove(),
       Escape: () => (this.select([]), false),
@@ -45,6 +51,11 @@ export class Editor {
     return this.#board.sheet;
   }
 
+  keys(event) {
+    if (this.arrows.isAiming) this.arrows.keys(event);
+    else this.#shortcuts(event);
+  }
+
   select(ids) {
     this.selection = ids;
     this.#board.announce(ids.length === 1 ? this.#sheet.labelOf(ids[0]) || "A shape" : `${ids.length} selected`);
@@ -55,40 +66,14 @@ export class Editor {
     this.#make(commands.remove, this.#chosen("deletable"));
   }
 
-  editLabel(id) {
-    const sheet = this.#sheet;
-    if (!sheet.allows(id, "editable") || this.#labelling) return;
-    const before = sheet.labelOf(id);
-    const field = h("textarea", { class: "label-editor", "aria-label": "Label" }, before);
-    const finish = (keep) => {
-      if (this.#labelling?.field !== field) return;
-      this.#labelling = null;
-      if (keep && field.value !== before) this.#board.commit(commands.label(sheet, id, field.value));
-      if (document.activeElement === field) this.#board.stage.focus();
-      field.remove();
-    };
-    // Switching to another window is not the end of the typing.
-    field.addEventListener("blur", () => document.activeElement !== field && finish(true));
-    field.addEventListener("keydown", (event) => {
-      if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
-      event.preventDefault();
-      finish(event.key === "Enter");
-    });
-    this.#labelling = { field, box: sheet.box(id) };
-    this.#board.stage.append(field);
-    this.placeLabel();
-    field.focus({ preventScroll: true });
-    field.select();
+  moveTo(layer) {
+    const ids = [...this.#chosen("movable"), ...this.#chosenEdges()];
+    this.#make((sheet) => commands.moveToLayer(sheet, ids, layer), ids);
   }
 
-  placeLabel() {
-    if (!this.#labelling) return;
-    const [x, y, width, height] = this.#board.viewport.toScreen(this.#labelling.box);
-    const [across, down] = [
-      Math.min(Math.max(width, MIN_LABEL_PX[0]), 480),
-      Math.min(Math.max(height, MIN_LABEL_PX[1]), 160),
-    ];
-    place(this.#labelling.field, [x + (width - across) / 2, y + (height - down) / 2, across, down]);
+  /** The cell whose paint lies under a pointer. */
+  paintedAt({ clientX, clientY }) {
+    return document.elementFromPoint(clientX, clientY)?.closest("[data-cell]")?.dataset.cell;
   }
 
   #chosen(ability) {
@@ -106,7 +91,10 @@ export class Editor {
   }
 
   #movable() {
-    return { boxes: new Map(this.#chosen("movable").map((id) => [id, this.#sheet.box(id)])), edges: this.#chosenEdges() };
+    return {
+      boxes: new Map(this.#chosen("movable").map((id) => [id, this.#sheet.box(id)])),
+      edges: this.#chosenEdges(),
+    };
   }
 
   #nudge(dx, dy) {
@@ -118,14 +106,14 @@ export class Editor {
   #stretch(dx, dy) {
     const [id] = this.#chosen("resizable");
     if (!id) return false;
-    const box = this.#sheet.box(id);
-    const stretched = dragged(box, dx ? "e" : "s", dx, dy, isPicture(this.#sheet.cells.get(id)));
-    this.#board.commit({ ...commands.resize(this.#sheet, id, box, stretched), continues: `resize ${id}` });
+    const sheet = this.#sheet;
+    const stretched = dragged(sheet.box(id), sheet.turnOf(id), dx ? "e" : "s", [dx, dy], sheet.isPicture(id));
+    this.#board.commit({ ...commands.resize(sheet, id, stretched), continues: `resize ${id}` });
   }
 
   #step(by) {
     const ids = [...this.#sheet.cells.keys()].filter((id) => this.#sheet.isEditable(id));
-    const id = ids.at(Math.max(ids.indexOf(this.selection[0]) + by, -1) % ids.length);
+    const id = stepped(ids, this.selection[0], by);
     if (id === undefined) return;
     this.select([id]);
     this.#board.viewport.reveal(this.#sheet.box(id));
@@ -133,22 +121,24 @@ export class Editor {
 
   #hit(event) {
     const { viewport } = this.#board;
-    const painted = document.elementFromPoint(event.clientX, event.clientY)?.closest("[data-cell]")?.dataset.cell;
-    return this.#sheet.hit(viewport.toContent(event), viewport.scale, painted);
+    return this.#sheet.hit(viewport.toContent(event), viewport.scale, this.paintedAt(event));
   }
 
   #doubleClick(event) {
-    if (event.target.closest("textarea, .floating")) return;
+    if (event.target.closest("textarea, .floating") || this.#wasOnArrow) return;
     const id = this.#hit(event);
     if (id === undefined) this.#board.addShape(this.#board.viewport.toContent(event));
-    else this.editLabel(id);
+    else this.labels.edit(id);
   }
 
   #press(down) {
     if (down.target.closest("textarea, .floating, .invitation button") || down.button === 2) return;
     const sheet = this.#sheet;
     if (down.button === 1 || !down.isPrimary) return this.#board.viewport.grab(down);
-    const handle = down.target.dataset.handle;
+    const { handle, end } = down.target.dataset;
+    this.#wasOnArrow = this.arrows.isAiming || Boolean(end);
+    if (this.arrows.isAiming) return this.arrows.endAt(down);
+    if (end) return this.arrows.drag(down, end);
     if (handle) return this.#resize(down, sheet, this.selection[0], handle);
     const hit = this.#hit(down);
     if (hit === undefined) {
@@ -156,30 +146,33 @@ export class Editor {
       this.select([]);
       return this.#board.viewport.grab(down);
     }
-    // A click takes the whole group. With the group selected, a second one takes the member.
-    const line = sheet.lineage(hit);
-    const selected = line.find((cell) => this.selection.includes(cell.id));
-    const { id } = selected ?? line.findLast((cell) => cell.kind === "group") ?? line[0];
+    // A click takes the whole group, class or table. With that selected, a second one takes the member.
+    // A shape in a selected lane is taken by itself, unless the lane is part of a larger selection.
+    const [line, whole] = [sheet.lineage(hit), sheet.wholeOf(hit)];
+    const reach = this.selection.length > 1 ? line.length : line.findIndex((cell) => cell.id === whole) + 1;
+    const selected = line.slice(0, reach).find((cell) => this.selection.includes(cell.id));
+    const id = selected?.id ?? whole;
     if (down.shiftKey)
       return this.select(selected ? this.selection.filter((other) => other !== id) : [...this.selection, id]);
     if (!selected) this.select([id]);
     const movable = this.#movable();
     const onClick = () => selected && this.select([hit]);
     const onMove = (dx, dy) => (this.draft = movable.boxes.size ? commands.move(sheet, movable, dx, dy) : null);
-    this.#follow(down, onMove, onClick);
+    this.follow(down, onMove, onClick);
   }
 
   #resize(down, sheet, id, handle) {
-    const box = sheet.box(id);
-    this.#follow(down, (dx, dy, event) => {
-      const keepsShape = isPicture(sheet.cells.get(id)) !== event.shiftKey;
-      this.draft = commands.resize(sheet, id, box, dragged(box, handle, dx, dy, keepsShape));
+    const [box, degrees] = [sheet.box(id), sheet.turnOf(id)];
+    this.follow(down, (dx, dy, event) => {
+      const keepsShape = sheet.isPicture(id) !== event.shiftKey;
+      const distance = turned([dx, dy], -degrees).map(Math.round);
+      this.draft = commands.resize(sheet, id, dragged(box, degrees, handle, distance, keepsShape));
     });
   }
 
   #sweep(down, sheet) {
     const [[x, y], before] = [this.#board.viewport.toContent(down), this.selection];
-    this.#follow(down, (dx, dy) => {
+    this.follow(down, (dx, dy) => {
       this.marquee = around([
         [x, y, 0, 0],
         [x + dx, y + dy, 0, 0],
@@ -188,7 +181,8 @@ export class Editor {
     });
   }
 
-  #follow(down, onMove, onClick) {
+  /** Follows a drag, and commits the `draft` that it leaves. */
+  follow(down, onMove, onClick) {
     const { viewport, stage } = this.#board;
     const [x0, y0] = viewport.toContent(down);
     let moved = false;
@@ -201,24 +195,10 @@ export class Editor {
     };
     drag(stage, down, move, (completed) => {
       const { draft } = this;
-      this.draft = this.marquee = null;
+      this.draft = this.marquee = this.arrows.target = null;
       if (completed && draft) this.#board.commit(draft);
       else if (completed && !moved) onClick?.();
       this.#board.redraw();
     });
   }
-}
-
-const isPicture = (cell) => cell.kind === "image" || cell.kind === "clip";
-
-/** The box after one of its handles has been dragged. The opposite side stays. */
-function dragged([x, y, width, height], handle, dx, dy, keepsShape) {
-  const sign = (less, more) => handle.includes(more) - handle.includes(less);
-  const [across, down] = [sign("w", "e"), sign("n", "s")];
-  let [newWidth, newHeight] = [Math.max(MIN_SIDE, width + across * dx), Math.max(MIN_SIDE, height + down * dy)];
-  if (keepsShape && width && height) {
-    const scale = Math.max(across ? newWidth / width : 0, down ? newHeight / height : 0);
-    [newWidth, newHeight] = [width * scale, height * scale];
-  }
-  return [across < 0 ? x + width - newWidth : x, down < 0 ? y + height - newHeight : y, newWidth, newHeight];
 }

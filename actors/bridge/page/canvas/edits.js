@@ -1,7 +1,8 @@
 // This page's edits to one canvas: unsent, refused and undoable. Nothing that the host sends can disturb them.
 
-import { newKey, patiently, post, storageKey } from "../host/api.js";
-import { toast } from "../ui/notices.js";
+import { get, newKey, patiently, post, storageKey } from "../host/api.js";
+import { isOpen } from "../tasks/status.js";
+import { explain, toast } from "../ui/notices.js";
 import { count } from "../ui/words.js";
 
 const MAX_HISTORY = 200;
@@ -14,8 +15,9 @@ const OVERWRITTEN = {
 
 /**
  * An edit has `operations`, the `revision` that its author saw, this page's commits `after` that, and `changes`: for
- * each cell that it touches, how to show it meanwhile. It stays in the browser's storage until it is committed or given
- * up. Fires "change" and "commit".
+ * each cell that it touches, how to show it meanwhile. It may have the `pages` to show meanwhile, the cells that it has
+ * `created` and those that it `needs`, and the `order` for a trace that follows its operations. It stays in the
+ * browser's storage until it is committed or given up. Fires "change" and "commit".
  */
 export class Edits extends EventTarget {
   unsent = [];
@@ -113,10 +115,29 @@ export class Edits extends EventTarget {
       const lost = steps.filter((step) => answer.commits.includes(step.commit));
       if (!lost.length) return;
       this.#history.undo = this.#history.undo.filter((step) => !lost.includes(step));
-      const title = lost.length > 1 ? `${count(lost.length, "edit")}, the last being ${lost.at(-1).title}` : lost[0].title;
+      const title =
+        lost.length > 1 ? `${count(lost.length, "edit")}, the last being ${lost.at(-1).title}` : lost[0].title;
       const operations = lost.flatMap((step) => step.operations);
-      this.#refuse({ key: newKey(), time: Date.now(), title, operations, changes: {}, revision, after: [] }, OVERWRITTEN);
+      this.#refuse(
+        { key: newKey(), time: Date.now(), title, operations, changes: {}, revision, after: [] },
+        OVERWRITTEN,
+      );
     });
+  }
+
+  /** A trace takes its place in the history when it lands, and leaves it if it does not. */
+  followTraces(tasks) {
+    for (const step of this.#history.undo) {
+      const task = step.isComing && tasks.byId.get(step.commit);
+      if (!task || isOpen(task) || task.delivery === "pending") continue;
+      step.isComing = false;
+      this.#history.undo = this.#history.undo.filter((other) => other !== step);
+      if (task.delivery === "applied") {
+        this.#history.undo.push(step);
+        this.#committed(step.commit);
+      } else if (task.status.problem) toast(explain(task.status.problem), { bad: true });
+      this.#changed();
+    }
   }
 
   /** Resolves once everything so far has been answered. */
@@ -141,24 +162,43 @@ export class Edits extends EventTarget {
   }
 
   async #send(edit) {
-    const { key, title, operations, revision, changes } = edit;
     this.#save(Object.assign(edit, { tried: true }));
     try {
-      const after = edit.after.slice(-MAX_OWN_COMMITS);
-      const body = { path: this.#path, key, operations, revision, after, create: !revision };
-      const answer = await patiently(() => post("canvas/edit", body));
-      this.unsent = this.unsent.filter((other) => other !== edit);
-      if (revision && revision === this.#intact && !answer.merged) this.#intact = answer.revision;
-      if (answer.commit) {
-        this.#history.undo.push({ commit: answer.commit, title, operations });
-        this.#committed(answer.commit, changes);
-      }
-      answer.notices?.forEach((notice) => toast(notice));
+      if (edit.operations.length) await this.#commit(edit);
+      if (edit.order) await this.#submit(edit);
       this.#forget(edit);
     } catch ({ code, message, remedy }) {
-      if (code === "key_reused") this.#forget(edit); // another tab found it in storage, and sent it
+      if (code === "key_reused")
+        this.#forget(edit); // another tab found it in storage, and sent it
       else this.#refuse(edit, { code, message, remedy });
     }
+  }
+
+  async #commit(edit) {
+    const { key, title, operations, revision, changes, pages } = edit;
+    const after = edit.after.slice(-MAX_OWN_COMMITS);
+    const body = { path: this.#path, key, operations, revision, after, create: !revision };
+    const answer = await patiently(() => post("canvas/edit", body));
+    if (revision && revision === this.#intact && !answer.merged) this.#intact = answer.revision;
+    if (answer.commit) {
+      this.#history.undo.push({ commit: answer.commit, title, operations });
+      this.#committed(answer.commit, { changes, pages, page: edit.page });
+    }
+    answer.notices?.forEach((notice) => toast(notice));
+  }
+
+  /** A task's id is also that of the commit which will place its result. */
+  async #submit({ key, title, order }) {
+    const task = await patiently(() => post("tasks", { ...order, key: `${key}-trace` }));
+    this.#history.undo.push({ commit: task.id, title, isComing: true });
+  }
+
+  /** Undoing a trace that has not landed yet stops it. Resolves to whether that was so. */
+  async #stop({ commit }) {
+    const { execution, delivery } = await patiently(() => get(`tasks/${commit}`));
+    if (delivery === "applied") return false;
+    await post(`tasks/${commit}/${execution === "generated" ? "discard" : "cancel"}`);
+    return true;
   }
 
   #refuse(edit, problem) {
@@ -181,11 +221,14 @@ export class Edits extends EventTarget {
       if (!step) return;
       try {
         const key = newKey();
-        await patiently(() => post(`commits/${step.commit}/${verb}`, { key }));
+        const isStopped = step.isComing && (await this.#stop(step));
+        if (!isStopped) await patiently(() => post(`commits/${step.commit}/${verb}`, { key }));
         this.#history[verb] = this.#history[verb].filter((other) => other !== step);
-        this.#history[opposite].push(step);
         this.blocked = null;
-        this.#committed(step.commit, {});
+        if (!isStopped) {
+          this.#history[opposite].push({ ...step, isComing: false });
+          this.#committed(step.commit);
+        }
       } catch (problem) {
         this.blocked = { verb, step, problem };
       }
@@ -194,8 +237,8 @@ export class Edits extends EventTarget {
   }
 
   /** The host is told of each commit that an edit's author had not seen yet, so that the two don't conflict. */
-  #committed(id, changes) {
-    this.#commits = [...this.#commits.slice(-MAX_HISTORY), { id, changes, serial: ++this.serial }];
+  #committed(id, shown = { changes: {} }) {
+    this.#commits = [...this.#commits.slice(-MAX_HISTORY), { id, ...shown, serial: ++this.serial }];
     for (const edit of [...this.unsent.filter(({ tried }) => !tried), ...this.refused]) {
       edit.after = [...edit.after, id];
       this.#save(edit);

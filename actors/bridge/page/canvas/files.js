@@ -1,19 +1,20 @@
 // Opening, making, copying and downloading canvases.
 
-import { address, get, post } from "../host/api.js";
+import { get, post } from "../host/api.js";
+import { saveFile, saveRendered, saveStored } from "../host/saving.js";
 import { Upload } from "../host/upload.js";
-import { saveFile } from "../tasks/actions.js";
-import { download, field, h } from "../ui/dom.js";
+import { field, h } from "../ui/dom.js";
 import { dialog, menu, toast } from "../ui/notices.js";
 import { baseName, stem } from "../ui/words.js";
 
 const MAX_OFFERED = 200;
 
-export const isCanvasFile = (file) => /\.drawio(\.(svg|png|xml))?$/i.test(file.name);
+/** A zip can only be a pack, because nothing else in one is traced. */
+export const isCanvasFile = (file) => /\.(drawio(\.(svg|png|xml))?|zip)$/i.test(file.name);
 
 export const isDrawing = (file) => /\.svg$/i.test(file.name);
 
-const plainName = (path) => baseName(path).replace(/\.drawio(\.\w+)?$/i, "");
+const plainName = (path) => baseName(path).replace(/(\.drawio( \(\d+\))?(\.\w+)?|\.zip)$/i, "");
 const folderOf = (path) => path.slice(0, path.lastIndexOf("/"));
 
 export class CanvasFiles {
@@ -37,14 +38,13 @@ export class CanvasFiles {
       folderOf(path).replace(this.folders[0], "").slice(1),
     ];
     const { path, sheet } = this.#board;
-    const picture = (format) => () =>
-      download(
-        address("canvas/picture", { path, page: sheet.id, format, padding: 10, scale: format === "png" ? 2 : 1 }),
-        `${stem(path)}.${format}`,
-      );
+    const picture = (format) => () => {
+      const query = { path, page: sheet.id, format, padding: 10, scale: format === "png" ? 2 : 1 };
+      return saveRendered("canvas/picture", query, `${stem(path)}.${format}`);
+    };
     const ofThisOne = [
       ["Save as…", () => this.saveAs(), "Ctrl+S"],
-      ["Download", () => download(address("canvas/file", { path })), ".drawio"],
+      ["Download", () => saveStored("canvas/file", { path }), ".drawio"],
       ["Download with its media", () => this.#pack(), ".zip"],
       ["Download this page as SVG", picture("svg")],
       ["Download this page as PNG", picture("png")],
@@ -68,18 +68,40 @@ export class CanvasFiles {
     });
   }
 
-  /** A canvas from the user's own machine is copied into the host's folder. */
-  import(file) {
-    this.#askName("Copy this canvas to the host", plainName(file.name), "Copy", async (to) => {
+  /** A canvas or a pack from the user's own machine is copied into the host's folder. */
+  async import(file) {
+    const name = await this.#freeName(plainName(file.name));
+    this.#askName("Copy this canvas to the host", name, "Copy", async (to) => {
       const upload = new Upload(file);
       return post("canvas/save-as", { upload: await upload.done, to }).finally(() => upload.release());
     });
   }
 
-  /** An SVG needs no tracing: once it is on the host, its order becomes an edit. */
-  placeAsItIs({ key, into: { canvas, page, position: [x, y] = [], width } }, { id, file }) {
-    const operations = [{ op: "import_media", path: `upload:${id}`, page, x, y, width }];
-    this.#board.editsOf(canvas).add({ title: `adding ${file.name}`, page, changes: {}, operations }, key);
+  /** An SVG needs no tracing: once it is on the host, its order becomes an edit. It fits the square kept for it. */
+  placeAsItIs({ key, into: { canvas, page, position, width } }, { id, file }) {
+    const [x, y] = position ?? [];
+    const operation = {
+      op: "import_media",
+      id: key,
+      path: `upload:${id}`,
+      page,
+      x,
+      y,
+      width,
+      height: width,
+      fit: true,
+    };
+    const changes = position ? { [key]: { added: [x, y, width, width] } } : {};
+    this.#board.editsOf(canvas).add({ title: `adding ${file.name}`, page, changes, operations: [operation] }, key);
+  }
+
+  /** A canvas that comes back is likely to find its original in the way. */
+  async #freeName(wanted) {
+    const taken = new Set((await get("canvases")).canvases.map(({ path }) => path));
+    let name = wanted;
+    for (let number = 2; taken.has(`${folderOf(this.#board.path)}/${name}.drawio`); number++)
+      name = `${wanted} ${number}`;
+    return name;
   }
 
   #create() {
@@ -101,7 +123,7 @@ export class CanvasFiles {
     );
     dialog(title, content, verb, async ({ name }) => {
       const { canvas, notices = [] } = await make(`${folder}/${name.trim().replace(/\.drawio$/i, "")}.drawio`);
-      notices.forEach((notice) => toast(notice));
+      notices.forEach((notice) => toast(notice, { lasting: true }));
       this.#board.open(canvas);
     });
   }
@@ -109,6 +131,6 @@ export class CanvasFiles {
   async #pack() {
     const packed = await post("tasks", { kind: "pack", path: this.#board.path }, { wait: 3600 });
     if (packed.error) throw { ...packed.error, taskId: packed.id };
-    saveFile(packed);
+    await saveFile(packed);
   }
 }

@@ -3,12 +3,10 @@
 import { detailOf, fractionOf } from "../tasks/status.js";
 import { h, svg } from "../ui/dom.js";
 import { place } from "../ui/viewport.js";
+import { marksOf } from "./marks.js";
+import { middleOf } from "./space.js";
 
-const HANDLES = { nw: [0, 0], n: [0.5, 0], ne: [1, 0], e: [1, 0.5], se: [1, 1], s: [0.5, 1], sw: [0, 1], w: [0, 0.5] };
-const HANDLE_PX = 9;
 const COMING_WIDTH = 240;
-
-const rectangle = (name, [x, y, width, height], more) => svg("rect", { class: name, x, y, width, height, ...more });
 
 export class Scene {
   #world = svg("g");
@@ -40,54 +38,45 @@ export class Scene {
     this.#groups = new Map(wanted.filter((part) => part.dataset.cell).map((part) => [part.dataset.cell, part]));
   }
 
-  draw(sheet, viewport, { selection, marquee, coming }) {
+  draw(sheet, viewport, editor, coming) {
     this.#world.setAttribute("transform", `translate(${viewport.x} ${viewport.y}) scale(${viewport.scale})`);
     this.#alter(sheet);
-    const marks = selection.map((id) => this.#outline(sheet, viewport, id));
-    if (selection.length === 1 && sheet.allows(selection[0], "resizable"))
-      marks.push(...handles(viewport.toScreen(sheet.box(selection[0]))));
-    if (marquee) marks.push(rectangle("marquee", viewport.toScreen(marquee)));
-    this.#marks.replaceChildren(...marks);
-    this.#notes.replaceChildren(...unsentLabels(sheet, viewport), ...coming.map((task) => placeholder(task, viewport)));
-  }
-
-  #outline(sheet, viewport, id) {
-    const points = sheet.routes
-      .get(id)
-      ?.map((point) => viewport.toScreen(point).slice(0, 2))
-      .join(" ");
-    const more = { "data-selected": id };
-    return points
-      ? svg("polyline", { class: "outline", points, ...more })
-      : rectangle("outline", viewport.toScreen(sheet.box(id)), more);
+    this.#marks.replaceChildren(...marksOf(sheet, viewport, editor));
+    const placeholders = coming.map((task) => placeholder(task, sheet, viewport));
+    this.#notes.replaceChildren(...unsentLabels(sheet, viewport), ...placeholders);
   }
 
   #alter(sheet) {
     for (const group of this.#altered.splice(0)) for (const name of ["transform", "class"]) group.removeAttribute(name);
-    if (!sheet.changes.size) return;
-    const isChanged = (id) =>
-      sheet.lineage(id).some((cell) => sheet.changes.get(cell.id)?.box || sheet.changes.get(cell.id)?.removed);
+    if (!sheet.changes.size && !sheet.isDeleted) return;
     for (const [id, group] of this.#groups) {
-      const cell = sheet.cells.get(id);
-      if (!cell) continue;
-      const [from, to] = [sheet.bounds.get(id), sheet.box(id)];
-      if (sheet.isRemoved(id) || sheet.changes.get(cell.layer)?.visible === false) group.setAttribute("class", "gone");
-      else if (from !== to) {
-        const [sx, sy] = [2, 3].map((side) => (from[side] ? to[side] / from[side] : 1));
-        group.setAttribute("transform", `matrix(${sx} 0 0 ${sy} ${to[0] - from[0] * sx} ${to[1] - from[1] * sy})`);
-      } else if (isChanged(cell.source) || isChanged(cell.target))
-        group.setAttribute("class", "stale"); // only the host can route it
-      else continue;
+      const alteration = sheet.cells.has(id) && alterationOf(sheet, id);
+      if (!alteration) continue;
+      group.setAttribute(...alteration);
       this.#altered.push(group);
     }
   }
 }
 
-const handles = ([x, y, width, height]) =>
-  Object.entries(HANDLES).map(([name, [across, down]]) => {
-    const box = [x + across * width - HANDLE_PX / 2, y + down * height - HANDLE_PX / 2, HANDLE_PX, HANDLE_PX];
-    return rectangle("handle", box, { rx: 2, "data-handle": name });
-  });
+/** The attribute that makes the host's picture of a cell show the changes, if it needs one. */
+function alterationOf(sheet, id) {
+  if (sheet.isGone(id)) return ["class", "gone"];
+  const [from, to] = [sheet.bounds.get(id), sheet.box(id)];
+  if (from !== to) {
+    const scale = [2, 3].map((side) => (from[side] ? to[side] / from[side] : 1));
+    const [turn, back] = [sheet.turnOf(id), middleOf(from).map((value) => -value)];
+    return [
+      "transform",
+      `translate(${middleOf(to)}) rotate(${turn}) scale(${scale}) rotate(${-turn}) translate(${back})`,
+    ];
+  }
+  const edge = sheet.lineage(id).find((cell) => sheet.routes.has(cell.id)); // a label goes with its arrow
+  if (!edge) return null;
+  const isLoosened = [edge.source, edge.target].some((end) => sheet.cells.has(end) && sheet.isRemoved(end));
+  const shift = !isLoosened && !sheet.changes.get(edge.id)?.line && sheet.shiftOf(edge.id);
+  if (!shift) return ["class", "stale"];
+  return shift.some(Boolean) ? ["transform", `translate(${shift})`] : null;
+}
 
 function unsentLabels(sheet, viewport) {
   const relabelled = [...sheet.changes].filter(
@@ -100,7 +89,7 @@ function unsentLabels(sheet, viewport) {
   });
 }
 
-function placeholder(task, viewport) {
+function placeholder(task, sheet, viewport) {
   const bar = h("progress", { value: fractionOf(task), "aria-label": "Progress" });
   const note = h(
     "div",
@@ -110,6 +99,7 @@ function placeholder(task, viewport) {
     h("small", {}, detailOf(task) || task.status.words),
   );
   const width = task.width ?? COMING_WIDTH;
-  place(note, viewport.toScreen([...task.position, width, width * 0.6]));
+  const box = task.position ? [...task.position, width, width * 0.6] : sheet.box(task.placement.source);
+  place(note, viewport.toScreen(box));
   return note;
 }

@@ -3,6 +3,21 @@
 export const holds = ([left, top, width, height], [x, y]) =>
   x >= left && x <= left + width && y >= top && y <= top + height;
 
+export const middleOf = ([x, y, width, height]) => [x + width / 2, y + height / 2];
+
+/** A vector turned clockwise, as draw.io's `rotation` turns a shape. */
+export function turned([x, y], degrees) {
+  const [cos, sin] = [Math.cos, Math.sin].map((wave) => wave((degrees * Math.PI) / 180));
+  return [x * cos - y * sin, x * sin + y * cos];
+}
+
+/** Whether a box that is turned about its middle holds a point. */
+export function holdsTurned(box, degrees, [x, y]) {
+  const [middleX, middleY] = middleOf(box);
+  const [across, down] = turned([x - middleX, y - middleY], -degrees);
+  return holds(box, [middleX + across, middleY + down]);
+}
+
 export function around(boxes) {
   const [left, top] = [0, 1].map((axis) => boxes.reduce((least, box) => Math.min(least, box[axis]), Infinity));
   const [right, bottom] = [0, 1].map((axis) =>

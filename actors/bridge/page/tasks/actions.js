@@ -5,8 +5,6 @@ import { h } from "../ui/dom.js";
 import { dialog } from "../ui/notices.js";
 import { saveBatch, saveResult } from "./downloads.js";
 
-export { saveFile } from "../host/saving.js";
-
 /** Each action is `[icon, label, run]`. `page` has the canvas and the ways to other views. */
 export function taskActions(tasks, page) {
   const ask = async (task, action, body) => tasks.put(await post(`tasks/${task.id}/${action}`, body));

@@ -26,6 +26,7 @@ const STATUSES = {
   placed: ["Placed", "done", ["undo", "restart", "view", "reveal", "download"]],
   conflict: ["Conflict", "attention", ["applyAgain", "applyHere", "discard", "view", "download"]],
   undone: ["Undone", "done", ["applyAgain", "discard", "view", "download"]],
+  deleted: ["Deleted", "done", ["applyAgain", "discard", "view", "download"]],
   discarded: ["Discarded", "done", ["restart"]],
 };
 const IN_THE_HOSTS_HANDS = ["queued", "preparing", "running", "stopping", "pending"];
@@ -45,6 +46,7 @@ function nameOf(task) {
   if (task.execution === "interrupted" && !task.ended) return "queued"; // the host takes it up again by itself
   if (task.execution !== "generated") return task.execution;
   if (task.delivery === "pending" && task.placement.reason) return "waiting";
+  if (task.delivery === "undone" && task.placement.reason) return "deleted";
   return BY_DELIVERY[task.delivery] ?? task.delivery;
 }
 
@@ -74,7 +76,7 @@ export function statusOf(task, isConnected) {
   if (task.delivery === "applied" && name !== "placed") actions.push("undo");
   const problem = task.error ?? task.placement?.reason ?? (name === "interrupted" ? unknownOutcome(task) : null);
   const title = sort === "export" && task.file_name ? task.file_name : baseName(task.label) || task.kind;
-  return { name, words, group, actions, problem: name === "dismissed" ? null : problem, sort, title };
+  return { name, words, group, actions, problem: ["dismissed", "deleted"].includes(name) ? null : problem, sort, title };
 }
 
 const unknownOutcome = (task) => ({

@@ -101,8 +101,4 @@ export const whenSubmitted = (submit) => (event) => {
 
 export const TYPING = "input:not([type=range], [type=checkbox]), textarea, select, dialog";
 
-export function download(href, name = "") {
-  h("a", { href, download: name }).click();
-}
-
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

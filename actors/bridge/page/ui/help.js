@@ -17,6 +17,7 @@ const KEYS = {
     ["Move (Shift: further)", "← → ↑ ↓"],
     ["Resize", "Alt ← → ↑ ↓"],
     ["Edit the label", "Enter"],
+    ["Draw or redirect an arrow", "A"],
     ["Delete", "Del"],
     ["Duplicate", "Ctrl D"],
     ["Undo (Shift: redo)", "Ctrl Z"],

@@ -68,6 +68,7 @@ class Stack:
             least = [self._least(lane, anchor) for lane in self.rows]
             return rows.from_the_last(lengths[::step], total, least[::step])[::step]
         is_text = [rows.look_of(row).shape != "line" for row in self.rows]  # a divider keeps its thickness
+        is_text = is_text if any(is_text) else [True] * len(lengths)
         texts = [length for length, flexible in zip(lengths, is_text, strict=True) if flexible]
         shares = iter(rows.in_proportion(texts, total - sum(lengths) + sum(texts)))
         return [next(shares) if flexible else length for length, flexible in zip(lengths, is_text, strict=True)]
