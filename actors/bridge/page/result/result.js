@@ -113,7 +113,8 @@ export class Result {
 
   #wordsFor(task) {
     const isGone = this.taskId && this.#tasks.isListed;
-    if (!task) return `${isGone ? "That task is not on the host, or no longer. " : ""}Choose a finished task to see it here.`;
+    if (!task)
+      return `${isGone ? "That task is not on the host, or no longer. " : ""}Choose a finished task to see it here.`;
     const problem = this.#problem ?? task.status.problem;
     return problem ? explain(problem) : `${task.status.words}. ${detailOf(task)}`;
   }

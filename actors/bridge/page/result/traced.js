@@ -115,7 +115,10 @@ export class TracedResult {
       soundOf: reel.media.has_audio && this.#isClip ? task.id : null,
     });
     this.#form.subject = this.#subject;
-    this.#form.set(reel.writing, OUTPUT.map(({ name }) => name));
+    this.#form.set(
+      reel.writing,
+      OUTPUT.map(({ name }) => name),
+    );
     this.#measure(isCurrent);
   }
 
@@ -198,7 +201,11 @@ export class TracedResult {
     if (!isWanted) return;
     const task = this.#task;
     const settings = { draw_on: true, frame: this.player.index + 1, recolor: this.#form.accepted.recolor };
-    const made = await post("tasks", { kind: "export", after: task.id, settings, listed: false, first: true }, { wait: 3600 });
+    const made = await post(
+      "tasks",
+      { kind: "export", after: task.id, settings, listed: false, first: true },
+      { wait: 3600 },
+    );
     if (made.error) {
       this.#drawOn.ariaPressed = false;
       throw made.error;
@@ -236,11 +243,15 @@ export class TracedResult {
   #offerFrame() {
     this.player.pause();
     const { index, frames } = this.player;
-    const save = (route, extension) => () => saveRendered(route, {}, `${stem(this.#task.label)}-${index + 1}.${extension}`);
+    const save = (route, extension) => () =>
+      saveRendered(route, {}, `${stem(this.#task.label)}-${index + 1}.${extension}`);
     const ofTheSource = [
       ["Download the original as PNG", save(`tasks/${this.#task.id}/frames/${index}.png`, "png")],
       ["Add to the canvas", () => this.#addToCanvas("picture", true)],
     ];
-    menu(this.#grab, [["Download as SVG", save(frames.routeOf(index), "svg")], ...(this.#hasSource ? ofTheSource : [])]);
+    menu(this.#grab, [
+      ["Download as SVG", save(frames.routeOf(index), "svg")],
+      ...(this.#hasSource ? ofTheSource : []),
+    ]);
   }
 }

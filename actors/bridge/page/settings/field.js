@@ -28,7 +28,8 @@ function controlFor(setting, attributes) {
   if (name === "format") return formatList(attributes);
   if (type === "choice") return select(attributes, setting.choices);
   if (type === "flag") return h("input", { ...attributes, type: "checkbox" });
-  if (isSlider(setting)) return h("input", { ...attributes, type: "range", min, max, step: (max - min) / SLIDER_STEPS });
+  if (isSlider(setting))
+    return h("input", { ...attributes, type: "range", min, max, step: (max - min) / SLIDER_STEPS });
   // Numbers are text too: a number field reads a typo as empty, and the setting would be left out in silence.
   return h("input", {
     ...attributes,
@@ -61,7 +62,10 @@ export class Field {
       ...(isFlag ? [this.control, label] : [label, this.control]),
       this.#fault,
     ]);
-    this.element.classList.toggle("wide", setting.type === "choice" || isSlider(setting) || WIDE.includes(setting.name));
+    this.element.classList.toggle(
+      "wide",
+      setting.type === "choice" || isSlider(setting) || WIDE.includes(setting.name),
+    );
     this.value = undefined;
   }
 

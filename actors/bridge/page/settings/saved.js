@@ -23,7 +23,13 @@ export class SavedSettings {
     this.#names = names;
     this.#onFault = onFault;
     const attributes = { type: "button", class: "plain saved", title: "Saved settings", "aria-haspopup": "menu" };
-    this.element = h("button", { ...attributes, onclick: () => this.#offer() }, icon("saved"), this.#label, icon("down"));
+    this.element = h(
+      "button",
+      { ...attributes, onclick: () => this.#offer() },
+      icon("saved"),
+      this.#label,
+      icon("down"),
+    );
     form.addEventListener("input", () => this.#draw());
     addEventListener("storage", (event) => event.key === KEY && this.#draw());
     this.#draw();

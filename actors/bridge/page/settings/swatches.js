@@ -84,7 +84,12 @@ export class Swatches {
     };
     const start = shown === REMOVED ? color : shown;
     const picker = h("input", { type: "color", value: start, "aria-label": "Pick a colour" });
-    const code = h("input", { value: start, "aria-label": "Replace with", required: true, pattern: "#?[0-9a-fA-F]{6}" });
+    const code = h("input", {
+      value: start,
+      "aria-label": "Replace with",
+      required: true,
+      pattern: "#?[0-9a-fA-F]{6}",
+    });
     picker.addEventListener("input", () => this.#change(merged, (code.value = picker.value)));
     const typedColor = () => code.value.replace(/^#?/, "#").toLowerCase();
     code.addEventListener("input", () => code.validity.valid && this.#change(merged, (picker.value = typedColor())));
@@ -92,7 +97,9 @@ export class Swatches {
       event.preventDefault();
       box.hidePopover();
     };
-    const others = [...new Set(colors.map((other) => this.#shown(other)))].filter((to) => ![shown, REMOVED].includes(to));
+    const others = [...new Set(colors.map((other) => this.#shown(other)))].filter(
+      (to) => ![shown, REMOVED].includes(to),
+    );
     const targets = others.map((to) => swatch(to, to, `Merge into ${to}`, finish(merged, to)));
     const content = h("form", { class: "swatch-editor", onsubmit }, [
       h("strong", {}, label),

@@ -4,7 +4,7 @@ import { checkSettings } from "../settings/form.js";
 import { saveWhenMade } from "../tasks/downloads.js";
 import { complain, toast } from "../ui/notices.js";
 import { count } from "../ui/words.js";
-import { canvasOrder, fileOrder, sendBatch, stillsOrder } from "./jobs.js";
+import { canvasOrder, fileOrder, playOrder, sendBatch, stillsOrder } from "./jobs.js";
 
 export class Commands {
   #page;
@@ -27,7 +27,7 @@ export class Commands {
     const { chosen } = shelf;
     return [
       sources.length > 1 && !chosen.problem && ["Download only this file", () => this.download([chosen])],
-      sources.length > 0 && ["Trace", () => this.traceAndView(sources), "keep it under Tasks"],
+      sources.length > 0 && ["Trace", () => this.#trace(sources), "keep it under Tasks"],
       sources.length > 0 && ["Add to the canvas", () => this.#addToCanvas("picture")],
       sources.length > 0 && ["Add to the canvas as shapes", () => this.#addToCanvas("shapes"), "to restyle"],
       chosen.isClip && ["Extract stills", () => this.#extractStills(chosen), "PNG"],
@@ -41,7 +41,8 @@ export class Commands {
     sources ??= this.sources;
     const accepted = await this.#order(sources, fileOrder);
     if (!accepted.length) return;
-    if (unreadable.length) toast(`Left out, as it can't be read: ${unreadable.map(({ name }) => name).join(", ")}`, { lasting: true });
+    if (unreadable.length)
+      toast(`Left out, as it can't be read: ${unreadable.map(({ name }) => name).join(", ")}`, { lasting: true });
     try {
       await saveWhenMade(this.#page.tasks, accepted, (text) => (sidebar.progress = text));
     } catch (problem) {
@@ -50,19 +51,32 @@ export class Commands {
     }
   }
 
-  async traceAndView(sources, options) {
-    const [task] = await this.#order(sources, fileOrder);
-    if (!task) return;
-    if (sources.length > 1) toast(`${count(sources.length, "file")} are under Tasks.`);
-    else if (this.#studio.isShown) this.#page.view(task, options);
+  async play(source) {
+    const [task] = await this.#order([source], playOrder);
+    if (task && this.#studio.isShown) this.#page.view(task, { play: true });
+  }
+
+  async #trace(sources) {
+    const tasks = await this.#order(sources, fileOrder);
+    if (tasks.length > 1) toast(`${count(tasks.length, "file")} are under Tasks.`);
+    else if (tasks.length && this.#studio.isShown) this.#page.view(tasks[0]);
   }
 
   async #addToCanvas(form) {
     const { sources } = this;
     const orderOf = (into) => (source, shared) => canvasOrder(source, shared, { ...into(), as: form });
-    if (!(await this.#areValid(sources, orderOf(() => ({}))))) return;
+    if (
+      !(await this.#areValid(
+        sources,
+        orderOf(() => ({})),
+      ))
+    )
+      return;
     this.#page.show("canvas"); // first, because a free place is looked for in its view
-    await this.#send(sources, orderOf(() => this.#page.board.target()));
+    await this.#send(
+      sources,
+      orderOf(() => this.#page.board.target()),
+    );
   }
 
   async #extractStills(source) {

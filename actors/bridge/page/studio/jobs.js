@@ -9,7 +9,7 @@ import { keyInBatch } from "../tasks/status.js";
 const STILLS_GROUPS = ["Clip", "Pixels"];
 
 /** A format that holds one picture takes the frame on show, and the rest of the clip is not traced. */
-export function settingsFor(source, shared) {
+function settingsFor(source, shared) {
   const settings = { format: "svg", ...fitting({ ...shared, ...source.settings }, source.subject) };
   return source.isClip && formatOf(settings).is_still ? { ...settings, at: String(source.time) } : settings;
 }
@@ -18,6 +18,10 @@ export function fileOrder(source, shared) {
   const settings = settingsFor(source, shared);
   return { settings, ...(settings.format === "frames" && folderFor(source.name, "frames")) };
 }
+
+/** Under a format that holds one picture, there would be nothing to play. */
+export const playOrder = (source, shared) =>
+  fileOrder(source, formatOf(shared).is_still ? { ...shared, format: "svg" } : shared);
 
 /** It writes no file. Cells can't move, so of a clip they take the frame on show. */
 export function canvasOrder(source, shared, into) {

@@ -130,7 +130,10 @@ export class Preview {
   }
 
   async #showBefore(task, { source, order }) {
-    const pixels = JSON.stringify([source.input, ...["start", ...namesIn("Pixels")].map((name) => order.settings[name])]);
+    const pixels = JSON.stringify([
+      source.input,
+      ...["start", ...namesIn("Pixels")].map((name) => order.settings[name]),
+    ]);
     if (pixels === this.#pixels) return;
     if (this.#pixels) this.#compare.show("before", null);
     this.#pixels = pixels;

@@ -76,9 +76,13 @@ export class Shelf extends EventTarget {
     const remove = (event) => event.detail < 2 && this.remove([this.sources[index]]);
     const picture = source.problem ? icon("warning") : (source.thumbnail ?? icon(source.isClip ? "video" : "image"));
     const attributes = { type: "button", class: "plain", "data-key": index, onclick: choose };
-    return h("div", { class: source.problem ? "chip problem" : "chip", "aria-current": String(source === this.chosen) }, [
-      h("button", attributes, picture, h("span", {}, source.name), source.isOrdered && icon("done")),
-      iconButton("close", `Remove ${source.name}`, remove, { "data-key": `remove ${index}` }),
-    ]);
+    return h(
+      "div",
+      { class: source.problem ? "chip problem" : "chip", "aria-current": String(source === this.chosen) },
+      [
+        h("button", attributes, picture, h("span", {}, source.name), source.isOrdered && icon("done")),
+        iconButton("close", `Remove ${source.name}`, remove, { "data-key": `remove ${index}` }),
+      ],
+    );
   }
 }

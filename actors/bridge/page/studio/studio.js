@@ -37,7 +37,7 @@ export class Studio {
     onSeek: (seconds) => this.#seek(seconds),
     onRange: (ends) => this.form.set(ends),
     onSingle: (isWanted) => this.form.set({ at: isWanted ? this.shelf.chosen.time : undefined }),
-    onPlay: () => this.#commands.traceAndView([this.shelf.chosen], { play: true }),
+    onPlay: () => this.#commands.play(this.shelf.chosen),
   });
 
   constructor(page) {
@@ -51,7 +51,14 @@ export class Studio {
       more: () => this.#commands.more(),
     });
     this.element = h("section", { class: "view studio empty", "aria-label": "Studio" }, [
-      h("div", { class: "workbench" }, this.shelf.element, this.#compare.element, this.#timeline.element, this.#figures),
+      h(
+        "div",
+        { class: "workbench" },
+        this.shelf.element,
+        this.#compare.element,
+        this.#timeline.element,
+        this.#figures,
+      ),
       invitation(
         () => page.pickFiles(),
         () => this.sidebar.setOpen(!this.sidebar.isOpen),
@@ -132,7 +139,9 @@ export class Studio {
 
   #followSource() {
     const source = this.shelf.chosen;
+    const isLosingFocus = !source && document.activeElement.closest(".studio .workbench, .studio footer button");
     this.element.classList.toggle("empty", !source);
+    if (isLosingFocus) this.element.querySelector(".welcome .primary").focus();
     this.form.subject = source?.subject ?? null;
     this.#labelDownload();
     this.#refresh();

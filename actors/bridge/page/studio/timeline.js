@@ -93,7 +93,9 @@ export class Timeline {
   /** The end is exclusive, so it is rounded down, and the frame before it is the one to look at. */
   #moveEnd(frame) {
     const end = Math.max(frame, this.#range[0] + 1);
-    this.#listeners.onRange({ end: end < this.#frames ? Math.floor((1000 * end) / this.#rate + HAIR) / 1000 : undefined });
+    this.#listeners.onRange({
+      end: end < this.#frames ? Math.floor((1000 * end) / this.#rate + HAIR) / 1000 : undefined,
+    });
     this.#seek(end - 1);
   }
 }

@@ -25,7 +25,9 @@ export class TaskList {
     const redraw = inNextFrame(() => this.draw());
     this.element = h("div", { class: "task-list", onscroll: () => this.draw(), onkeydown: this.#keys }, this.#content);
     // The first click of two moves rows and changes their buttons, so the second would land on something else.
-    this.element.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), { capture: true });
+    this.element.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), {
+      capture: true,
+    });
     new ResizeObserver(redraw).observe(this.element);
     this.#onRow("focusin", (row) => this.#choose(row.task.id));
     this.#onRow("click", (row, event) => event.target.closest("button") || row.act("reveal", "view"));

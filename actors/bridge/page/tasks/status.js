@@ -76,7 +76,15 @@ export function statusOf(task, isConnected) {
   if (task.delivery === "applied" && name !== "placed") actions.push("undo");
   const problem = task.error ?? task.placement?.reason ?? (name === "interrupted" ? unknownOutcome(task) : null);
   const title = sort === "export" && task.file_name ? task.file_name : baseName(task.label) || task.kind;
-  return { name, words, group, actions, problem: ["dismissed", "deleted"].includes(name) ? null : problem, sort, title };
+  return {
+    name,
+    words,
+    group,
+    actions,
+    problem: ["dismissed", "deleted"].includes(name) ? null : problem,
+    sort,
+    title,
+  };
 }
 
 const unknownOutcome = (task) => ({

@@ -54,7 +54,15 @@ export class Compare extends EventTarget {
     const onpointerdown = (event) => event.stopPropagation();
     const views = h("div", { class: "floating views", onpointerdown }, this.#outlineButton, this.#nodes);
     const { before, after } = this.#layers;
-    this.element.append(after, this.#outline.element, before, this.#slider, this.#notice, views, this.viewport.controls);
+    this.element.append(
+      after,
+      this.#outline.element,
+      before,
+      this.#slider,
+      this.#notice,
+      views,
+      this.viewport.controls,
+    );
     this.element.addEventListener("pointerdown", (event) => event.button < 2 && this.viewport.grab(event));
     this.#slider.addEventListener("pointerdown", (event) => this.#grab(event));
     const by = (step) => () => this.#slide(this.#split + step);

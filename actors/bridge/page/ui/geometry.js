@@ -33,7 +33,13 @@ function shapeOf(element) {
   }
   const [x, y, across, down] = [length("cx"), length("cy"), length("rx") || length("r"), length("ry") || length("r")];
   path.ellipse(x, y, across, down, 0, 0, 2 * Math.PI);
-  return { path, nodes: [-1, 1].flatMap((side) => [[x + side * across, y], [x, y + side * down]]) };
+  return {
+    path,
+    nodes: [-1, 1].flatMap((side) => [
+      [x + side * across, y],
+      [x, y + side * down],
+    ]),
+  };
 }
 
 function transformed(matrix, element) {

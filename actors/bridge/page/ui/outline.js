@@ -45,7 +45,9 @@ export class Outline {
     pen.stroke(this.#geometry.path);
     const [left, top, width, height] = this.#viewport.visible;
     const { nodes } = this.#geometry;
-    const inView = nodes.filter(([across, down]) => across >= left && across <= left + width && down >= top && down <= top + height);
+    const inView = nodes.filter(
+      ([across, down]) => across >= left && across <= left + width && down >= top && down <= top + height,
+    );
     const areMarked = inView.length <= MAX_NODES;
     if (areMarked) markNodes(pen, inView, NODE_PX / scale);
     this.#onDrawn(nodes.length, areMarked);

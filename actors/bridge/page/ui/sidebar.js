@@ -20,7 +20,10 @@ export class Sidebar {
       onDownload();
     };
     this.download = button("Download", download, { icon: "download", class: "primary", title: "Ctrl+Enter" });
-    const others = iconButton("more", "More", () => menu(others, more().filter(Boolean)), { class: "", "aria-haspopup": "menu" });
+    const others = iconButton("more", "More", () => menu(others, more().filter(Boolean)), {
+      class: "",
+      "aria-haspopup": "menu",
+    });
     this.element = h("div", { class: "sidebar" }, [
       h("div", { class: "sheet" }, [
         h("header", {}, head, names.length > 1 && h("div", { class: "segments" }, this.#tabs)),

@@ -24,7 +24,11 @@ export function fraction(exact) {
 /** "13/10" as "1.3". A fraction that no decimal gives exactly stays as it is, as does any other text. */
 export function decimal(value) {
   const [, denominator] = String(value).match(/^\d+\/(\d+)$/) ?? [];
-  return denominator && 1e9 % denominator === 0 ? fraction(value).toFixed(9).replace(/\.?0+$/, "") : String(value);
+  return denominator && 1e9 % denominator === 0
+    ? fraction(value)
+        .toFixed(9)
+        .replace(/\.?0+$/, "")
+    : String(value);
 }
 
 /** The first whole millisecond of a frame that begins at `seconds`. A time just before would name another frame. */
@@ -45,7 +49,11 @@ export function moment(epochSeconds) {
 }
 
 /** For searching: without case and accents, however those were typed or stored. */
-export const folded = (text) => text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
+export const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{Mn}/gu, "")
+    .toLowerCase();
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
