@@ -48,7 +48,7 @@ def _compile(entry: Entry, waits: bool) -> bool:
         if not waits and is_locked(claim_for(kernel.path_for(types))):
             return False
         kernel.build_once(types)
-    except (AttributeError, ImportError, NumbaError, TypeError, ValueError) as error:
+    except (AttributeError, ImportError, LookupError, NumbaError, TypeError, ValueError) as error:
         logging.warning("%s.%s has changed since it was listed: %s", entry.module, entry.name, error)
     return True
 
