@@ -155,6 +155,21 @@ def test_an_outline_is_one_smooth_line_at_its_distance_in_a_spot_colour(tmp_path
     assert labels == ["1 artwork", "2 CutContour"]
 
 
+def test_an_outline_goes_around_hundreds_of_loose_dots_and_those_inside_a_ring():
+    dots = [Shape(GRID.circle((x, y), 1), RED) for x in range(20, 181, 8) for y in range(20, 81, 4)]
+    ring = Shape(GRID.circle((100, 50), 20), BLUE, GRID.stroke(2))
+    entities = entities_of(written(replace(BADGE, shapes=(*dots, ring)), "dxf", width="200mm", outline="5mm")[0])
+    (cut,) = (line_of(one) for one in entities if one.dxf.layer == "CutContour")
+    assert np.ptp(shapely.get_coordinates(cut), axis=0) == pytest.approx([172, 72], abs=0.3)
+    assert shapely.Polygon(cut).area == pytest.approx(cut.convex_hull.area, rel=0.03)
+
+
+def test_a_removed_colour_leaves_an_island_in_its_hole_and_a_hole_in_that():
+    circles = [Shape(GRID.circle((100, 50), radius), RED, GRID.stroke(8)) for radius in (36, 16)]
+    shown = rendered(Recoloring(["#d02020=none"]).drawing(replace(BADGE, shapes=(GROUND, *circles))))
+    assert shown[50, [150, 136, 126, 116, 100], 3].tolist() == [255, 0, 255, 0, 255]
+
+
 def test_a_removed_colour_leaves_holes_and_not_what_it_covered():
     shown = rendered(Recoloring(["#ffffff=none", "#2040c0=#00ff00"], BADGE).drawing(BADGE))
     assert [shown[50, x].tolist() for x in (5, 50, 25, 170)] == [[0] * 4, [0] * 4, [208, 32, 32, 255], [0, 255, 0, 255]]

@@ -1,10 +1,13 @@
 """Cuts shapes out of one another, and joins them. Skia does it, and keeps curves as curves."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pathops
+import shapely
 
 from inkreel.actors.lib.drawing import affine
 from inkreel.actors.lib.drawing.curves import CLOSES, OPENS, Curves, curves_of
@@ -92,12 +95,39 @@ def united(shapes: Sequence[Shape]) -> Shape:
 
 def _combined(one: pathops.Path, other: pathops.Path, operation: pathops.PathOp) -> pathops.Path:
     for x, y in _NUDGES:
+        nudged = other.transform(1, 0, 0, 1, x, y)
         try:
-            return pathops.op(one, other.transform(1, 0, 0, 1, x, y), operation, keep_starting_points=False)
+            return _wound(pathops.op(one, nudged, operation, fix_winding=False, keep_starting_points=False))
         except pathops.PathOpsError:
             continue
     remedy = "Trace again with `layering=cutout`, where no shapes overlap, or with `palette`."
     raise InkreelError("too_complex", "The outlines are too tangled to be recoloured in that way.", remedy)
+
+
+def _wound(even_odd: pathops.Path) -> pathops.Path:
+    """Skia's contours never cross, but run either way. Here each hole runs against the contour around it.
+
+    The library's own `fix_winding` compares every pair, which takes a minute for a photograph's thousands of holes.
+    """
+    contours, wound = list(even_odd.contours), pathops.Path()
+    boxes = shapely.box(*np.reshape([contour.bounds for contour in contours], (-1, 4)).T)
+    tree = shapely.STRtree(boxes)
+    for index, contour in enumerate(contours):
+        around = [contours[other] for other in tree.query(boxes[index], "covered_by").tolist() if other != index]
+        point = _point_on(contour) if around else None
+        contour.clockwise = sum(other.contains(point) for other in around) % 2 == 1
+        wound.addPath(contour)
+    return wound
+
+
+def _point_on(contour: pathops.Path) -> tuple[float, float]:
+    """The middle of its longest segment. At a node, it may touch another contour."""
+    runs = [points for _, points in contour if points]
+    segments = [(before[-1], *points) for before, points in pairwise(runs)] or [runs[0]]
+    controls = np.array(max(segments, key=lambda segment: math.dist(segment[0], segment[-1])))
+    while len(controls) > 1:
+        controls = (controls[1:] + controls[:-1]) / 2
+    return float(controls[0, 0]), float(controls[0, 1])
 
 
 def _area_of(shapes: Sequence[Shape], groups: tuple[Group, ...]) -> pathops.Path:

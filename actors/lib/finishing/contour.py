@@ -22,12 +22,15 @@ _MISS_CELLS = 0.15
 _CLOSEST_CELLS = 0.75  # points that are closer would make kinks once they are rounded to the grid
 _STEPS_A_QUARTER = 16
 _BRIDGING_TRIES = 7
+_FIRST_STEP_CELLS, _STEP_RATIO = 4.0, 4.0  # of growing
+_STEP_MISS_CELLS = 0.04  # what each step may lose
 
 
 def contour_of(drawing: Drawing, bounds: Box, ground: int | None, distance: float) -> Path:
     """`distance` is in grid units. No inner turn is tighter than that, so a blade can follow it."""
     cell = max(bounds.size) / _CELLS_ACROSS
-    artwork = shapely.simplify(_silhouette(drawing, bounds, ground, cell), _STAIR_CELLS)
+    parts = _solid_parts(_silhouette(drawing, bounds, ground, cell))
+    artwork = shapely.multipolygons(shapely.simplify(parts, _STAIR_CELLS))
     outline = shapely.orient_polygons(shapely.remove_repeated_points(_around(artwork, distance / cell), _CLOSEST_CELLS))
     points = shapely.get_coordinates(outline.exterior) * cell + bounds[:2]
     vertices, _ = arcs_along(points, np.array([0, len(points)]), _MISS_CELLS * cell)
@@ -50,18 +53,29 @@ def _silhouette(drawing: Drawing, bounds: Box, ground: int | None, cell: float) 
 
 def _around(artwork: shapely.Geometry, distance: float) -> shapely.Polygon:
     """Grows too far and shrinks back, which rounds the inner turns. It goes further until the parts hold together."""
+    grown, reach = artwork, 0.0
     for rounding in distance * 2.0 ** np.arange(_BRIDGING_TRIES):
-        if not isinstance(grown := _grown(artwork, distance + rounding), shapely.Polygon):
+        # In one leap, each part's outline would cross those of hundreds of others. In steps, neighbours join first.
+        while reach < distance + rounding:
+            further = min(distance + rounding, max(_FIRST_STEP_CELLS, _STEP_RATIO * reach))
+            grown, reach = _grown(grown, further - reach), further
+        if not isinstance(grown, shapely.Polygon):
             continue
         # It shrinks by half the distance too much. A bridge that vanishes then would tear.
-        if isinstance(core := _grown(shapely.Polygon(grown.exterior), -rounding - distance / 2), shapely.Polygon):
+        if isinstance(core := _grown(grown, -rounding - distance / 2), shapely.Polygon):
             return core.buffer(distance / 2, quad_segs=_STEPS_A_QUARTER)
     return artwork.convex_hull.buffer(distance, quad_segs=_STEPS_A_QUARTER)
 
 
 def _grown(area: shapely.Geometry, distance: float) -> shapely.Geometry:
-    """Without its needless points, which would slow the next step several times over."""
-    return area.buffer(distance, quad_segs=_STEPS_A_QUARTER).simplify(_MISS_CELLS / 2)
+    """Its holes are filled first. It loses its needless points, which would slow the next step several times over."""
+    # Part by part, because the time for all in one call goes by the square of their number.
+    grown = shapely.buffer(_solid_parts(area), distance, quad_segs=_STEPS_A_QUARTER)
+    return shapely.union_all(shapely.simplify(grown, _STEP_MISS_CELLS))
+
+
+def _solid_parts(area: shapely.Geometry) -> Array:
+    return np.asarray(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(area))))
 
 
 def _path_of(vertices: Array) -> Path:
