@@ -11,7 +11,9 @@ from typing import Literal
 import av
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
+
+from inkreel.ops.bench import artwork
 
 Size = tuple[int, int]
 Look = Literal["flat", "natural"]
@@ -40,6 +42,33 @@ class Inputs:
     def backdrop_clip(self, size: Size, frames: int, look: Look) -> Path:
         """H.264. One small shape moves over a still background."""
         return self._encoded(_crossed(_scene(self._random(), size, look)), size, frames)
+
+    def emblems(self, columns: int, rows: int, width: int, damaged: bool = False) -> Path:
+        """A PNG of marks with five shapes each, or a blurred JPEG of them."""
+        image, path = (
+            artwork.emblems(self._random(), columns, rows, width),
+            self._new_path(".jpg" if damaged else ".png"),
+        )
+        (image.filter(ImageFilter.GaussianBlur(1)) if damaged else image).save(path, quality=75, compress_level=1)
+        return path
+
+    def pen_drawing(self, strokes: int, width: int) -> Path:
+        artwork.pen_drawing(self._random(), strokes, width).save(path := self._new_path(".png"), compress_level=1)
+        return path
+
+    def scan(self, pages: int) -> Path:
+        """A grey TIFF, with a pen drawing of 2 MP on each page."""
+        first, *others = (artwork.pen_drawing(self._random(), 150, 1400).convert("L") for _ in range(pages))
+        first.save(path := self._new_path(".tif"), save_all=True, append_images=others, dpi=(200, 200))
+        return path
+
+    def motion_graphic(self, columns: int, rows: int, width: int, frames: int, suffix: Literal[".gif", ".mp4"]) -> Path:
+        images = itertools.islice(artwork.motion_graphic(self._random(), columns, rows, width), frames)
+        first = next(images)
+        if suffix == ".mp4":
+            return self._encoded(itertools.chain([first], images), first.size, frames)
+        first.save(path := self._new_path(suffix), save_all=True, append_images=list(images), duration=40, loop=0)
+        return path
 
     def _encoded(self, images: Iterator[Image.Image], size: Size, frames: int) -> Path:
         path = self._new_path(".mp4")

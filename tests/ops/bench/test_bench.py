@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from inkreel.actors.lib.media.source import Source
-from inkreel.ops.bench import CASES, case, interfaces, peers
+from inkreel.ops import vectorize
+from inkreel.ops.bench import CASES, case, features, interfaces, peers
 from inkreel.ops.bench.bench import Bench, background, is_gone
 from inkreel.ops.bench.figures import Beside, Figure, percentile
 from inkreel.schemas.settings import Sampling
@@ -68,6 +69,17 @@ def test_a_case_reports_json_and_leaves_nothing_behind(own_host, tmp_path):
     assert len(figures) == 2 and not any(tmp_path.iterdir()) and not own_host.client.workspace.has_host()
     commands = (process.info["cmdline"] or () for process in psutil.process_iter(["cmdline"]))
     assert not [command for command in commands if any(str(tmp_path) in word for word in command)]
+
+
+def test_the_logos_that_stand_for_rebuilding_are_rebuilt(tmp_path):
+    inputs = Bench(tmp_path).inputs
+    assert all("<circle" in vectorize(logo) for logo in (inputs.emblems(3, 1, 300), inputs.emblems(3, 1, 600, True)))
+
+
+def test_a_feature_is_timed_for_each_input_beside_its_cpu_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(features, "_PHOTO", (160, 120))
+    figures = list(features.recolouring(Bench(tmp_path, runs=1)))
+    assert len({figure.name for figure in figures}) == 3 * 3 and all(figure.beside.value > 0 for figure in figures)
 
 
 def test_each_interface_does_each_job(tmp_path, monkeypatch):
