@@ -10,6 +10,7 @@ from inkreel.actors.lib.tracing.emit.shapes import shapes_of
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import recolored
+from inkreel.actors.lib.tracing.rebuild.restoring import in_palette, restored
 from inkreel.actors.lib.tracing.rebuild.stage import rebuilt
 from inkreel.actors.lib.tracing.segment.merging import segment
 from inkreel.actors.lib.tracing.segment.stacking import arrange
@@ -30,9 +31,14 @@ def trace(pixels: Array, settings: Tracing, palette: bytes = b"", check: Check =
 def draw_artwork(subject: Subject) -> Drawing:
     """Rebuilds a still of flat artwork. Whatever that declines is drawn region by region."""
     settings = subject.settings
-    is_free = settings.layering == "stacked" and not (settings.palette or settings.min_feature)
-    drawing = rebuilt(subject) if is_free and not subject.clip and not subject.style().photographic else None
-    return drawing or draw_regions(subject)
+    if subject.clip or subject.style().photographic:
+        return draw_regions(subject)
+    is_free = settings.layering == "stacked" and not settings.min_feature
+    drawing = rebuilt(subject) if is_free else None
+    if drawing and settings.palette:
+        drawing = in_palette(drawing, settings.palette)
+    is_restricted = not is_free or settings.colors or settings.palette
+    return drawing or draw_regions(restored(subject) if is_restricted else subject)
 
 
 def draw_regions(subject: Subject) -> Drawing:

@@ -11,6 +11,7 @@ from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.paint.painting import paint
 from inkreel.actors.lib.tracing.paint.palette import choose_colors, nearest_colors, recolored
 from inkreel.actors.lib.tracing.presets.colors import leading_colors
+from inkreel.actors.lib.tracing.rebuild.restoring import restored
 from inkreel.actors.lib.tracing.segment.merging import segment
 from inkreel.actors.lib.tracing.segment.necks import opened
 from inkreel.actors.lib.tracing.segment.segmentation import Segmentation
@@ -27,7 +28,7 @@ _AREA_POWER = 0.75  # a colour's weight; below 1, so that a small accent gets it
 
 
 def draw(subject: Subject) -> Drawing:
-    subject = subject._replace(settings=replace(subject.settings, preset="logo", layering="cutout"))
+    subject = restored(subject)._replace(settings=replace(subject.settings, preset="logo", layering="cutout"))
     pixels, style, check = subject.premultiplied, subject.style(), subject.check
     usual_px = max(max(subject.size) / _FEATURES_ACROSS, _LEAST_FEATURE_PX) * (1 + subject.scene.look.photographic)
     least_width_px = subject.settings.min_feature_px or usual_px * subject.slack
