@@ -33,6 +33,8 @@ CASES = {
     "lineart": "ink",
     "memory": "sizes",
     "photo": "sizes",
+    "noise": "sizes",
+    "large-cut": "sizes",
     "long-clip": "sizes",
     "interfaces": "interfaces",
     "subscribers": "bridge",

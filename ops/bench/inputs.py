@@ -35,6 +35,12 @@ class Inputs:
         _scene(self._random(), size, look).save(path, quality=90, compress_level=1)
         return path
 
+    def noise(self, size: Size) -> Path:
+        """A PNG of random colours, in which nearly every pixel becomes a shape."""
+        path = self._new_path(".png")
+        Image.fromarray(self._random().integers(0, 256, (size[1], size[0], 3), np.uint8)).save(path, compress_level=0)
+        return path
+
     def clip(self, size: Size = HD, frames: int = RATE, look: Look = "flat") -> Path:
         """H.264. Shapes move over a still background if it is flat, and over a panning one if it is natural."""
         return self._encoded(_moving(self._random(), size, look), size, frames)

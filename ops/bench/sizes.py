@@ -3,7 +3,7 @@
 import filecmp
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ _SAMPLE_S = 0.025
 _FLAT = 1.15  # memory that grows by less than this counts as flat
 _SHORT_FRAMES = 36
 _SMALL, _LARGE = (1224, 816), (6000, 4000)
+_MEGAPIXEL, _HUGE = (1000, 1000), (11_648, 8736)
 
 
 def memory(bench: Bench) -> Iterator[Figure]:
@@ -49,6 +50,24 @@ def photo(bench: Bench) -> Iterator[Figure]:
         small, large = bench.medians(lambda: nanoseconds_a_pixel(_SMALL), lambda: nanoseconds_a_pixel(_LARGE), runs=3)
     yield Figure("Peak memory, a 24 MP photo", max(peaks), "MB", at_most=1500)
     yield Figure("Time for each pixel at 24 MP", large, "ns", Beside("1 MP", small), at_most=1.5)
+
+
+def noise(bench: Bench) -> Iterator[Figure]:
+    """A megapixel of random colours to an SVG, which is the most shapes that a picture of its size can have."""
+    with bench.host() as client:
+        (spent_ms,) = bench.medians(
+            lambda: milliseconds(ops, client, "trace", bench.inputs.noise(_MEGAPIXEL), "-o", bench.path(".svg")), runs=3
+        )
+    yield Figure("1 MP of noise", spent_ms / 1000, "s", at_most=2)
+
+
+def large_cut(bench: Bench) -> Iterator[Figure]:
+    """Peak memory of the largest process, and the time, for a 101 MP photo under `--preset cut`."""
+    picture = bench.inputs.picture(_HUGE, "natural")
+    with bench.host() as client, _sampling_memory(max) as samples:
+        spent_ms = milliseconds(ops, client, "trace", picture, "--preset", "cut", "-o", bench.path(".svg"))
+    yield Figure("Largest process, cutting a 101 MP photo", max(samples), "MB", at_most=2500)
+    yield Figure("Time to cut it", spent_ms / 1000, "s")
 
 
 def long_clip(bench: Bench) -> Iterator[Figure]:
@@ -88,17 +107,17 @@ def _reach(client: Client, task: str, frames: int, bench: Bench) -> None:
 
 
 @contextmanager
-def _sampling_memory() -> Iterator[list[float]]:
+def _sampling_memory(combined: Callable[[list[int]], int] = sum) -> Iterator[list[float]]:
     """Resident megabytes of all that this process has started. Pages that they share count once for each."""
     samples: list[float] = []
     stop = threading.Event()
 
     def sample() -> None:
-        total = 0
+        sizes = [0]
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.NoSuchProcess):
-                total += process.memory_info().rss
-        samples.append(total / 1e6)
+                sizes.append(process.memory_info().rss)
+        samples.append(combined(sizes) / 1e6)
 
     def keep_sampling() -> None:
         while not stop.wait(_SAMPLE_S):

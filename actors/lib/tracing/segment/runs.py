@@ -36,6 +36,13 @@ def label_map(runs: Runs) -> Array:
     return labels
 
 
+def decoded(runs: Runs, values: Array) -> Array:
+    """An H×W array with each pixel's region's value, in the type of the `values`."""
+    lengths = np.diff(runs.ends, prepend=0)
+    lengths[runs.rows[:-1]] = runs.ends[runs.rows[:-1]]
+    return np.repeat(values[runs.owners], lengths).reshape(len(runs.rows) - 1, -1)
+
+
 def renamed(runs: Runs, names: Array) -> Runs:
     """Region i becomes region `names[i]`, and runs that then continue each other become one. Uses up `runs`."""
     _rename(runs, names.astype(np.uint32, copy=False))

@@ -34,7 +34,7 @@ def test_extremes_over_squares(size):
 def test_distances_and_the_nearest_source(shape):
     sources = np.zeros(shape, bool)
     sources.flat[np.random.default_rng(0).integers(0, min(sources.size, 6 * shape[0] ** 2), 5)] = True
-    exact, labels = ndimage.distance_transform_edt(~sources), np.arange(sources.size).reshape(shape)
+    exact, labels = ndimage.distance_transform_edt(~sources), np.arange(sources.size, dtype=np.int32).reshape(shape)
     assert spread(sources, labels) / UNIT == pytest.approx(exact, rel=0.08)
     assert sources.flat[labels].all()
     assert np.hypot(*np.subtract(np.unravel_index(labels, shape), np.indices(shape))) == pytest.approx(exact, rel=0.11)
