@@ -17,11 +17,11 @@ def spread(sources: Array, labels: Array | None = None) -> Array:
 
     `labels` are contiguous 32-bit integers. They are changed in place, since a copy can take half a gigabyte.
     """
-    distances = np.full(np.add(sources.shape, 2), _FAR, np.int32)
+    distances = np.full((len(sources) + 2, sources.shape[1] + 2), _FAR, np.int32)
     np.copyto(distances[1:-1, 1:-1], 0, where=sources)
     assert labels is None or labels.flags.c_contiguous
     carried = np.empty(0, np.int32) if labels is None else labels.reshape(-1)
-    _sweep(distances.reshape(-1), carried, distances.shape[1])
+    _sweep(distances.reshape(-1), carried, sources.shape[1] + 2)
     return distances[1:-1, 1:-1]
 
 
