@@ -140,6 +140,17 @@ def test_pages_and_layers_are_arranged_offline_and_undone(open_with):
     assert [(one.name, len(one.layers)) for one in _pages(tab)] == [("Page-1", 1), ("Two", 1), ("Three", 1)]
     assert tab.nodes()["b"].label == "Theirs"
 
+    tab.button("Page-1").click()
+    expect(tab.button("Page-1")).to_have_attribute("aria-pressed", "true")
+    tab.mouse.dblclick(*tab.middle("a"))
+    tab.page.get_by_label("Label", exact=True).fill("Mine")
+    _elsewhere(tab, op("remove_page", page="Page-1"))
+    expect(tabs).to_have_count(2)
+    tab.keys.press("Enter")
+    tab.button("Use mine").click()
+    expect(tabs).to_have_text(["Page-1", "Two", "Three"])
+    assert tab.nodes()["a"].label == "Mine"
+
 
 def test_a_selected_picture_is_traced_beside_it_or_in_its_place(web, open_with, tmp_path):
     (tmp_path / "dot.png").write_bytes(picture())
@@ -169,7 +180,7 @@ def test_a_selected_picture_is_traced_beside_it_or_in_its_place(web, open_with, 
     assert (result.x, result.y, result.width) == (136, 0, 96)
     _select(tab, result.id)
     tab.keys.press("Delete")
-    expect(tab.find('.task[data-status="deleted"]')).to_have_count(1)
+    expect(tab.find('.task[data-status="deleted"]')).to_contain_text("Picture in c")
 
 
 def test_lanes_turned_shapes_and_placeholders_are_edited_as_in_drawio(open_with):

@@ -6,6 +6,7 @@ import { onCopies, overTheirs } from "./resolutions.js";
 
 const CLASHES = ["canvas_conflict", "node_missing"];
 const CLASHES_OF_A_TRACE = [...CLASHES, "page_missing"];
+const WHICH_OPERATION = /^Operation \d+ \(\w+\): /; // the headline says that in the page's words
 
 const statement = (headline, cause) => h("p", {}, h("strong", {}, headline), ` ${cause}`);
 
@@ -17,7 +18,8 @@ export function refusedEdit({ edits, sheet }, refused) {
   if (!(refused.order ? CLASHES_OF_A_TRACE : CLASHES).includes(refused.problem.code)) {
     // It keeps its revision, so that whatever has been saved in the meantime is still a conflict.
     const again = refused.problem.code === "overwritten" ? "Apply again" : "Try again";
-    return [statement(headline, explain(refused.problem) + more), choice(again, refused), choice("Give it up", null)];
+    const cause = explain(refused.problem).replace(WHICH_OPERATION, "");
+    return [statement(headline, cause + more), choice(again, refused), choice("Give it up", null)];
   }
   const both = onCopies(sheet, refused);
   return [

@@ -1,17 +1,19 @@
 // The user's intentions, as edits: operations for the committer, and how each cell looks meanwhile.
 
 import { newKey } from "../host/api.js";
+import { stem } from "../ui/words.js";
 import { filled } from "./sheet.js";
 import { middleOf } from "./space.js";
 
 const NEW_SHAPE = [120, 60];
+const MAX_NAME_CHARS = 60;
 
 const round = (value) => Math.round(value * 100) / 100;
 
 function nameOf(sheet, ids) {
   if (ids.length > 1) return `${ids.length} shapes`;
   const [id] = ids;
-  if (sheet.labelOf(id)) return `“${sheet.labelOf(id).slice(0, 60)}”`;
+  if (sheet.labelOf(id)) return `“${sheet.labelOf(id).slice(0, MAX_NAME_CHARS)}”`;
   return sheet.routes.has(id) ? "an arrow" : sheet.isPicture(id) ? "a picture" : "a shape";
 }
 
@@ -71,7 +73,9 @@ export function reconnect(sheet, id, end, place) {
 
 /** `wish` has the tracer's `settings`, whether to `replace` the picture, and the form to place the result `as`. */
 export function trace(sheet, id, { settings, ...wish }) {
-  const order = { settings, into: { canvas: sheet.view.path, page: sheet.id, source: id, ...wish } };
+  const name = sheet.labelOf(id).split("\n")[0].slice(0, MAX_NAME_CHARS).replaceAll("/", " ").trim();
+  const label = name || `Picture in ${stem(sheet.view.path)}`;
+  const order = { label, settings, into: { canvas: sheet.view.path, page: sheet.id, source: id, ...wish } };
   // An empty restyling writes nothing, but is a conflict if someone else has changed what would be replaced.
   const checks = wish.replace ? [{ op: "style", id, style: {} }] : [];
   return { ...edit(sheet, `tracing ${nameOf(sheet, [id])}`, {}, checks), order, needs: [id] };

@@ -72,8 +72,8 @@ function alterationOf(sheet, id) {
   }
   const edge = sheet.lineage(id).find((cell) => sheet.routes.has(cell.id)); // a label goes with its arrow
   if (!edge) return null;
-  const isLoosened = [edge.source, edge.target].some((end) => sheet.cells.has(end) && sheet.isRemoved(end));
-  const shift = !isLoosened && !sheet.changes.get(edge.id)?.line && sheet.shiftOf(edge.id);
+  if ([edge.source, edge.target].some((end) => sheet.cells.has(end) && sheet.isRemoved(end))) return ["class", "gone"];
+  const shift = !sheet.changes.get(edge.id)?.line && sheet.shiftOf(edge.id);
   if (!shift) return ["class", "stale"];
   return shift.some(Boolean) ? ["transform", `translate(${shift})`] : null;
 }
