@@ -6,6 +6,7 @@ import { checkAccess, sessionName, storageKey } from "./host/api.js";
 import { FOLDERS } from "./host/declared.js";
 import { Outbox } from "./host/outbox.js";
 import { Upload } from "./host/upload.js";
+import { isBundle, mayBeBundle, openBundle } from "./result/bundles.js";
 import { Result } from "./result/result.js";
 import { Studio } from "./studio/studio.js";
 import { taskActions } from "./tasks/actions.js";
@@ -174,7 +175,9 @@ class Page {
   }
 
   /** On the canvas, files are traced at once. Anywhere else they go to the studio first. */
-  #take(files, pointer) {
+  async #take(files, pointer) {
+    const [only] = files;
+    if (files.length === 1 && mayBeBundle(only) && (await isBundle(only))) return openBundle(this, only);
     const media = files.filter((file) => !isCanvasFile(file));
     if (media.length < files.length) {
       this.show("canvas");

@@ -268,6 +268,15 @@ def test_a_clip_is_cut_played_with_sound_grabbed_replayed_and_adjusted(web, open
     expect(time).to_have_text("0:01.30")
 
 
+def test_a_bundle_opens_as_a_result(web, open_tab):
+    bundle = web.client.read_output(web.client.trace(picture(), format="bundle", listed=False))
+    tab = open_tab(view="studio")
+    tab.pick("dot.zip", bundle)
+    expect(tab.find(".result .swatch")).to_have_count(3)
+    name, svg = _download(tab)
+    assert (name, svg) == ("dot.svg", web.client.read_output(web.client.trace(picture(), format="svg")))
+
+
 def test_on_a_phone_the_picture_has_most_of_the_screen_and_nothing_reaches_past_its_side(open_tab):
     tab = open_tab(view="studio")
     tab.page.set_viewport_size(PHONE)

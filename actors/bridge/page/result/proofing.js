@@ -2,6 +2,7 @@
 
 import { changesArtwork, prove } from "../host/proofs.js";
 import { only } from "../settings/fitting.js";
+import { withAlikeJoined } from "../settings/swatches.js";
 import { pictureOf } from "../ui/compare.js";
 import { explain } from "../ui/notices.js";
 import { Frames } from "./frames.js";
@@ -50,7 +51,7 @@ export class Proofing {
     const { signal } = (this.#running = new AbortController());
     compare.element.ariaBusy = true;
     try {
-      if (!this.#hasPalette) await this.#showPalette(taskId, signal);
+      if (!this.#hasPalette) await this.#showPalette(taskId, isClip, signal);
       if (isClip) await this.#showClip(taskId, reel, settings, isWriting, signal);
       else await this.#showPicture(taskId, reel, settings, signal);
     } catch (problem) {
@@ -63,8 +64,9 @@ export class Proofing {
     if (!signal.aborted) compare.element.ariaBusy = false;
   }
 
-  async #showPalette(taskId, signal) {
-    this.#parts.swatches.palette = (await prove(taskId, { flipbook: true }, signal)).palette;
+  async #showPalette(taskId, isClip, signal) {
+    const { palette } = await prove(taskId, { flipbook: true }, signal);
+    this.#parts.swatches.palette = isClip ? withAlikeJoined(palette) : palette;
     this.#hasPalette = true;
   }
 

@@ -17,6 +17,17 @@ export function colorLike(wanted, palette) {
   return near.sort((one, other) => levelsApart(one, wanted) - levelsApart(other, wanted))[0];
 }
 
+/** In a clip the host changes alike colours together, so they share the swatch of the most common. */
+export function withAlikeJoined(palette) {
+  const joined = [];
+  for (const { color, share } of palette) {
+    const alike = joined.find((one) => levelsApart(one.color, color) <= ALIKE_LEVELS);
+    if (alike) alike.share += share;
+    else joined.push({ color, share });
+  }
+  return joined.sort((one, other) => other.share - one.share);
+}
+
 function swatch(traced, shown, label, onclick) {
   const made = h("button", { type: "button", class: "swatch", title: label, "aria-label": label, onclick });
   made.style.setProperty("--traced", traced);
@@ -110,8 +121,11 @@ export class Swatches {
       h("div", { class: "row" }, button("Remove", finish(merged, REMOVED)), button("Restore", finish([color], color))),
     ]);
     const box = popover(anchor, content, { role: "dialog", "aria-label": `Change ${color}` });
-    code.focus();
-    code.select();
+    // On a touch screen the keyboard would come up, and cover the other choices.
+    if (!matchMedia("(pointer: coarse)").matches) {
+      code.focus();
+      code.select();
+    }
     // The swatch that opened it may have been drawn anew since.
     box.addEventListener("toggle", ({ newState }) => {
       if (newState === "closed" && document.activeElement === document.body)

@@ -4,6 +4,7 @@ import { Upload } from "../host/upload.js";
 import { typed } from "../settings/field.js";
 import { fits, formatOf, isAnimated } from "../settings/fitting.js";
 import { SavedSettings } from "../settings/saved.js";
+import { withAlikeJoined } from "../settings/swatches.js";
 import { Compare, imageOf } from "../ui/compare.js";
 import { h, whenSubmitted } from "../ui/dom.js";
 import { explain } from "../ui/notices.js";
@@ -182,7 +183,7 @@ export class Studio {
 
   async #showProof({ traced, picture, proof }) {
     this.#traced = traced;
-    this.form.swatches.palette = proof.palette;
+    this.form.swatches.palette = this.shelf.chosen.isClip ? withAlikeJoined(proof.palette) : proof.palette;
     this.#compare.say(explain({ message: proof.notes.join(" ") }));
     const shapes = (await picture.svg.text()).match(/<(path|circle|ellipse|rect)\b/g)?.length ?? 0;
     if (traced !== this.#traced) return;

@@ -52,7 +52,7 @@ function nameOf(task) {
 
 function sortOf(task) {
   if (task.kind === "frames" || task.kind === "poster") return "stills";
-  const isTraced = task.kind === "trace" || task.kind === "fit";
+  const isTraced = ["trace", "fit", "unbundle"].includes(task.kind);
   if (task.file_name && (task.after || !isTraced)) return "export";
   if (!isTraced) return task.kind === "write" ? "export" : "other";
   return (task.sequence > 0 && task.total ? task.total > 1 : FILM.test(task.label)) ? "video" : "image";
