@@ -118,6 +118,7 @@ def test_a_first_visit_goes_from_a_pick_to_a_recoloured_download_and_its_row_has
     assert tab.downloaded(lambda: tab.act("dot.png", "Download")) == (name, content)
 
     tab.act("dot.png", "View")
+    expect(tab.find(".result .swatch.changed")).to_have_count(3)
     tab.field("Format").select_option("dxf")
     tab.field("Cut line").fill("2mm")
     expect(tab.find(".result .figures")).to_contain_text(" mm")

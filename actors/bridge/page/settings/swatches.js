@@ -42,6 +42,7 @@ export class Swatches {
   #palette = null;
   #changes = new Map(); // from a traced colour to its new one
   #isExpanded = false;
+  #drawn = "";
 
   constructor(form) {
     this.#form = form;
@@ -62,6 +63,10 @@ export class Swatches {
     const palette = this.#palette ?? [];
     const pairs = (this.#form.exact.recolor ?? []).map((change) => change.split("="));
     this.#changes = new Map(pairs.map(([old, color]) => [colorLike(old, palette), color]).filter(([old]) => old));
+    // The swatches stay while they look the same, or a click could land between two of them.
+    const drawn = JSON.stringify([this.#palette, [...this.#changes], this.#isExpanded]);
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
     const listed = this.#isExpanded ? palette : palette.slice(0, FIRST_SHOWN);
     const expand = () => {
       this.#isExpanded = true;
