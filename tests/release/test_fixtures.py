@@ -15,7 +15,17 @@ from inkreel.actors.client.views import task_view
 from inkreel.actors.lib.tracing.version import ALGORITHM
 from inkreel.ops.bench.bench import background
 from tests.hosts import OPS, Host, until
-from tests.release.write_fixtures import FIXTURES, LONG_FRAMES, RATE, SHORT_FRAMES, busy_scene, canvas_folder, scene
+from tests.release.write_fixtures import (
+    FIXTURES,
+    LONG_FRAMES,
+    MOVING_FRAMES,
+    RATE,
+    SHORT_FRAMES,
+    busy_scene,
+    canvas_folder,
+    has_keyframes,
+    scene,
+)
 
 # All but the cleaner, which would rightly forget tasks as old as these.
 ROLES = ("broker", "scheduler", "tracer", "decoder", "exporter", "committer")
@@ -85,12 +95,17 @@ def test_its_results_export(old, facts, tmp_path):
     if "patched" in facts:
         old.client.export(facts["patched"], tmp_path / "patched", format="frames").result()
         assert_plays(tmp_path / "patched", SHORT_FRAMES, busy_scene)
+    if "objects" in facts:
+        assert has_keyframes(old.client.read_output(old.client.export(facts["objects"], format="lottie")))
 
 
 def test_its_bundles_export(old, release, tmp_path):
     for bundle in release.glob("*.zip"):
         old.client.export_bundle(bundle, tmp_path / bundle.stem, format="frames").result()
-        assert_plays(tmp_path / bundle.stem, SHORT_FRAMES, busy_scene if bundle.stem == "patched" else scene)
+        count = MOVING_FRAMES if bundle.stem == "objects" else SHORT_FRAMES
+        assert_plays(tmp_path / bundle.stem, count, busy_scene if bundle.stem == "patched" else scene)
+        if bundle.stem == "objects":
+            assert has_keyframes(old.client.read_output(old.client.export_bundle(bundle, format="lottie")))
     assert (tmp_path / "bundle").is_dir()
 
 

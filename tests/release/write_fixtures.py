@@ -27,7 +27,7 @@ from tests.hosts import until
 FIXTURES = Path(__file__).with_name("fixtures")
 # The log names a canvas by its absolute path, so it is kept at one that every machine has.
 CANVASES = Path("/tmp/inkreel-fixture")
-SHORT_FRAMES, LONG_FRAMES, RATE = 4, 150, 10
+SHORT_FRAMES, MOVING_FRAMES, LONG_FRAMES, RATE = 4, 12, 150, 10
 _LEFT_OUT = re.compile(r"workspace/(run/.|memos/.|reserve|log/lock)")  # of one run on one machine, or only a cache
 
 
@@ -50,6 +50,10 @@ def busy_scene(number):
     return image
 
 
+def has_keyframes(lottie):
+    return any(layer["ks"].get("p", {}).get("a") for layer in json.loads(lottie)["layers"])
+
+
 @contextmanager
 def canvas_folder():
     """Empty, and this process's alone."""
@@ -68,11 +72,15 @@ def write(folder):
         scratch = Path(name)
         with Client(scratch / "workspace") as client:
             try:
-                client.start_host(HostOptions(tracers=1))
+                client.start_host(
+                    HostOptions(
+                        tracers=2, handlers=("tests.release.short_turns",), import_folder=str(FIXTURES.parents[2])
+                    )
+                )
                 facts = _work(client, scratch, canvases / "board.drawio")
                 bundles = {
                     name: client.read_output(client.export(facts[task], format="bundle"))
-                    for name, task in (("bundle.zip", "clip"), ("patched.zip", "patched"))
+                    for name, task in (("bundle.zip", "clip"), ("patched.zip", "patched"), ("objects.zip", "objects"))
                 }
             finally:
                 client.stop_host()
@@ -95,15 +103,22 @@ def _work(client, scratch, canvas):
     patched = client.trace(_clip(scratch, SHORT_FRAMES, busy_scene), label="busy.mp4").id
     reel = Store(client.workspace).load(client.wait(patched).reel, Reel)
     assert any(cel.patches for cel in reel.cels)
+    objects = client.trace(_clip(scratch, MOVING_FRAMES), label="moving.mp4", format="lottie")
+    assert has_keyframes(client.read_output(objects))
     failed = client.trace(b"not a picture", label="broken.png")
     assert failed.exception()
     paused = client.trace(_clip(scratch, LONG_FRAMES), label="long.mp4", format="bundle").id
-    until(lambda: client.task(paused).done)
+    until(lambda: client.task(paused).done > SHORT_FRAMES)  # both tracers have begun, so the checkpoint has a gap
     client.pause(paused)
     until(lambda: client.task(paused).execution == "paused")
     assert client.task(paused).checkpoint
     ids = {"picture": placed.id, "clip": clip.id, "failed": failed.id, "paused": paused, "commit": edit.commit}
-    return ids | {"patched": patched, "paused_at": client.task(paused).done, "canvas": canvas.name}
+    return ids | {
+        "patched": patched,
+        "objects": objects.id,
+        "paused_at": client.task(paused).done,
+        "canvas": canvas.name,
+    }
 
 
 def _clip(scratch, frames, drawn=scene):
