@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Start-up is several times slower without bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install install-dev test lint gate fixtures kernel-list goldens browsers conformance
+.PHONY: demo install install-dev test kernels pytest lint gate fixtures kernel-list goldens browsers conformance
 
 demo: .venv/installed
 	$(BIN)/python docs/examples/demo_inputs.py demo
@@ -13,9 +13,14 @@ install: .venv/installed
 
 install-dev: .venv/installed-dev
 
-test: lint
+test: lint pytest
+
+kernels: .venv/installed
 	$(BIN)/python -c "from inkreel.actors.lib.jit.ahead.builders import compile_all; compile_all()"
-	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# Many tests wait for other processes, so three workers keep two cores busy. tests/conftest.py orders the files.
+pytest: .venv/installed-dev kernels
+	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
 
 gate: .venv/installed-dev
 	$(BIN)/python -m tests.release.gate $(GATE)

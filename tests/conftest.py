@@ -11,6 +11,28 @@ from tests.races import RaceServer
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# These begin first, so that no worker is left alone with a long file at the end. Quick unit tests come last.
+SLOWEST = (
+    "tests/conformance/test_formats.py",
+    "tests/recovery/test_soak.py",
+    "tests/actors/lib/tracing/test_sweep.py",
+    "tests/actors/cluster/",
+    "tests/actors/bridge/",
+    "tests/release/",
+    "tests/recovery/",
+    "tests/ops/",
+    "tests/conformance/",
+    "tests/actors/committer/",
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    def rank(item):
+        return next((place for place, path in enumerate(SLOWEST) if item.nodeid.startswith(path)), len(SLOWEST))
+
+    items.sort(key=rank)
+
 
 @pytest.fixture(scope="session")
 def _shared_host(tmp_path_factory):
