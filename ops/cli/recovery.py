@@ -142,11 +142,18 @@ def _told(done: Repair) -> list[str]:
 @command()
 @click.option("--kills", type=click.IntRange(1), default=20, show_default=True, help="How many times to kill.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Chooses the victims and the mix of work.")
-def soak(call: Call, kills: int, seed: int) -> None:
+@click.option(
+    "--frames",
+    type=click.IntRange(2),
+    default=620,  # up to three windows, both for tracing and for the search for motion
+    show_default=True,
+    help="The most that a clip has.",
+)
+def soak(call: Call, kills: int, seed: int, frames: int) -> None:
     """Kill a scratch host's processes at random under load, and check that nothing is lost. Your host is untouched."""
     from inkreel.ops.soak.run import run_soak
 
-    report = run_soak(kills, seed, call.say)
+    report = run_soak(kills, seed, frames, call.say)
     lines = [
         f"{kills} kills: {', '.join(f'{count} {victim}' for victim, count in report.kills.most_common())}.",
         f"{report.tasks} tasks with {report.frames} frames, {report.interruptions} interruptions, "

@@ -26,7 +26,7 @@ from inkreel.schemas.host import HostOptions
 
 _UNDER_WAY: dict[Kind, int] = {"clip": 1, "picture": 2, "square": 20, "once": 1}
 _ALLOWED = ("worker_crashed", "outcome_unknown")  # what a kill may rightly do to a task. The soak then retries it.
-_MOST_FRAMES = 620  # up to three windows, both for tracing and for the search for motion
+_LEAST_FRAMES = 60  # a shorter clip is often done before a kill finds it
 _PATIENCE_S = 600.0
 _POLL_S = 0.05
 
@@ -46,9 +46,9 @@ class Report:
     kept: str | None = None  # the scratch folder, after a fault
 
 
-def run_soak(kills: int, seed: int, say: Callable[[str], None]) -> Report:
+def run_soak(kills: int, seed: int, most_frames: int, say: Callable[[str], None]) -> Report:
     folder = Path(tempfile.mkdtemp(prefix="inkreel-soak-"))
-    soak = Soak(folder, Random(seed))
+    soak = Soak(folder, Random(seed), most_frames)
     try:
         with _host(folder / "disturbed") as client:
             soak.disturb(client, kills, say)
@@ -79,8 +79,8 @@ def _host(workspace: Path) -> Iterator[Client]:
 
 
 class Soak:
-    def __init__(self, folder: Path, random: Random) -> None:
-        self._folder, self._random = folder, random
+    def __init__(self, folder: Path, random: Random, most_frames: int) -> None:
+        self._folder, self._random, self._most_frames = folder, random, most_frames
         self._numbers = count()
         self._inputs = Inputs(self._new_path)
         self._canvas = self._inputs.canvas(4)
@@ -141,7 +141,7 @@ class Soak:
     def _new_job(self, kind: Kind) -> Job:
         number = len(self._jobs)
         if kind == "clip":
-            frames = self._random.randrange(60, _MOST_FRAMES)
+            frames = self._random.randint(min(_LEAST_FRAMES, self._most_frames), self._most_frames)
             return Job(kind, number, self._inputs.clip((320, 180), frames), frames)
         if kind == "picture":
             return Job(kind, number, self._inputs.picture((128, 128)), 1)

@@ -7,7 +7,8 @@ from tests.hosts import OPS
 
 def test_a_few_kills_lose_nothing(tmp_path):
     environment = os.environ | {"TMPDIR": str(tmp_path), "OPS_WORKSPACE": str(tmp_path / "untouched")}
-    done = subprocess.run([OPS, "soak", "--kills", "3", "--json"], env=environment, capture_output=True)
+    command = [OPS, "soak", "--kills", "3", "--frames", "60", "--json"]
+    done = subprocess.run(command, env=environment, capture_output=True)
     report = json.loads(done.stdout)
     assert (done.returncode, report["faults"], sum(report["kills"].values())) == (0, [], 3)
     assert report["kills"]["whole host"] and report["interruptions"] and report["compared"] and report["rerun_steps"]
