@@ -19,6 +19,7 @@ class CompilingNotice:
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say = say
         self._last_line_at: float | None = None
+        self._last_counts = ""
 
     def explain(self) -> None:
         """Says why, the first time."""
@@ -30,6 +31,7 @@ class CompilingNotice:
         """For a command with no progress bar. After saying why, it adds a line every few seconds."""
         self.explain()
         if self._last_line_at is not None and time.monotonic() >= self._last_line_at + _BETWEEN_LINES_S:
-            if counts := kernels_done():
+            if (counts := kernels_done()) not in ("", self._last_counts):
                 self._say(f"Compiled {counts}.")
+                self._last_counts = counts
             self._last_line_at = time.monotonic()

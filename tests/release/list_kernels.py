@@ -14,6 +14,7 @@ from inkreel.actors.lib.jit.ahead.listing import LIST_FILE, Entry
 from inkreel.actors.lib.jit.ahead.signatures import as_json
 from inkreel.actors.lib.jit.cache import CODE_SUFFIX
 from inkreel.actors.lib.jit.machine_code import MachineCode
+from tests.clips import staged_clip
 from tests.hosts import OPS
 from tests.release.versions import ROOT
 
@@ -31,6 +32,7 @@ GROUPS = {
     "frames": [
         trace("clip.mp4", "-o", "frames.svg", "--flipbook"),
         trace("clip.mp4", "-o", "small.svg", "--flipbook", "--max-size", "301"),
+        trace("patched.mp4", "--flipbook"),
     ],
     "motion": [trace("clip.mp4", "-o", "clip.svg"), trace("clip.mp4", "-o", "clip.json")],
     "formats": [
@@ -59,6 +61,7 @@ def record(folder):
     with Image.open(folder / "picture.png") as picture:
         picture.save(folder / "picture.jpg", quality=70)
         picture.convert("P", dither=Image.Dither.FLOYDSTEINBERG).save(folder / "dithered.png")
+    staged_clip(folder / "patched.mp4", 8)
     seen = set()
     try:
         for group, commands in GROUPS.items():
