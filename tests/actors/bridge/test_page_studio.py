@@ -192,11 +192,14 @@ def test_typos_are_marked_at_their_fields_and_notes_and_refusals_are_shown(web, 
     tab.field("Size in pixels").fill("999999")
     assert _fault(tab, "Size in pixels").startswith("“Size in pixels” must be from 2 to")
     tab.field("Size in pixels").fill("")
+    tab.field("Fit in").fill("10")
+    tab.find(".sidebar .primary").click()
+    assert "can't fit in 10 bytes" in _fault(tab, "Fit in")
     tab.field("Format").select_option("gif")
     tab.field("Flipbook").check()
     tab.field("Fit in").fill("1.5kB")
     assert len(_download(tab)[1]) <= 1500
-    for place in (tab.find(".toast"), tab.task("clip")):
+    for place in (tab.find(".toast"), tab.task("GIF")):
         expect(place).to_contain_text(re.compile("To fit in 1,500 bytes it took “.*The sound was dropped"))
 
     tab.button("More").click()

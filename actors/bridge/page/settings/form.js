@@ -10,9 +10,9 @@ const TYPING_MS = 600; // "3m" is no fault on its way to "3mm"
 
 export const checkSettings = (values) => patiently(() => post("settings/check", values));
 
-/** The setting that a problem is about: the one that it names, or else the first that it mentions. */
+/** The setting that a problem is about: the one that it names, or else the first that its remedy or cause mentions. */
 function fieldOf({ field, message, remedy = "" }, names) {
-  const mentioned = [...`${message} ${remedy}`.matchAll(/`(\w+)[=`]/g)].map(([, name]) => name);
+  const mentioned = [...`${remedy} ${message}`.matchAll(/`(\w+)[=`]/g)].map(([, name]) => name);
   return [field, ...mentioned].find((name) => names.includes(name));
 }
 
