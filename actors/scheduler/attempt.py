@@ -69,9 +69,17 @@ class Attempt:
             self._reported = progress
             self._context.emit(events.Progressed(self.task.id, progress))
 
+    def _part_progressed(self, done: int) -> None:
+        """A long part counts on from what its lead has reported, in the same units."""
+        if (before := self._reported) and before.total and before.done < done <= before.total:
+            self._reported = Progress(done, before.total)
+            self._context.emit(events.Progressed(self.task.id, self._reported))
+
     def delegated(self, unit: Unit, part: PartOrder) -> None:
         if unit.cancel_by is None:
-            self._parts = self._parts or Parts(self._context, self._dispatch, unit, self._end_when_drained)
+            self._parts = self._parts or Parts(
+                self._context, self._dispatch, unit, self._end_when_drained, self._part_progressed
+            )
             self._parts.order(part)
 
     def ended(self, unit: Unit, ending: Ending) -> None:

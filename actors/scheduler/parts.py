@@ -19,8 +19,16 @@ def crashed(what: str) -> Problem:
 class Parts:
     """It holds at most the lead unit's window of parts, and each outcome until all before it have been collected."""
 
-    def __init__(self, context: Context, dispatch: Dispatch, lead: Unit, on_drained: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        dispatch: Dispatch,
+        lead: Unit,
+        on_drained: Callable[[], None],
+        on_progress: Callable[[int], None],
+    ) -> None:
         self._context, self._dispatch, self._lead, self._on_drained = context, dispatch, lead, on_drained
+        self._on_progress = on_progress
         self._collected = 0
         self._canceled = False
         self._outcomes: dict[int, tuple[Product | None, Problem | None]] = {}
@@ -94,7 +102,9 @@ class Parts:
             self._homes[unit.hand] = worker
 
     def progressed(self, unit: Unit, progress: Progress) -> None:
-        """The lead reports for its parts."""
+        """The lead collects its parts in order, so only the one that it waits for can move the task on."""
+        if not self._canceled and unit.index == min(self.units):
+            self._on_progress(progress.done)
 
     def delegated(self, unit: Unit, part: PartOrder) -> None:
         """A part has no parts."""

@@ -9,7 +9,7 @@ from inkreel.schemas import envelopes, limits, requests
 from inkreel.schemas.envelopes import Finish, Offer, PartOrder, Standing
 from inkreel.schemas.fields import NIL, packed
 from inkreel.schemas.jobs import Trace
-from inkreel.schemas.tasks import Order, Product, Step
+from inkreel.schemas.tasks import Order, Product, Progress, Step
 from tests.actors.scheduler.test_core import Driven, starts
 
 TRACERS = "left", "right"
@@ -101,3 +101,12 @@ def test_two_hands_that_met_on_one_tracer_part_again(pool):
     pool.finish("left")
     pool.step(after_s=2 * limits.RETURN_S)
     assert pool.place_of(pool.order(pool.lead, 2)) == "left"
+
+
+def test_the_part_that_the_lead_waits_for_moves_its_task_on(pool):
+    pool.report(envelopes.Progressing, pool.lead, 1, Progress(10, 100), "decoder")
+    shown = []
+    for sequence, (name, done) in enumerate([("right", 70), ("left", 30), ("left", 20), ("left", 101)], 1):
+        pool.report(envelopes.Progressing, pool.running[name], sequence, Progress(done), name)
+        shown.append(pool.core.context.state.tasks.get("a").done)
+    assert (shown, pool.core.context.state.tasks.get("a").total) == ([10, 30, 30, 30], 100)
