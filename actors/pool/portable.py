@@ -41,6 +41,7 @@ class Venue(NamedTuple):
     parking: Parking
     turn_s: float  # after which a stretch stops
     recall: "Recall" = lambda key: None
+    progress: Callable[[int], None] = lambda done: None
 
 
 def handlers(computed: Callable[[Work, Data], Data]) -> list[Handler]:
@@ -82,7 +83,7 @@ def handlers(computed: Callable[[Work, Data], Data]) -> list[Handler]:
 
 
 def computed_here(work: Work, data: Data) -> Data:
-    venue = Venue(work.check, _PARKING, limits.TURN_S, partial(_recalled, work.store))
+    venue = Venue(work.check, _PARKING, limits.TURN_S, partial(_recalled, work.store), work.progress)
     return compute(work.job.kind, work.job.args, data, venue)
 
 
@@ -92,7 +93,7 @@ def compute(kind: str, args: bytes, data: Data, venue: Venue) -> Data:
     if kind == "trace-window":
         return _followed(msgspec.msgpack.decode(args, type=Stretch), data, venue)
     if kind == "find-motion":
-        return _searched(msgspec.msgpack.decode(args, type=WindowToSearch), data, venue.check)
+        return _searched(msgspec.msgpack.decode(args, type=WindowToSearch), data, venue)
     return _rendered(msgspec.msgpack.decode(args, type=FrameToRender), data)
 
 
@@ -111,7 +112,7 @@ def _composition_for(work: Work, window: WindowToSearch, computed: Callable[[Wor
         if span is None or (excerpt := source.excerpt(span, sampling, work.check)) is None:  # it can't travel
             from inkreel.actors.pool.searching import searched
 
-            return searched(window, source.frames(sampling, work.check), read, work.check)
+            return searched(window, source.frames(sampling, work.check), read, work.check, work.progress)
     drawings = {digest: read(digest) for digest in {layer for cel in window.cels for layer in cel.layers}}
     return computed(work, packed(Evidence(memoryview(excerpt.pack()), drawings)))
 
@@ -145,12 +146,13 @@ def _followed(stretch: Stretch, content: Data, venue: Venue) -> Data:
     return msgspec.msgpack.encode(consignment)
 
 
-def _searched(window: WindowToSearch, data: Data, check: Callable[[], None]) -> Data:
+def _searched(window: WindowToSearch, data: Data, venue: Venue) -> Data:
     from inkreel.actors.lib.media.excerpt import Excerpt
     from inkreel.actors.pool.searching import searched
 
     evidence = msgspec.msgpack.decode(data, type=Evidence)
-    return searched(window, Excerpt.unpack(evidence.excerpt).frames(check), evidence.drawings.__getitem__, check)
+    frames = Excerpt.unpack(evidence.excerpt).frames(venue.check)
+    return searched(window, frames, evidence.drawings.__getitem__, venue.check, venue.progress)
 
 
 def _rendered(frame: FrameToRender, drawing: Data) -> Data:

@@ -16,8 +16,14 @@ from inkreel.actors.lib.media.geometry import Pixels
 from inkreel.actors.pool.windows import NO_MOTION, WindowToSearch
 
 
-def searched(job: WindowToSearch, sampled: Iterable[Frame], read: Callable[[str], bytes], check: Check) -> bytes:
-    """`read` gives the stored drawing of a digest."""
+def searched(
+    job: WindowToSearch,
+    sampled: Iterable[Frame],
+    read: Callable[[str], bytes],
+    check: Check,
+    progress: Callable[[int], None],
+) -> bytes:
+    """`read` gives the stored drawing of a digest. `progress` is told how many of the reel's frames are done."""
     if (frames := _artwork_frames(job, sampled)) is None:
         return NO_MOTION
     from inkreel.actors.lib.motion.analysis import find_motion  # filmed footage is spared the time that this takes
@@ -31,7 +37,10 @@ def searched(job: WindowToSearch, sampled: Iterable[Frame], read: Callable[[str]
     if frames[0].shape[:2] != (drawings[0].height, drawings[0].width):
         return NO_MOTION
     window = Window(frames, drawings, [int(t * rate) for t in times], rate, job.trace.tracing)
-    if (composition := find_motion(window, check, job.tolerance)) is None:
+    composition = find_motion(
+        window, check, job.tolerance, lambda share: progress(job.first + int(share * len(frames)))
+    )
+    if composition is None:
         return NO_MOTION
     unpack(stored := pack(composition))  # what can't be read back must not be remembered
     return stored

@@ -18,6 +18,7 @@ class WindowToSearch(Struct, frozen=True):
     cels: Annotated[tuple[Cel, ...], Meta(min_length=1)]
     tolerance: float
     algorithm: str
+    first: int  # the number of its first frame in the reel, from which its progress is counted
 
 
 class Evidence(NamedTuple):

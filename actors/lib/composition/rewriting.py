@@ -1,13 +1,15 @@
-"""The same motion in other terms, for formats that lack loops or skew."""
+"""The same motion in other terms: for formats that lack loops or skew, or in shorter numbers."""
 
 import math
 from collections.abc import Callable, Iterator
 
+import numpy as np
 from msgspec.structs import replace
 
-from inkreel.actors.lib.composition.cutting import in_turn, sampled
+from inkreel.actors.lib.composition.cutting import in_turn, mapped, sampled
 from inkreel.actors.lib.composition.model import Composition, Keyframe, Pose, Rig, ShapeTracks, Span, Sprite, Track
 from inkreel.actors.lib.composition.tracks import is_animated, value_at
+from inkreel.actors.lib.drawing.paths import ARC, Path
 
 _TURN_TOLERANCE_DEGREES, _STRETCH_TOLERANCE = 0.03, 0.0005
 
@@ -37,6 +39,30 @@ def sprite_with_tracks(sprite: Sprite, change: Callable[[Track], Track]) -> Spri
         (_with_shape_tracks(each, change) for each in sprite.shape_tracks),
     )
     return replace(sprite, pose=pose, opacity=change(sprite.opacity), shape_tracks=tuple(tracks))
+
+
+def on_coarsest_grid(sprite: Sprite, scale: int) -> tuple[Sprite, int]:
+    """With its grid units to a pixel. Only plainly filled paths are moved to another grid."""
+    paths = [
+        shape.geometry
+        for shape in sprite.shapes
+        if isinstance(shape.geometry, Path) and ARC not in shape.geometry.verbs and isinstance(shape.paint, int)
+    ]
+    if len(paths) < len(sprite.shapes) or any(shape.stroke or shape.groups for shape in sprite.shapes):
+        return sprite, scale
+    numbers = [path.coordinates.ravel() for path in paths]
+    numbers += [np.rint(key.value).astype(np.int64) for tracks in sprite.shape_tracks for key in tracks.nodes]
+    if (step := int(np.gcd.reduce(np.concatenate([[scale], *numbers])))) == 1:
+        return sprite, scale
+    shapes = tuple(
+        replace(shape, geometry=Path.of(path.verbs, path.coordinates // step))
+        for shape, path in zip(sprite.shapes, paths, strict=True)
+    )
+    tracks = tuple(
+        replace(each, nodes=mapped(each.nodes, lambda nodes: tuple(number / step for number in nodes)))
+        for each in sprite.shape_tracks
+    )
+    return replace(sprite, shapes=shapes, shape_tracks=tracks), scale // step
 
 
 def unrolled(composition: Composition) -> Composition:

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array
+from inkreel.actors.lib.motion.completing import Hides, complete
 from inkreel.actors.lib.motion.outlines import Outline, Polygon, outline_of_loops, polygon_of
 from inkreel.actors.lib.motion.tuning import Precision
 from inkreel.actors.lib.tracing.rebuild.curves.search import described
@@ -21,8 +22,18 @@ _EXACT_PX = 0.1  # the same, for telling whether a finished outline is an ellips
 _MOST_PRIMITIVE_SEGMENTS, _SEGMENT_PRICE = 12, 6.0
 
 
-def redescribed(outline: Outline, edges: Array, frames: float, size: tuple[int, int], precision: Precision) -> Outline:
-    """`edges` are those of the outline's own polygon, with their weights summed over so many frames."""
+def redescribed(
+    outline: Outline,
+    edges: Array,
+    frames: float,
+    size: tuple[int, int],
+    precision: Precision,
+    hides: Hides | None = None,
+) -> Outline:
+    """`edges` are those of the outline's own polygon, with their weights summed over so many frames.
+
+    Given what `hides` it, its hidden parts are continued from those in sight.
+    """
     polygon = polygon_of(outline)
     middles, lengths = _middles(polygon)
     seen = np.searchsorted(polygon.sides[:, 4], edges["where"])
@@ -37,10 +48,13 @@ def redescribed(outline: Outline, edges: Array, frames: float, size: tuple[int, 
         np.minimum(worth, lengths[seen] * (_MOST_REFINEMENT / precision.outline_px) ** 2),
     )
     middles[seen] += edges["normal"] * edges["offset"]
-    loops = []
+    loops, is_seen = [], np.zeros(len(middles), bool)
+    is_seen[seen] = True
     for (first, end), (start, stop) in zip(outline.loops(), pairwise(polygon.starts.tolist()), strict=True):
         loop = outline.controls[3 * first : 3 * end], outline.straight[first:end]
-        if stop - start >= _LEAST_SIDES and ((start <= seen) & (seen < stop)).any():
+        if stop - start >= _LEAST_SIDES and is_seen[start:stop].any():
+            if hides:
+                complete(middles[start:stop], is_seen[start:stop], hides)
             path = _path_through(Points(middles[start:stop], weights[start:stop]))
             if len(path) > 1 and np.isfinite(path["start"]).all():
                 loop = controls_of(path)[:, :3].copy().view(np.float64).reshape(-1, 2), path["kind"] == LINE

@@ -1,5 +1,7 @@
 """Quick tests for clips in which there are no objects to find."""
 
+from msgspec.structs import replace
+
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.tracing.look import look_of
 from inkreel.actors.lib.tracing.temporal.patch_planning import allows_patches
@@ -13,5 +15,9 @@ def is_filmed(frame: Array) -> bool:
 
 
 def allows_motion(settings: Tracing) -> bool:
-    """Objects are fitted to the source's pixels, so the settings must ask for a drawing that looks like the source."""
+    """Objects are fitted to the source's pixels, so the settings must ask for a drawing that looks like the source.
+
+    A background may be removed, since the flipbook then shows what is left.
+    """
+    settings = replace(settings, remove_background="none")
     return allows_patches(settings) and settings.preset != "photo" and not (settings.colors or settings.palette)

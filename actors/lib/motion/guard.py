@@ -28,8 +28,11 @@ def worse_moments(source: Source, composition: Composition, tolerance: float) ->
     slack = max(1.0, tolerance) ** 2
     for moment, (first, *_) in enumerate(source.timing.frames):
         source.check()
+        source.meter.visit(moment)
         pixels = premultiplied(window.frames[first])
         own = _tile_errors(pixels, render_at(composition, window.ticks[first], size))
+        if own.sum() <= slack * _FRAME_MARGIN * pixels.size and own.max() <= slack * _TILE_MARGIN * _TILE_PX**2:
+            continue
         rival = _tile_errors(pixels, render(window.drawings[first], size))
         is_worse = own.sum() > slack * (_FRAME_RATIO * rival.sum() + _FRAME_MARGIN * pixels.size)
         if is_worse or (own > slack * (_TILE_RATIO * rival + _TILE_MARGIN * _TILE_PX**2)).any():

@@ -50,9 +50,9 @@ class Outline(NamedTuple):
             verbs.append(CLOSE)
         return verbs, taken
 
-    def path(self, scale: int) -> Path:
+    def path(self, scale: int, step_units: int = 1) -> Path:
         verbs, taken = self.written()
-        return Path.of(verbs, np.rint(self.controls[taken] * scale))
+        return Path.of(verbs, np.rint(self.controls[taken] * scale / step_units) * step_units)
 
 
 class Polygon(NamedTuple):

@@ -12,7 +12,7 @@ from inkreel.actors.lib.motion.sprites import Showing, sprites_of
 from inkreel.actors.lib.motion.tuning import Allowance
 from inkreel.actors.lib.tracing.tones import colors_of
 
-_MOST_DISSOLVED_MOMENTS = 4
+_MOST_DISSOLVED_MOMENTS = 2
 _FAST_PX = 3.0  # from one moment to the next
 
 

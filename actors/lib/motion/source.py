@@ -10,6 +10,7 @@ from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.motion.figures import Stack, figures_of
 from inkreel.actors.lib.motion.picture.cells import Frame
 from inkreel.actors.lib.motion.picture.spans import Rasteriser
+from inkreel.actors.lib.motion.progress import Meter, Stage
 from inkreel.actors.lib.motion.timing import timing_of
 from inkreel.actors.lib.tracing.look import Look, look_of
 from inkreel.actors.lib.tracing.pipeline import trace
@@ -21,11 +22,13 @@ _LOOKS, _NOISY_SHARE = 9, 1 / 3
 
 
 class Source:
-    def __init__(self, window: Window, check: Callable[[], object]) -> None:
+    def __init__(self, window: Window, check: Callable[[], object], progress: Callable[[float], object]) -> None:
         self.window, self._check = window, check
         self.timing = timing_of(window.frames, window.ticks, self.check)
+        self.meter = Meter(len(self.timing.frames), progress)
         self.height, self.width = window.frames[0].shape[:2]
         self._rasteriser = Rasteriser(self.width, self.height)
+        self._latest: tuple[int, Frame] | None = None
         self._traced: dict[int, Stack] = {}
 
     def check(self) -> None:
@@ -34,7 +37,10 @@ class Source:
     def frame(self, moment: int) -> Frame:
         """Every stage asks for a frame at each of its steps, so this is also where a cancel is noticed."""
         self.check()
-        return Frame(premultiplied(self._picture(moment)), self._rasteriser)
+        picture = self._picture(moment)
+        if self._latest is None or self._latest[0] != moment:
+            self._latest = moment, Frame(premultiplied(picture), self._rasteriser)
+        return self._latest[1]
 
     def traced(self, moment: int) -> Stack:
         """The moment traced whole, since the flipbook's patches cut through objects."""
@@ -45,6 +51,7 @@ class Source:
 
     def all_traced(self) -> list[Stack] | None:
         """None if any moment is too crowded."""
+        self.meter.begin(Stage.TRACING)
         stacks = []
         for moment in range(len(self.timing.frames)):
             stacks.append(self.traced(moment))
@@ -61,5 +68,6 @@ class Source:
         return msgspec.msgpack.encode(Scene(Look(photographic=False, noisy=is_noisy)))
 
     def _picture(self, moment: int) -> Array:
+        self.meter.visit(moment)
         frames = self.timing.frames[moment]
         return self.window.frames[frames[len(frames) // 2]]

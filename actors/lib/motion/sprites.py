@@ -18,9 +18,11 @@ from inkreel.actors.lib.motion.describing import primitive_of
 from inkreel.actors.lib.motion.figures import Shading
 from inkreel.actors.lib.motion.keying.groups import Group
 from inkreel.actors.lib.motion.keying.parts import Part
+from inkreel.actors.lib.motion.tuning import COARSE_UNITS
 from inkreel.actors.lib.tracing.rebuild.forms.primitives import Primitive
 
 _RIG_NAME = "group"
+_MOST_BRIEF_FRAMES = 3
 
 
 @dataclass
@@ -55,7 +57,7 @@ def sprites_of(showings: Sequence[Showing], ticks: Array, scale: int) -> tuple[t
         )
         sprite = Sprite(
             name=None,
-            shapes=tuple(_shape(part, scale) for part in parts),
+            shapes=tuple(_shape(each.part, scale, _is_brief(each, ticks)) for each in bundle),
             spans=_spans(bundle[0].levels, ticks),
             pose=Pose() if is_shared else group.pose,
             opacity=parts[0].paint.opacity,
@@ -121,11 +123,17 @@ def _spans(levels: dict[int, int], ticks: Array) -> tuple[Span, ...]:
     return tuple(spans)
 
 
-def _shape(part: Part, scale: int) -> Shape:
+def _is_brief(showing: Showing, ticks: Array) -> bool:
+    """Such a shape is seen too briefly, and was measured in too few frames, to be worth the finest grid."""
+    frames = sum(ticks[moment + 1] - ticks[moment] for moment in showing.levels) / np.diff(ticks).min()
+    return bool(frames <= _MOST_BRIEF_FRAMES) and showing.part.group.pose == Pose()
+
+
+def _shape(part: Part, scale: int, is_brief: bool) -> Shape:
     if part.line:
         return Shape(part.line.path(scale), part.paint.color, Grid(scale).stroke(part.line.width, part.line.cap))
     grid, primitive = Grid(scale), None if part.nodes else primitive_of(part.outline)
-    geometry = _geometry(primitive, grid) if primitive else part.outline.path(scale)
+    geometry = _geometry(primitive, grid) if primitive else part.outline.path(scale, COARSE_UNITS if is_brief else 1)
     return Shape(geometry, _gradient(part.shading, grid) if part.shading else part.paint.color)
 
 

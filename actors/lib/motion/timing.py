@@ -40,7 +40,7 @@ def timing_of(frames: Sequence[Array], ticks: Sequence[int], check: Check) -> Ti
     thumbnails = []
     for frame in frames:
         check()
-        thumbnails.append(_thumbnail(frame))
+        thumbnails.append(thumbnail_of(frame))
     firsts = [0]
     for index in range(1, len(frames)):
         if not _is_same(thumbnails[firsts[-1]], thumbnails[index], _REPEAT_LEVELS, _REPEAT_SHARE):
@@ -50,7 +50,7 @@ def timing_of(frames: Sequence[Array], ticks: Sequence[int], check: Check) -> Ti
     starts = np.array([ticks[bound] for bound in bounds])
     period = ticks[lap] if lap < len(frames) else None
     samples = _samples(starts, int(np.median(np.diff(ticks))), period)
-    cuts = _cuts([thumbnails[first] for first in bounds[:-1]])
+    cuts = cuts_of([thumbnails[first] for first in bounds[:-1]])
     return Timing([range(*pair) for pair in pairwise(bounds)], starts, cuts, period, *samples)
 
 
@@ -80,7 +80,8 @@ def _lap(thumbnails: Sequence[Array], ticks: Sequence[int], changes: Sequence[in
     return count
 
 
-def _cuts(thumbnails: Sequence[Array]) -> frozenset[int]:
+def cuts_of(thumbnails: Sequence[Array]) -> frozenset[int]:
+    """The places of those that begin a shot."""
     shares = [0.0, 0.0, *(_compare(a, b, _CUT_LEVELS)[1] for a, b in pairwise(thumbnails)), 0.0]
     return frozenset(
         moment
@@ -94,7 +95,7 @@ def _is_same(a: Array, b: Array, levels: float, share: float) -> bool:
     return largest <= levels and changed <= share
 
 
-def _thumbnail(frame: Array) -> Array:
+def thumbnail_of(frame: Array) -> Array:
     height, width = (-(-side // _BLOCK_PX) for side in frame.shape[:2])
     sums = np.zeros((height, width), np.uint64)
     _sum_blocks(premultiplied(frame), sums)

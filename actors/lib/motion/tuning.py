@@ -11,6 +11,7 @@ import numpy as np
 from inkreel.actors.lib.motion.outlines import Outline
 
 _LAYER_BYTES, _LINE_BYTES, _CURVE_BYTES = 40.0, 5.0, 11.0  # in a compressed Lottie file
+COARSE_UNITS = 2  # the grid of moving nodes and of brief shapes, which are most of a file and whose rounding shows less
 _CHECKING_LENIENCE = 1.3  # the check must leave room for keyframes, beyond what tracking has used
 # Beyond these, parts come apart, and the shapes that stand in for them cost more than the keyframes that were saved.
 _MOST_POSE_PX, _MOST_MORPH_PX, _MOST_OUTLINE_PX = 0.7, 1.0, 0.9
@@ -35,13 +36,13 @@ class Precision(NamedTuple):
 
 def precision_of(slack: float) -> Precision:
     """Distances grow in proportion to the slack. What decides whether a shape is there at all grows more slowly."""
-    tracking = Allowance(levels=12 * math.sqrt(slack), edge_px=0.3 * math.sqrt(slack), excess_a_byte=80 * slack**2)
+    tracking = Allowance(levels=12 * math.sqrt(slack), edge_px=0.3 * math.sqrt(slack), excess_a_byte=200 * slack**2)
     return Precision(
         byte_price=20_000 * slack**2,
         tracking=tracking,
         checking=Allowance(*(_CHECKING_LENIENCE * each for each in tracking)),
         pose_px=min(0.12 * slack, _MOST_POSE_PX),
-        morph_px=min(0.35 * slack, _MOST_MORPH_PX),
+        morph_px=min(0.5 * slack, _MOST_MORPH_PX),
         outline_px=min(0.25 * slack, _MOST_OUTLINE_PX),
     )
 

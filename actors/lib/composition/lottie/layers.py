@@ -18,7 +18,7 @@ from inkreel.actors.lib.composition.lottie.properties import frame_number, opaci
 from inkreel.actors.lib.composition.model import Pose, Sprite, Track
 from inkreel.actors.lib.composition.placements import Placement, Stretch, UniqueNames
 from inkreel.actors.lib.composition.playing import rigs_over, shapes_at
-from inkreel.actors.lib.composition.rewriting import pose_with_tracks, sprite_with_tracks
+from inkreel.actors.lib.composition.rewriting import on_coarsest_grid, pose_with_tracks, sprite_with_tracks
 from inkreel.actors.lib.drawing.curves import bounds_of
 from inkreel.actors.lib.drawing.lottie_shapes import Json
 
@@ -89,8 +89,10 @@ class Layers:
         sprite = placement.sprite
         name = self._names.new(placement.name) if placement.name else f"frame-{math.ceil(frame_number(spans[0][0]))}"
         if not placement.symbol:
-            layer = self._layer(SHAPE, name, transform_of(sprite.pose, stretch.scale), spans, sprite.opacity)
-            return layer | {"shapes": items_of(sprite, stretch.scale, self._has_gradient_strokes)}
+            # The flipbook's many shapes use their grid to the full, and would only take time to look through.
+            sprite, scale = on_coarsest_grid(sprite, stretch.scale) if sprite.spans else (sprite, stretch.scale)
+            layer = self._layer(SHAPE, name, transform_of(sprite.pose, scale), spans, sprite.opacity)
+            return layer | {"shapes": items_of(sprite, scale, self._has_gradient_strokes)}
         if (key := (placement.symbol, stretch.scale)) not in self._symbols:
             self._symbols[key] = self._symbol(sprite, name, stretch.scale)
         symbol = self._symbols[key]

@@ -21,6 +21,8 @@ _JUMP_RATIO = 6.0
 _UNSEEN_SHARE = 0.1  # a sample with less of the weight of those before it says nothing about reaching further
 _STEPS = 60
 
+Calming = Callable[[Array, Array], Array]
+
 _WAY = np.dtype(
     [
         ("cost", np.float64),
@@ -67,11 +69,12 @@ def keyed(
     byte_price: float,
     step: float,
     rest: Array | None = None,
-    calmed: Callable[[Array], Array] = np.asarray,
+    calmed: Calming = lambda values, shares: values,
 ) -> Keyed:
     """Values are multiples of `step`. A series that is as good as `rest` throughout gets no keyframes at all.
 
-    `calmed` may change the values of an animated track's keyframes before they are used.
+    `calmed` may change the values of an animated track's keyframes before they are used. It is also given
+    how much each of them counts at each sample.
     """
     count = len(series.times)
     least = (_TRACK_BYTES + _KEY_BYTES + value_bytes) * byte_price
@@ -95,9 +98,7 @@ def _judged(series: Series, track: Track, values: Array, size_bytes: float, byte
     return Keyed(track, values, size_bytes, cost)
 
 
-def _animated(
-    series: Series, value_bytes: float, byte_price: float, step: float, calmed: Callable[[Array], Array]
-) -> Keyed:
+def _animated(series: Series, value_bytes: float, byte_price: float, step: float, calmed: Calming) -> Keyed:
     count, blocks, size, _ = series.blocks.shape
     ways, progress = np.zeros(count, _WAY), np.zeros(count)
     room = _Room(np.empty((count, 6)), np.empty((count, blocks, 3)), np.empty((2, size)), np.empty((6, 4)))
@@ -112,9 +113,12 @@ def _animated(
     stretches = np.searchsorted(keys, np.arange(count), side="right") - 1
     guesses = series.values[np.array(keys)[np.unique(slots, return_index=True)[1]]]
     values = _fitted_values(series, np.append(slots, slots[-1]), stretches, progress, guesses)
-    values = calmed(_rounded(values, step))[slots]
-    starts, ends = values[stretches], values[np.minimum(stretches + 1, len(keys) - 1)]
-    sampled = starts + (ends - starts) * progress[:, None]
+    leaving, reaching = slots[stretches], slots[np.minimum(stretches + 1, len(keys) - 1)]
+    shares = np.zeros((count, len(values)))
+    shares[np.arange(count), leaving] = 1 - progress
+    shares[np.arange(count), reaching] += progress
+    values = calmed(_rounded(values, step), shares)
+    sampled = values[leaving] + (values[reaching] - values[leaving]) * progress[:, None]
     track = _track(series.times, keys, kinds, easings, sampled)
     size_bytes = _TRACK_BYTES + _KEY_BYTES * len(track) + value_bytes * (slots[-1] + 1)
     size_bytes += _HEIGHTS_BYTES * int((kinds == _EASED).sum())

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +10,13 @@ import numpy as np
 from inkreel.actors.lib.composition.model import Keyframe, Track
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.motion.algebra import IDENTITY, inverted, solved
+from inkreel.actors.lib.motion.keying.calming import calmed
 from inkreel.actors.lib.motion.keying.evidence import ShapeEvidence
 from inkreel.actors.lib.motion.keying.keyframes import Series, keyed
 from inkreel.actors.lib.motion.keying.poses import Course
 from inkreel.actors.lib.motion.outlines import Outline
 from inkreel.actors.lib.motion.timing import Timing
-from inkreel.actors.lib.motion.tuning import path_bytes
-
-_STEP_UNITS = 2  # moving nodes are most of a file, and their rounding shows less
-_CALM_PX = 0.26
+from inkreel.actors.lib.motion.tuning import COARSE_UNITS, path_bytes
 
 
 class Morphed(NamedTuple):
@@ -55,18 +54,6 @@ class Morph:
             self.samples, self._times, matrices, stiffness, self._caps.sum(axis=1) / 3, nodes.mean(axis=0), radius
         )
 
-    def _calmed(self, keys: Array) -> Array:
-        """Nodes and handles that hardly move from one keyframe to the next stay put, which also compresses well."""
-        controls = keys.reshape(len(keys), -1, 3, 2)
-        owners = np.stack([np.arange(controls.shape[1]), self._outline.ends], axis=1)
-        nodes = controls[:, :, 0].copy()
-        handles = controls[:, :, 1:] - nodes[:, owners]
-        for key in range(1, len(keys)):
-            for places, reach_px in ((nodes, _CALM_PX), (handles, 2 * _CALM_PX)):
-                is_calm = ((places[key] - places[key - 1]) ** 2).sum(axis=-1) <= reach_px**2
-                places[key][is_calm] = places[key - 1][is_calm]
-        return np.concatenate([nodes[:, :, None], handles + nodes[:, owners]], axis=2).reshape(keys.shape)
-
     def keyed_within(self, parents: Array, scale: int, byte_price: float) -> Morphed:
         back, linear = inverted(parents)[:, None], parents[:, :2, :2]
         controls = (back[..., :2, :2] * self._controls[:, :, None]).sum(axis=3) + back[..., :2, 2]
@@ -75,7 +62,8 @@ class Morph:
             blocks = np.einsum("tik,tsaibl->tsakbl", linear, np.einsum("tsaibj,tjl->tsaibl", blocks, linear))
         arrays = self._times, controls.reshape(len(parents), -1), blocks.reshape(self._blocks.shape)
         series = Series(*map(np.ascontiguousarray, (*arrays, self._unknowns, self._caps)))
-        result = keyed(series, path_bytes(self._outline), byte_price, _STEP_UNITS / scale, calmed=self._calmed)
+        calm = partial(calmed, series, self._outline.ends, byte_price)
+        result = keyed(series, path_bytes(self._outline), byte_price, COARSE_UNITS / scale, calmed=calm)
         _, taken = self._outline.written()
         keys = [np.reshape(key.value, (-1, 2)) for key in result.track]
         nodes = tuple(

@@ -18,6 +18,7 @@ LENGTH = 2  # a cell's columns are ROW, LEFT and this
 _LONGEST_CELL_PX = 256  # so that the sum of a channel fits in 16 bits
 _LUMA_STRESS = 2.0  # video keeps luma sharp and blurs the rest
 _PER_OPACITY = f32(1 / (255 * ALPHA_WEIGHT))
+NOT_PAINTED = -2
 CLEAR = (f32(0), f32(0), f32(0), f32(0))
 
 
@@ -39,6 +40,7 @@ class Cells(NamedTuple):
     paint: Array
     visible: Array  # by fragment: how much of it shows through the figures above, in the stack last painted
     under: Array  # by fragment: the tone beneath it, in the same
+    painted: Array  # the order of that stack and then -1; or NOT_PAINTED, once `shown` has been used for something else
 
 
 @inlined
@@ -71,7 +73,8 @@ def cells_of(frame: Frame, figures: Sequence[Figure]) -> Cells:
     total = _count_fragments(spans, numbers)
     (coverage, visible), (paint, under) = np.empty((2, total), np.float32), np.empty((2, total, 4), np.float32)
     by_cell = numbers, runs, source, shown, np.empty(count, np.float32)
-    cells = Cells(frame.pixels, *by_cell, firsts, np.empty(total, np.uint32), coverage, paint, visible, under)
+    by_fragment = np.empty(total, np.uint32), coverage, paint, visible, under
+    cells = Cells(frame.pixels, *by_cell, firsts, *by_fragment, np.full(len(firsts), NOT_PAINTED, np.int64))
     _fragment(spans, np.array([figure.tone for figure in figures], np.float32).reshape(-1, 4), cells)
     for index, figure in enumerate(figures):
         if figure.shading:
@@ -188,6 +191,12 @@ def lay(cells: Cells, figure: int) -> None:
 
 @kernel
 def paint(cells: Cells, order: Array) -> None:
-    find_visible(cells, order)
+    is_painted = cells.painted[len(order)] == -1
     for place in range(len(order)):
-        lay(cells, order[place])
+        is_painted &= cells.painted[place] == order[place]
+    if not is_painted:
+        find_visible(cells, order)
+        for place in range(len(order)):
+            lay(cells, order[place])
+            cells.painted[place] = order[place]
+        cells.painted[len(order)] = -1

@@ -30,6 +30,7 @@ EDGE = np.dtype(
     ]
 )
 
+_NO_SIDES = np.empty((0, 5))
 _LEAST_VISIBLE = 0.55
 _LEAST_SQUARED_CONTRAST = 30.0
 _FARTHEST_PX = 0.8  # the residual says nothing about an edge that is further away
@@ -47,11 +48,11 @@ class Reading(NamedTuple):
     under_variance: float
 
 
-def readings_of(cells: Cells, figures: Sequence[Figure], order: Array) -> list[Reading]:
-    """One for each place in the order."""
+def readings_of(cells: Cells, figures: Sequence[Figure], order: Array, first: int = 0) -> list[Reading]:
+    """One for each place in the order. Figures whose number is below `first` get no edges, which saves time."""
     paint(cells, order)
-    each = [figures[figure].polygon.sides for figure in order]
-    sides, firsts = np.concatenate([np.empty((0, 5)), *each]), np.cumsum([0, *map(len, each)])
+    each = [figures[number].polygon.sides if number >= first else _NO_SIDES for number in order.tolist()]
+    sides, firsts = np.concatenate([_NO_SIDES, *each]), np.cumsum([0, *map(len, each)])
     edges, sums = np.empty(len(sides), EDGE), np.zeros((len(order), 10))
     _read(cells, order, sides, firsts, np.full(len(cells.open), -1, np.int64), edges, sums)
     weights = sums[:, 8:9] + 1e-9

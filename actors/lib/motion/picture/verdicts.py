@@ -17,6 +17,7 @@ from inkreel.actors.lib.motion.figures import Figure
 from inkreel.actors.lib.motion.picture.cells import (
     CLEAR,
     LENGTH,
+    NOT_PAINTED,
     Cells,
     contrast_of,
     fragments_of,
@@ -97,7 +98,7 @@ def peeled(cells: Cells, reference: Reference, preferred: Array, reserves: Array
     that fit nowhere are left out.
     """
     count = len(cells.firsts) - 1
-    order = np.empty(count, np.int64)
+    order, cells.painted[:] = np.empty(count, np.int64), NOT_PAINTED
     taken = _peel(cells, reference, preferred, reserves, np.zeros(count, bool), np.full(count, -1, np.int64), order)
     return order[:taken][::-1].copy()
 
@@ -160,7 +161,10 @@ def pruned(cells: Cells, reference: Reference, order: Array, prices: Array) -> A
     """
     paint(cells, order)
     kept = np.empty_like(order)
-    return kept[: _prune(cells, reference, order, prices, np.zeros_like(cells.shown), kept)]
+    count = _prune(cells, reference, order, prices, np.zeros_like(cells.shown), kept)
+    if count < len(order):
+        cells.painted[:] = NOT_PAINTED
+    return kept[:count]
 
 
 @kernel

@@ -14,6 +14,7 @@ _BUCKET_PX = 8
 _LEAST_ALIGNMENT = 0.6  # the cosine between two normals that match
 _COLOR_REACH = 70.0  # the distance between tones that match
 _SCORE_REACH_PX = 0.9
+_ROUGH_PX, _ROUGH_EDGES = 3.0, 48  # beyond this reach, where looking is slow, so many edges are enough
 _DAMPING = 0.004
 _STICKING_PX = 0.025  # a freer motion must fit better by as much as this offset along the whole edge is worth
 SHIFT, SIMILARITY, AFFINE = 2, 4, 6  # nested motions, by their number of unknowns
@@ -153,7 +154,8 @@ def align(
     while True:
         _clear(system)
         total = found = score = 1e-9
-        for index in range(len(edges)):
+        stride = 1 + len(edges) // _ROUGH_EDGES if reach_px > _ROUGH_PX else 1
+        for index in range(0, len(edges), stride):
             edge = edges[index]
             place = _moved(motion, edge.place)
             at = _nearest(targets, place, _turned(motion, edge.normal), edge.inside, tint, reach_px + 0.8)
@@ -164,7 +166,7 @@ def align(
                 found, score = found + weight, score + edge.length * _trust(offset, _SCORE_REACH_PX)
                 _add_equation(system, (edge.place - centre) * (1 / radius), normal, offset, weight)
         if reach_px < _SCORE_REACH_PX or found < 0.05 * total:
-            return score / total
+            return score / total if stride == 1 else 0.0
         for a in range(6):
             system[a, a] += found * _DAMPING * (1 if a < SIMILARITY else 2 * reach_px)
             system[6, a] *= a < unknowns

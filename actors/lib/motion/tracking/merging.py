@@ -48,14 +48,15 @@ def merged(
     order = trial.arranged()
     is_right = trial.is_right(order)
     order = trial.without_idle(order) if is_right else order
-    readings = dict(zip(order.tolist(), readings_of(trial.cells, trial.figures, order), strict=True))
+    measured = readings_of(trial.cells, trial.figures, order, 0 if is_right else len(own.stack))
+    readings = dict(zip(order.tolist(), measured, strict=True))
     polished = [
         _polished(each, readings[number]) if number in readings else each.figure
         for number, each in enumerate(challengers, len(own.stack))
     ]
     if is_right:  # polishing only moves them closer
         figures = own.stack + polished
-        return Merged([figures[number] for number in readings], list(readings.values()))
+        return Merged([figures[number] for number in readings], measured)
     trial = _Trial(frame, own.stack, polished, trails, vacant, precision)
     settled = trial.settled()
     if settled is None:

@@ -1,9 +1,12 @@
 """Readies the figures of a frame's own tracing that nothing has replaced, since others will be copies of them."""
 
+from functools import partial
+
 import numpy as np
 
 from inkreel.actors.lib.motion.describing import redescribed
 from inkreel.actors.lib.motion.picture.cells import Frame, cells_of
+from inkreel.actors.lib.motion.picture.covers import is_hidden
 from inkreel.actors.lib.motion.picture.edges import readings_of
 from inkreel.actors.lib.motion.picture.verdicts import blame_of, reference_of
 from inkreel.actors.lib.motion.tracking.merging import Merged, tidied
@@ -16,12 +19,11 @@ def readied(frame: Frame, traced: Merged, moment: int, precision: Precision) -> 
     new = [place for place, figure in enumerate(traced.stack) if figure.trail[0] == moment]
     if not new:
         return traced
-    drawn = {
-        place: traced.stack[place].reshaped(
-            redescribed(traced.stack[place].outline, traced.readings[place].edges, 1, (width, height), precision)
-        )
-        for place in new
-    }
+    drawn = {}
+    for place in new:
+        figure, hides = traced.stack[place], partial(is_hidden, frame, traced.stack[place + 1 :])
+        outline = redescribed(figure.outline, traced.readings[place].edges, 1, (width, height), precision, hides)
+        drawn[place] = figure.reshaped(outline)
     figures = traced.stack + list(drawn.values())
     numbers = {place: number for number, place in enumerate(drawn, count)}
     cells = cells_of(frame, figures)

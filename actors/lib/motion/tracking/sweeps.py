@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from inkreel.actors.lib.motion.algebra import IDENTITY, inverted, product
 from inkreel.actors.lib.motion.figures import STROKED, Figure, Stack, Trail, overlap
+from inkreel.actors.lib.motion.progress import Stage
 from inkreel.actors.lib.motion.source import Source
 from inkreel.actors.lib.motion.tracking.aligning import Aligner, Guess, Seen
 from inkreel.actors.lib.motion.tracking.drawing_on import find_strokes
@@ -33,7 +34,9 @@ def carried_into(source: Source, moment: int, precision: Precision) -> Stack:
 
 def tracked(source: Source, traced: list[Stack], precision: Precision) -> list[Stack]:
     stacks, forwards = list(traced), range(len(traced))
+    source.meter.begin(Stage.FORWARDS)
     _Sweep(source, stacks, precision, is_first=True).run(forwards)
+    source.meter.begin(Stage.BACKWARDS)
     _Sweep(source, stacks, precision).run(forwards[::-1])
     punched = punch_holes(source, stacks, precision)
     for moments in (forwards, forwards[::-1]) if punched else ():
@@ -41,6 +44,7 @@ def tracked(source: Source, traced: list[Stack], precision: Precision) -> list[S
     find_strokes(source, stacks, precision)
     lives = Counter(figure.trail for stack in stacks for figure in stack)
     lasting = frozenset(trail for trail, life in lives.items() if life >= LASTING_MOMENTS or STROKED in trail[2:])
+    source.meter.begin(Stage.BENDING)
     _Sweep(source, stacks, precision, lasting, may_bend=True).run(forwards)
     return with_morphs_apart(stacks)
 

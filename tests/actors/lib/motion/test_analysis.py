@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from skimage import data
 
 from inkreel.actors.lib.composition.model import Pose
@@ -67,6 +68,17 @@ def test_an_object_that_enters_and_passes_behind_another_is_stored_once_and_whol
     assert_true_throughout(composition, passing, range(28))
 
 
+def test_an_edge_that_is_always_partly_covered_runs_straight_on_beneath_its_cover():
+    def sailing(t):
+        hull = '<path d="M-30-12h60l-10 24h-40z" fill="#123"/>'
+        return '<rect y="80" width="160" height="40" fill="#28c"/>' + moved(hull, 60 + 2 * t, 78, 6 * math.sin(t / 3))
+
+    composition = found(sailing, 20)
+    assert sum(len(sprite.shapes) for sprite in composition.sprites) == 3
+    without_boat = replace(composition, sprites=composition.sprites[:-1])
+    assert wrong_pixels(without_boat, 0, '<rect y="80" width="160" height="40" fill="#28c"/>') == 0
+
+
 def test_a_piece_that_the_frame_cuts_off_never_shows_its_cut():
     def panning(t):
         ridge = " ".join(f"{x},{30 + x * x % 23}" for x in range(100, -300, -7))
@@ -125,6 +137,7 @@ def test_a_shape_that_bends_is_one_path_with_keyframed_nodes():
     composition = found(bending, 14)
     (nodes,) = (tracks.nodes for sprite in composition.sprites for tracks in sprite.shape_tracks)
     assert len(composition.sprites) == 2 and len(nodes) <= 3
+    assert (np.ptp([key.value for key in nodes], axis=0) == 0).sum() >= 8  # four of its corners stay put
     assert_true_throughout(composition, bending, np.arange(0, 13, 1.5))
 
 
@@ -180,6 +193,13 @@ def test_transparency_is_kept():
     assert_true_throughout(composition, slide, range(16), ground=None)
 
 
+def test_a_removed_background_leaves_the_objects():
+    window = window_of([drawn(slide(t)) for t in range(16)], remove_background="border")
+    composition = find_motion(window, lambda: None)
+    assert len(composition.sprites) == 1
+    assert_true_throughout(composition, slide, range(16), ground=None)
+
+
 def test_what_nothing_explains_falls_back_there_and_then_only():
     def scribbled(t):
         corners = np.random.default_rng(t).uniform((100, 70), (155, 115), (5, 2))
@@ -227,6 +247,11 @@ def test_a_cancel_gets_through_at_every_stage():
             find_motion(window, calls[:last].pop)
 
 
+def test_progress_rises_in_small_steps():
+    find_motion(window_of([drawn(slide(t)) for t in range(16)]), lambda: None, progress=(shares := [0]).append)
+    assert 0 <= np.diff([*shares, 1]).min() <= np.diff([*shares, 1]).max() < 0.3
+
+
 def dots(count):
     return "".join(f'<circle cx="{8 + 8 * (i % 18)}" cy="{8 + 8 * (i // 18)}" r="2.5"/>' for i in range(count))
 
@@ -252,7 +277,7 @@ def test_footage_is_left_to_the_flipbook():
     assert find_motion(window_of([photograph]), lambda: None) is None
 
 
-@pytest.mark.parametrize("settings", [{"colors": 2}, {"layering": "cutout"}, {"remove_background": "border"}])
+@pytest.mark.parametrize("settings", [{"colors": 2}, {"layering": "cutout"}])
 def test_settings_that_change_the_look_keep_the_flipbook(settings):
     assert find_motion(window_of([drawn(slide(t)) for t in range(8)], **settings), lambda: None) is None
 
