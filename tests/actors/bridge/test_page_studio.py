@@ -272,13 +272,14 @@ def test_a_clip_is_cut_played_with_sound_grabbed_replayed_and_adjusted(web, open
     expect(time).to_have_text("0:01.30")
 
 
-def test_a_bundle_opens_as_a_result(web, open_tab):
-    bundle = web.client.read_output(web.client.trace(picture(), format="bundle", listed=False))
+def test_a_result_from_outside_the_pages_folders_downloads_from_its_row_and_opens_as_a_bundle(web, open_tab, tmp_path):
+    web.client.trace(picture(), output=tmp_path / "dot.zip", label="dot.png").result()
     tab = open_tab(view="studio")
-    tab.pick("dot.zip", bundle)
+    name, bundle = tab.downloaded(lambda: tab.act("dot.png", "Download"))
+    assert (name, bundle) == ("dot.zip", (tmp_path / "dot.zip").read_bytes())
+    tab.pick(name, bundle)
     expect(tab.find(".result .swatch")).to_have_count(3)
-    name, svg = _download(tab)
-    assert (name, svg) == ("dot.svg", web.client.read_output(web.client.trace(picture(), format="svg")))
+    assert _download(tab) == ("dot.svg", web.client.read_output(web.client.trace(picture(), format="svg")))
 
 
 def test_on_a_phone_the_picture_has_most_of_the_screen_and_nothing_reaches_past_its_side(open_tab):

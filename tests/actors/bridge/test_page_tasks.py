@@ -62,12 +62,6 @@ def test_search_finds_what_rows_show_and_exports_can_be_told_apart(web, open_tab
         expect(tab.find(".task")).to_have_count(found)
 
 
-def test_a_row_downloads_a_result_whose_own_file_is_out_of_the_pages_reach(web, open_tab, tmp_path):
-    web.client.trace(picture(), output=tmp_path / "dot.eps", recolor="navy=lime", label="dot.png").result()
-    tab = open_tab()
-    assert tab.downloaded(lambda: tab.act("dot.png", "Download")) == ("dot.eps", (tmp_path / "dot.eps").read_bytes())
-
-
 def test_a_long_list_has_only_the_rows_in_view(web, open_tab):
     [web.client.submit("echo", label=f"task {number}.") for number in range(1000)][-1].result()
     tab = open_tab()
