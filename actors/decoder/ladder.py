@@ -39,7 +39,9 @@ def lowered(
         # A whole divisor keeps motion even.
         if (divisor := min(1 + rung // RUNGS_A_RATE, int(rate / LOWEST_RATE))) > 1:
             sampling = replace(sampling, fps=str((rate / divisor).limit_denominator(10_000)))
-    detail = round(trace.tracing.detail * max(0, 1 - (rung - lift) / DETAIL_RUNGS), 3)
+    detail = trace.tracing.detail
+    if rung > lift:  # rounding the user's own would cost a new trace
+        detail = round(detail * max(0, 1 - (rung - lift) / DETAIL_RUNGS), 3)
     return replace(trace, sampling=sampling, tracing=replace(trace.tracing, detail=detail)), writing
 
 

@@ -128,7 +128,7 @@ def lottie(bench: Bench) -> Iterator[Figure]:
     make = bench.inputs
     clips = _given(bench) or {
         "a 2 s GIF of 3 marks": make.motion_graphic(3, 1, 480, 48, ".gif"),
-        "6 s of 720p with 15 marks": make.motion_graphic(5, 3, 1200, 144, ".mp4"),
+        "4 s of 720p with 15 marks": make.motion_graphic(5, 3, 1200, 96, ".mp4"),
     }
     jobs: Jobs = {"Lottie": {"format": "lottie"}, "dotLottie": {"format": "dotlottie"}, "SVG": {"format": "svg"}}
     jobs |= {

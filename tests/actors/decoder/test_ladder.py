@@ -5,7 +5,7 @@ from inkreel.actors.decoder.ladder import LAST_RUNG, best_lift, first_fit, lower
 from inkreel.schemas.fields import checked
 from inkreel.schemas.jobs import Trace
 from inkreel.schemas.media import MediaInfo
-from inkreel.schemas.settings import OutputSettings, Sampling
+from inkreel.schemas.settings import OutputSettings, Sampling, Tracing
 
 MEDIA = MediaInfo(kind="clip", format="mp4", codec="h264", width=1920, height=1080, duration="9", rate="30000/1001")
 SIZES = st.lists(st.integers(1, 10**6), min_size=LAST_RUNG + 1, max_size=LAST_RUNG + 1)
@@ -30,7 +30,7 @@ def test_a_steady_saving_takes_few_tries():
 
 
 def test_every_rung_is_valid_and_none_asks_for_more_than_the_user_did():
-    asked = Trace("0" * 64, Sampling(crop=(0, 0, 400, 1000), max_size=500, fps="12"))
+    asked = Trace("0" * 64, Sampling(crop=(0, 0, 400, 1000), max_size=500, fps="12"), Tracing(detail=1 / 3))
     assert lowered(asked, OutputSettings(), MEDIA, 0) == (asked, OutputSettings())
     rungs = [
         checked(lowered(asked, OutputSettings(), MEDIA, rung), tuple[Trace, OutputSettings])
