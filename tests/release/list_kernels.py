@@ -27,11 +27,11 @@ def trace(*arguments):
 
 # A kernel belongs to the first group that calls it. Builders take the groups in this order, unless a job asks for one.
 GROUPS = {
-    "rebuilding": [trace("picture.png", "-o", "picture.svg"), trace("picture.jpg", "-o", "lossy.svg")],
+    "rebuilding": [trace("picture.png", "-o", "picture.svg"), trace("lossy.jpg"), trace("enlarged.png")],
     "regions": [WARM_UP, trace("dithered.png")],
     "frames": [
         trace("clip.mp4", "-o", "frames.svg", "--flipbook"),
-        trace("clip.mp4", "-o", "small.svg", "--flipbook", "--max-size", "301"),
+        trace("patched.mp4", "-o", "small.svg", "--flipbook", "--max-size", "601"),
         trace("patched.mp4", "--flipbook"),
     ],
     "motion": [trace("clip.mp4", "-o", "clip.svg"), trace("clip.mp4", "-o", "clip.json")],
@@ -59,7 +59,8 @@ def record(folder):
 
     run([sys.executable, ROOT / "docs/examples/demo_inputs.py", folder])
     with Image.open(folder / "picture.png") as picture:
-        picture.save(folder / "picture.jpg", quality=70)
+        picture.save(folder / "lossy.jpg", quality=70)
+        picture.reduce(3).resize(picture.size).save(folder / "enlarged.png")
         picture.convert("P", dither=Image.Dither.FLOYDSTEINBERG).save(folder / "dithered.png")
     staged_clip(folder / "patched.mp4", 8)
     seen = set()
