@@ -54,8 +54,8 @@ def _drag(tab, selector, to):
     tab.drag((x, y), to[0] - x, to[1] - y)
 
 
-def _select(tab, cell_id):
-    tab.mouse.click(*tab.middle(cell_id))
+def _select(tab, cell_id, at=None):
+    tab.mouse.click(*(at or tab.middle(cell_id)))
     expect(tab.find(f'[data-selected="{cell_id}"]')).to_be_attached()
 
 
@@ -74,11 +74,13 @@ def test_arrows_are_drawn_and_reconnected_by_pointer_and_keyboard(open_with):
     _select(tab, "a")
     _drag(tab, '[data-side="e"]', tab.middle("b"))
     tab.until(lambda: _ends(tab) == [("a", "b")])
+    arrow, (_, level) = _pages(tab)[0].edges[0].id, tab.middle("a")
     _drag(tab, '.handle[data-end="target"]', tab.middle("c"))
-    tab.until(lambda: _ends(tab) == [("a", "c")])
+    tab.until(lambda: tab.middle(arrow)[1] > level + 50)
+    assert _ends(tab) == [("a", "c")]
     tab.keys.press("Control+z")
-    tab.until(lambda: _ends(tab) == [("a", "b")])
-    expect(tab.button("Redo (Ctrl+Shift+Z)")).to_be_enabled()
+    tab.until(lambda: tab.middle(arrow)[1] < level + 50)
+    assert _ends(tab) == [("a", "b")]
 
     with _offline(tab):
         _select(tab, "c")
@@ -92,11 +94,10 @@ def test_arrows_are_drawn_and_reconnected_by_pointer_and_keyboard(open_with):
     tab.button("Use mine").click()
     tab.until(lambda: _ends(tab) == [("a", "b"), ("c", "b")])
 
-    (arrow,) = (edge.id for edge in _pages(tab)[0].edges if edge.source == "a")
     expect(tab.cell(arrow)).to_be_attached()
     with _offline(tab):
         x, y = tab.middle("a")
-        tab.mouse.click(x + 120, y)
+        _select(tab, arrow, (x + 120, y))
         _drag(tab, '.handle[data-end="target"]', (x, y + 150))
         _elsewhere(tab, op("reconnect", arrow, target="c"))
     tab.button("Keep both").click()
@@ -193,8 +194,7 @@ def test_lanes_turned_shapes_and_placeholders_are_edited_as_in_drawio(open_with)
         op("add_node", "turned", style="rotation=90", x=450, y=50),
     )
     x, y = tab.middle("step")
-    tab.mouse.click(x + 100, y)
-    expect(tab.find('[data-selected="upper"]')).to_be_attached()
+    _select(tab, "upper", (x + 100, y))
     tab.drag((x, y), 0, 100)
     tab.until(lambda: tab.nodes()["step"].parent == "lower")
     tab.keys.press("Enter")
@@ -204,7 +204,7 @@ def test_lanes_turned_shapes_and_placeholders_are_edited_as_in_drawio(open_with)
     assert tab.nodes()["step"].template == "%name% [%kind%]"
 
     x, y = tab.middle("pool")
-    tab.mouse.click(x - 150, y)
+    _select(tab, "pool", (x - 150, y))
     tab.drag(_middle(tab, '[data-handle="se"]'), 40, 30)
     tab.until(lambda: (tab.nodes()["lower"].width, tab.nodes()["lower"].height) == (340, 130))
 

@@ -56,7 +56,7 @@ const pointOf = (sheet, end) => (isShape(end) ? middleOf(sheet.box(end)) : end);
 
 export function connect(sheet, source, target) {
   const [id, ends] = [newKey(), [source, target]];
-  const changes = { [id]: { line: ends.map((end) => pointOf(sheet, end)) } };
+  const changes = { [id]: { isNewArrow: true, line: ends.map((end) => pointOf(sheet, end)) } };
   const adding = edit(sheet, `an arrow from ${nameOf(sheet, [source])}`, changes, [
     { op: "add_edge", id, source, target },
   ]);

@@ -20,8 +20,8 @@ export const stepped = (ids, current, by) => ids.at(Math.max(ids.indexOf(current
 
 /**
  * A change to a shape has its `box` and whether it `isResized`, its `label` and `placeholders`, its `layer`, that it is
- * `removed`, or the box in which it is being `added`. One to an arrow may have a `line` between its new ends. One to
- * a layer has its `name`, `locked`, `visible`, or that it `isNewLayer`.
+ * `removed`, or the box in which it is being `added`. One to an arrow may have a `line` between its new ends, and
+ * that it `isNewArrow`. One to a layer has its `name`, `locked`, `visible`, or that it `isNewLayer`.
  */
 export class Sheet {
   changes = new Map();
@@ -60,7 +60,10 @@ export class Sheet {
   lay(edits) {
     this.changes = new Map();
     for (const { changes } of edits.filter((edit) => !edit.page || edit.page === this.id)) {
-      for (const [id, change] of Object.entries(changes)) this.changes.set(id, { ...this.changes.get(id), ...change });
+      for (const [id, change] of Object.entries(changes)) {
+        const isDrawn = change.isNewArrow && this.routes.has(id); // a view can arrive before the edit's answer
+        if (!isDrawn) this.changes.set(id, { ...this.changes.get(id), ...change });
+      }
     }
     this.pages = this.view ? (edits.findLast((edit) => edit.pages)?.pages ?? this.view.pages) : [];
     this.isDeleted = Boolean(this.view) && !this.pages.some((page) => page.id === this.id);
