@@ -7,12 +7,11 @@ import threading
 from collections.abc import Iterator
 from importlib import import_module
 
-from numba.core.errors import NumbaError
-
 from inkreel.actors.lib.jit.ahead.listing import Entry, compiled_mark, listed_kernels, wanted_group
 from inkreel.actors.lib.jit.ahead.signatures import from_json
 from inkreel.actors.lib.jit.cache import claim_for, is_locked, write_to_cache
 from inkreel.actors.lib.jit.dispatchers import Kernel
+from inkreel.schemas.errors import InkreelError
 
 _NICENESS = 5  # work goes first, but not so far that it starves a builder whose kernel it waits for
 
@@ -48,7 +47,9 @@ def _compile(entry: Entry, waits: bool) -> bool:
         if not waits and is_locked(claim_for(kernel.path_for(types))):
             return False
         kernel.build_once(types)
-    except (AttributeError, ImportError, LookupError, NumbaError, TypeError, ValueError) as error:
+    except InkreelError:  # the cache can't be written
+        raise
+    except Exception as error:  # Numba can fail in any way on types that no longer fit
         logging.warning("%s.%s has changed since it was listed: %s", entry.module, entry.name, error)
     return True
 

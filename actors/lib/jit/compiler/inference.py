@@ -44,7 +44,6 @@ def helper_of(function_type: Any) -> Helper | None:
 @cache
 def typing_context() -> Any:
     """A view of Numba's own context, which stays as it is for a program that uses Numba beside Inkreel."""
-    cpu_target.target_context.refresh()  # registers all that Numba knows; its own pipeline does so for each function
     context = copy.copy(_NUMBAS_CONTEXT)
     context.resolve_function_type = _resolve_call
     context.resolve_static_getitem = _resolve_constant_index

@@ -21,6 +21,7 @@ _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False}
 
 def compile_kernel(kernel: Kernel, types: Types, symbol: str) -> MachineCode:
     """The caller holds Numba's compiler lock. `symbol` must be unique among all that a process may load."""
+    cpu_target.target_context.refresh()  # registers Numba's operations, and any of ours imported since the last time
     flags = compiler.Flags()
     cpu_target.options.parse_as_flags(flags, _OPTIONS)
     with targetconfig.ConfigStack().enter(flags):

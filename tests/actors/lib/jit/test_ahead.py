@@ -49,6 +49,7 @@ def listed(copy):
         ("first", "sums", "early", ["int64", "int64"]),
         ("first", "sums", "early", ["float64"]),
         ("first", "sums", "early", [["named", f"{LIBRARIES}.one.sums:Gone", "int64"]]),
+        ("first", "sums", "early", [["array", "int64", 1, "?"]]),
         ("second", "sums", "related", ["int64"]),
         ("second", "sums", "called", ["int64"]),
     ]

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
+from numba.extending import intrinsic
 
 from inkreel.actors.lib.jit.compiler.linking import compile_kernel
 from inkreel.actors.lib.jit.dispatchers import Helper
@@ -145,3 +146,13 @@ def mistypes(count):
 def test_what_a_kernel_cannot_do_is_refused(function):
     with pytest.raises(NumbaError):
         compiled(function, (1,))
+
+
+def test_an_operation_that_is_defined_after_the_first_compile_is_known():
+    compiled(swaps, (1, 2))
+
+    @intrinsic
+    def negated(_, number):
+        return numba.int64(numba.int64), lambda context, builder, signature, arguments: builder.neg(*arguments)
+
+    assert compiled(lambda number: negated(number), (1,))(5) == -5
