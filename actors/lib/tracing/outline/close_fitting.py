@@ -116,8 +116,11 @@ def _fit_loops(
     while run < len(runs.ends) and walked < _SIDES_PER_CHECK and used + 2 * len(scratch.walked) <= len(pieces):
         while runs.rows[y + 1] <= run:
             y += 1
-        x, label = start_of(runs, y, run), i64(runs.owners[run]) + 1
-        if not seen[u64((y + 1) * stride + x + 1)] and colors[label - 1]:
+        run, x = _first_unseen(runs, y, run, seen[(y + 1) * stride + 1 :])
+        if run == runs.rows[y + 1]:
+            continue
+        label = i64(runs.owners[run]) + 1
+        if colors[label - 1]:
             count, is_hole, lowest_neighbour = walk(labels, stride, x, y, seen, sides)
             if count > len(sides):
                 return Progress(run, found, used), True
@@ -132,6 +135,15 @@ def _fit_loops(
             walked += count
         run += 1
     return Progress(run, found, used), False
+
+
+@inlined
+def _first_unseen(runs: Runs, y: int, run: int, seen_in_row: Array) -> tuple[int, int]:
+    """The first run from this one on whose west side is unseen, or else the end of row y. Also returns its column."""
+    x, end = start_of(runs, y, run), runs.rows[y + 1]
+    while run < end and seen_in_row[u64(x)]:
+        run, x = run + 1, i64(runs.ends[u64(run)])
+    return run, x
 
 
 @helper

@@ -2,13 +2,13 @@
 
 import math
 
-from inkreel.actors.lib.jit.compiled import Array, helper, i32, inlined
+from inkreel.actors.lib.jit.compiled import Array, f32, helper, i32, inlined
 from inkreel.actors.lib.jit.instructions import clamp, prefetch
 from inkreel.actors.lib.tracing.outline.coverage import label_at
 from inkreel.actors.lib.tracing.outline.loops import Layer
 from inkreel.actors.lib.tracing.outline.pieces import HIDDEN_LINE, KIND, LINE, copy_piece
 from inkreel.actors.lib.tracing.outline.points import X, Y, at
-from inkreel.actors.lib.tracing.outline.vectors import Point, between, cross, distance, inner, intersection, norm
+from inkreel.actors.lib.tracing.outline.vectors import Point, between, cross, distance, inner, intersection, moved, norm
 
 _CLEARANCE_PX = 0.3  # from a region that must stay visible, whose own outline may stray this far
 _BESIDE_OUTLINE_SQUARED_PX = 1.7  # a pixel whose centre is this near a point of the outline touches it anyway
@@ -97,6 +97,11 @@ def _is_span_free(labels: Array, layer: Layer) -> bool:
 @helper
 def _is_triangle_free(labels: Array, layer: Layer, a: Point, b: Point, c: Point) -> bool:
     """Whether the region may take in a triangle. `a` and `c` are on its outline, so pixels beside them don't count."""
+    # Most triangles that fail do so at one of these two places, which spares a search of their rows.
+    for place in (b, moved(a, between(a, c), f32(0.5))):
+        x, y = min(int(place[0]), labels.shape[1] - 3), min(int(place[1]), labels.shape[0] - 3)
+        if min(place[0], place[1]) >= 0 and _is_in_the_way(labels, layer, x, y, a, c):
+            return False
     first = max(int(min(a[1], b[1], c[1]) - _CLEARANCE_PX), 0)
     for y in range(first, min(int(max(a[1], b[1], c[1]) + _CLEARANCE_PX) + 1, len(labels) - 2)):
         top, bottom = y - _CLEARANCE_PX, y + 1 + _CLEARANCE_PX
@@ -111,9 +116,15 @@ def _is_triangle_free(labels: Array, layer: Layer, a: Point, b: Point, c: Point)
         if end - start > _VECTOR_SPAN_PX and _is_span_free(labels[y + 1][start + 1 : end + 1], layer):
             continue
         for x in range(start, end):
-            label = label_at(labels, x, y)
-            if label < layer.first_above and label != layer.label:
-                from_a, from_c = between(a, (x + 0.5, y + 0.5)), between(c, (x + 0.5, y + 0.5))
-                if min(inner(from_a, from_a), inner(from_c, from_c)) > _BESIDE_OUTLINE_SQUARED_PX:
-                    return False
+            if _is_in_the_way(labels, layer, x, y, a, c):
+                return False
     return True
+
+
+@inlined
+def _is_in_the_way(labels: Array, layer: Layer, x: int, y: int, a: Point, c: Point) -> bool:
+    label = label_at(labels, x, y)
+    if label >= layer.first_above or label == layer.label:
+        return False
+    from_a, from_c = between(a, (x + 0.5, y + 0.5)), between(c, (x + 0.5, y + 0.5))
+    return min(inner(from_a, from_a), inner(from_c, from_c)) > _BESIDE_OUTLINE_SQUARED_PX

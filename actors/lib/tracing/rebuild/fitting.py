@@ -15,11 +15,11 @@ from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.tracing.rebuild import comparison
 from inkreel.actors.lib.tracing.rebuild.chroma import unmixed_chroma
 from inkreel.actors.lib.tracing.rebuild.comparison import Comparison, Polygons
+from inkreel.actors.lib.tracing.rebuild.curves.paths import moments_of
 from inkreel.actors.lib.tracing.rebuild.curves.polygons import corner_doubts, resampled, roughness_of
 from inkreel.actors.lib.tracing.rebuild.curves.search import described, improved, refit
 from inkreel.actors.lib.tracing.rebuild.curves.segments import Points, flattened
 from inkreel.actors.lib.tracing.rebuild.curves.straightening import straightened
-from inkreel.actors.lib.tracing.rebuild.layers.depth import area_of
 from inkreel.actors.lib.tracing.rebuild.outline import Outline
 from inkreel.actors.lib.tracing.rebuild.reading import Reading
 
@@ -131,8 +131,8 @@ def _fit_polygons(fit: Fit, leeway_px: float, check: Check) -> Comparison | None
 
 
 def _has_collapsed(outline: Outline) -> bool:
-    area = area_of(outline.points.places)
-    return area > -_LEAST_HOLE_AREA_PX if area_of(outline.polygon) < 0 else area < _LEAST_AREA_PX
+    area = moments_of(outline.points.places).area
+    return area > -_LEAST_HOLE_AREA_PX if moments_of(outline.polygon).area < 0 else area < _LEAST_AREA_PX
 
 
 def _fit_paths(fit: Fit, check: Check) -> None:

@@ -15,7 +15,7 @@ _FAR = 1 << 30  # beyond any distance in a picture, so that a source reaches eve
 def spread(sources: Array, labels: Array | None = None) -> Array:
     """Each pixel's distance to the nearest of `sources`, in UNITs. Each of `labels` becomes that source's.
 
-    `labels` are contiguous 32-bit integers. They are changed in place, since a copy can take half a gigabyte.
+    `labels` must be contiguous. They are changed in place, since a copy can take half a gigabyte.
     """
     distances = np.full((len(sources) + 2, sources.shape[1] + 2), _FAR, np.int32)
     np.copyto(distances[1:-1, 1:-1], 0, where=sources)

@@ -98,6 +98,7 @@ def _average(pixels: Array, links: Array, runs: Runs, regions: Array) -> None:
             length, inset, tone = f32(end - start), i64(u32(end - start) // u32(3)), tone_at(regions, region)
             left, right = u64(start + inset), u64(end - 1 - inset)
             prefetch(pixels, (y + _ROWS_AHEAD) * pixels.shape[1] + start + inset)
+            prefetch(pixels, (y + _ROWS_AHEAD) * pixels.shape[1] + end - 1 - inset)
             left_mass = length * (_SAMPLE_MASS - _MIXED_LOSS * f32(i32(row_links[left] & MIXED)))
             right_mass = length * (_SAMPLE_MASS - _MIXED_LOSS * f32(i32(row_links[right] & MIXED)))
             regions[region, MASS] += left_mass + right_mass

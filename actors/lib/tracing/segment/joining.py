@@ -28,9 +28,15 @@ def _ranked(cost: float) -> int:
 
 
 @inlined
+def choice_of(cost: float, option: int) -> int:
+    """The lesser of two choices is the cheaper."""
+    return _ranked(cost) | option
+
+
+@inlined
 def offer(choices: Array, region: int, cost: float, option: int) -> None:
     """Makes `option`, such as a border's number, the region's choice if it is the cheapest so far."""
-    choices[region] = min(choices[region], _ranked(cost) | option)
+    choices[region] = min(choices[region], choice_of(cost, option))
 
 
 @inlined

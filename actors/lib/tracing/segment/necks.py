@@ -47,7 +47,8 @@ def _open(labels: Array, areas: Array, least_width: float, check: Check) -> Arra
     if not origins.any():
         return None
     check()
-    homes = decoded(runs, np.arange(len(origins), dtype=np.int32))  # each pixel's nearest core
+    kind = np.uint16 if max(len(origins), len(areas)) <= np.iinfo(np.uint16).max else np.int32
+    homes = decoded(runs, np.arange(len(origins), dtype=kind))  # each pixel's nearest core
     stretches = _components(labels, spread(decoded(runs, origins > 0), homes) > radius + UNIT, areas)
     nearest = (origins - 1).astype(labels.dtype)[homes]
     check()

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, i64, inlined, kernel, u64
+from inkreel.actors.lib.jit.lanes import LANES, everywhere, put_lanes
 
 LEFT, TOP, RIGHT, BOTTOM, PIXEL_COUNT = range(5)  # columns of `extents`
-
-_SHORT_RUN_PX = 32  # so many labels fill one vector
 
 
 class Runs(NamedTuple):
@@ -30,8 +29,10 @@ def runs_of_labels(labels: Array) -> Runs:
 
 def label_map(runs: Runs) -> Array:
     """Decodes to each pixel's region plus one, inside a margin of zeros one pixel wide."""
-    labels = np.empty((len(runs.rows) + 1, int(runs.ends[-1]) + 2), np.int32)
-    _fill_labels(runs, labels.reshape(-1), labels.shape[1])
+    height, stride = len(runs.rows) + 1, int(runs.ends[-1]) + 2
+    flat = np.empty(height * stride + LANES, np.int32)
+    _fill_labels(runs, flat, stride)
+    labels = flat[:-LANES].reshape(height, stride)
     labels[0] = labels[-1] = labels[:, 0] = labels[:, -1] = 0
     return labels
 
@@ -94,9 +95,9 @@ def _rename(runs: Runs, names: Array) -> None:
     for y in range(len(rows) - 1):
         previous = -1
         for run in range(first, rows[y + 1]):
-            name = i64(names[owners[run]])
+            name = i64(names[owners[u64(run)]])
             kept += name != previous
-            ends[kept], owners[kept], previous = ends[run], name, name
+            ends[u64(kept)], owners[u64(kept)], previous = ends[u64(run)], name, name
         first, rows[y + 1] = rows[y + 1], kept + 1
 
 
@@ -106,7 +107,7 @@ def _bound(runs: Runs, boxes: Array) -> None:
     for y in range(len(rows) - 1):
         start = 0
         for run in range(rows[y], rows[y + 1]):
-            region, end = owners[run], i64(ends[run])
+            region, end = owners[u64(run)], i64(ends[u64(run)])
             boxes[region, LEFT], boxes[region, TOP] = min(boxes[region, LEFT], start), min(boxes[region, TOP], y)
             boxes[region, RIGHT], boxes[region, BOTTOM] = max(boxes[region, RIGHT], end), y + 1
             boxes[region, PIXEL_COUNT] += end - start
@@ -120,11 +121,8 @@ def _fill_labels(runs: Runs, labels: Array, stride: int) -> None:
         origin = (y + 1) * stride + 1
         start = origin
         for run in range(rows[y], rows[y + 1]):
-            end, label = origin + ends[run], owners[run] + 1
-            if end - start <= _SHORT_RUN_PX and start + _SHORT_RUN_PX <= len(labels):
-                for i in range(_SHORT_RUN_PX):  # this is one store, and the next run overwrites the excess
-                    labels[u64(start + i)] = label
-            else:
-                for i in range(end - start):
-                    labels[u64(start + i)] = label
+            end, label = origin + ends[u64(run)], everywhere(owners[u64(run)] + 1)
+            while start < end:  # the next run overwrites the excess
+                put_lanes(labels, start, label)
+                start += LANES
             start = end

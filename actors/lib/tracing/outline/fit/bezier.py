@@ -2,23 +2,37 @@
 
 A cubic is fitted in a few rounds. Each finds the nearest place on the last round's curve for every sample, and then
 counts mainly the distance across the curve there (tangent-distance minimisation), which converges quickly.
-A handle is the vector from an end of the curve to the control point beside it.
+A handle is the vector from an end of the curve to the control point beside it. Each sample has a lane of its own.
 """
 
 import math
 
-from inkreel.actors.lib.jit.compiled import Array, helper, inlined, u64
+import numpy as np
+
+from inkreel.actors.lib.jit.compiled import Array, f64, helper, inlined, u64
 from inkreel.actors.lib.jit.instructions import clamp
+from inkreel.actors.lib.jit.lanes import (
+    LANES,
+    Lanes,
+    clamped,
+    everywhere,
+    highest,
+    numbered,
+    put_quads,
+    quads_at,
+    total,
+    where,
+)
+from inkreel.actors.lib.jit.quads import put_quad
 from inkreel.actors.lib.tracing.outline.fit.matrices import (
     IDENTITY,
-    NOTHING,
     Symmetric,
     across,
     added,
     applied,
     solved_pair,
 )
-from inkreel.actors.lib.tracing.outline.points import WEIGHT, X, Y, at
+from inkreel.actors.lib.tracing.outline.points import WEIGHT, at
 from inkreel.actors.lib.tracing.outline.vectors import (
     ZERO,
     Point,
@@ -35,10 +49,9 @@ from inkreel.actors.lib.tracing.outline.vectors import (
 
 ANY_DIRECTION = ZERO
 
-# A cubic is fitted to so many samples of its points, and then checked against all. A sample has an X and Y from the
-# curve's start, a squared weight, and its parameter along the curve.
-SAMPLES = 12
-_SQUARED_WEIGHT, _T, SAMPLE_COLUMNS = 2, 3, 4
+# A cubic is fitted to a sample of its points, and then checked against all. A sample is a quad: an X and Y from the
+# curve's start, a squared weight, and its parameter along the curve. After the samples come the points being checked.
+_T = 3
 _BLENDED_SPACING, _NEIGHBOUR_SHARE = 3, 0.33  # a sample that stands for so many points is their mean, which evens noise
 
 _QUADRATIC_SAMPLES = 24
@@ -57,8 +70,12 @@ _SETTLED_SQUARED_MISS = 0.1
 _LEAST_SAMPLE_COSINE, _LEAST_CHORD_COSINE, _MOST_HANDLE_PER_POINT_PX = 0.3, -0.25, 1.6
 
 _CHECK_EVERY_SECOND_FROM, _CHECK_EVERY_THIRD_FROM = 40, 120  # points
-_NEWTON_STEPS, _LONGEST_NEWTON_STEP = 3, 0.2  # a longer step could jump to another stretch of the curve
-_NEAR_ENOUGH_SQUARED_MISS = 0.25
+_NEWTON_STEPS, _LONGEST_NEWTON_STEP = 2, 0.2  # a longer step could jump to another stretch of the curve
+
+
+def new_samples() -> Array:
+    """Scratch for `fit_cubic`. Rows that a fit leaves out count for nothing, but must be finite."""
+    return np.zeros((2 * LANES, 4), np.float32)
 
 
 @helper
@@ -100,35 +117,42 @@ def fit_cubic(
     `leaving` and `arriving` are unit directions for the ends to keep, or ANY_DIRECTION. `samples` is scratch.
     """
     start, end = at(points, first), at(points, last)
-    chord, count = between(start, end), _take_samples(points, first, last, samples)
+    chord, (count, length) = between(start, end), _take_samples(points, first, last, samples)
+    x, y, weight, travelled = quads_at(samples, 0)
+    weight, t = where(numbered() < count, weight, 0.0), clamped(travelled / length, 0.0, 1.0)
+    metric = everywhere(IDENTITY[0]), everywhere(IDENTITY[1]), everywhere(IDENTITY[2])
     lead = tail = ZERO
     for done in range(_ROUNDS):
+        if done:
+            place, velocity = _evaluate(chord, lead, tail, t)
+            miss, per_speed = between(place, (x, y)), 1 / (inner(velocity, velocity) + 1e-9)
+            t, aside = clamped(t + inner(miss, velocity) * per_speed, 0.0, 1.0), cross(miss, velocity)
+            worst = highest(aside * aside * per_speed * weight)
+            if not worst <= (_HOPELESS_LATER if done > 1 else _HOPELESS_AT_FIRST) * allowed * allowed:
+                return math.inf, start, end
+            if worst < _SETTLED_SQUARED_MISS:
+                break
+            metric = added((_SLIDING_COST / done**2, 0.0, _SLIDING_COST / done**2), across(velocity), per_speed)
         # The normal equations are on_lead·lead + on_both·tail = pull_lead and on_both·lead + on_tail·tail = pull_tail.
-        on_lead, on_both, on_tail = _holding(leaving), NOTHING, _holding(arriving)
-        pull_lead = pull_tail = ZERO
-        worst = 0.0
-        for k in range(count):
-            target, weight, t, metric = at(samples, k), samples[k, _SQUARED_WEIGHT], samples[k, _T], IDENTITY
-            if done:
-                place, velocity = _evaluate(chord, lead, tail, t)
-                miss, per_speed = between(place, target), 1 / (inner(velocity, velocity) + 1e-9)
-                t = samples[k, _T] = clamp(t + inner(miss, velocity) * per_speed, 0.0, 1.0)
-                worst = max(worst, cross(miss, velocity) ** 2 * per_speed * weight)
-                metric = added((_SLIDING_COST / done**2, 0.0, _SLIDING_COST / done**2), across(velocity), per_speed)
-            of_lead, of_tail = 3 * (1 - t) ** 2 * t, 3 * (1 - t) * t * t
-            on_lead = added(on_lead, metric, weight * of_lead * of_lead)
-            on_both = added(on_both, metric, weight * of_lead * of_tail)
-            on_tail = added(on_tail, metric, weight * of_tail * of_tail)
-            pull = applied(metric, moved(target, chord, -t * t * (3 - 2 * t)))
-            pull_lead, pull_tail = moved(pull_lead, pull, weight * of_lead), moved(pull_tail, pull, weight * of_tail)
-        if done and worst > (_HOPELESS_LATER if done > 1 else _HOPELESS_AT_FIRST) * allowed * allowed:
-            return math.inf, start, end
-        if done and worst < _SETTLED_SQUARED_MISS:
-            break
+        of_lead, of_tail = 3 * (1 - t) * (1 - t) * t, 3 * (1 - t) * t * t
+        on_lead = added(_holding(leaving), _summed(metric, weight * of_lead * of_lead), 1.0)
+        on_tail = added(_holding(arriving), _summed(metric, weight * of_tail * of_tail), 1.0)
+        on_both = _summed(metric, weight * of_lead * of_tail)
+        pull_x, pull_y = applied(metric, moved((x, y), chord, -t * t * (3 - 2 * t)))
+        pull_lead = f64(total(pull_x * weight * of_lead)), f64(total(pull_y * weight * of_lead))
+        pull_tail = f64(total(pull_x * weight * of_tail)), f64(total(pull_y * weight * of_tail))
         lead, tail = solved_pair(on_lead, on_both, on_tail, pull_lead, pull_tail)
     if not _are_sound(chord, lead, tail, samples[:count], last - first):
         return math.inf, start, end
-    return _cubic_miss(points, first, last, lead, tail, allowed), moved(start, lead, 1.0), moved(end, tail, 1.0)
+    put_quads(samples, 0, (x, y, weight, t))
+    miss_found = _cubic_miss(points, first, last, lead, tail, allowed, samples, count)
+    return miss_found, moved(start, lead, 1.0), moved(end, tail, 1.0)
+
+
+@inlined
+def _summed(metric: Symmetric, factors: Lanes) -> Symmetric:
+    """Over the lanes."""
+    return f64(total(metric[0] * factors)), f64(total(metric[1] * factors)), f64(total(metric[2] * factors))
 
 
 @inlined
@@ -154,10 +178,13 @@ def _are_sound(chord: Vector, lead: Vector, tail: Vector, samples: Array, point_
     return sound & (norm(lead) + norm(tail) < _MOST_HANDLE_PER_POINT_PX * point_count + norm(chord))
 
 
-@helper
-def _take_samples(points: Array, first: int, last: int, samples: Array) -> int:
-    """Spreads the samples evenly over the inner points, with parameters by chord length. Returns how many."""
-    count, start = min(last - first - 1, SAMPLES), at(points, first)
+@inlined
+def _take_samples(points: Array, first: int, last: int, samples: Array) -> tuple[int, float]:
+    """Spreads the samples evenly over the inner points. Returns how many, and the length of the way through them.
+
+    In place of its parameter, each has the length of the way up to it.
+    """
+    count, start = min(last - first - 1, LANES), at(points, first)
     previous, travelled, spacing = start, 0.0, (last - first - 1) / count
     for k in range(count):
         i = first + 1 + int((k + 0.5) * spacing)
@@ -166,33 +193,34 @@ def _take_samples(points: Array, first: int, last: int, samples: Array) -> int:
         if spacing >= _BLENDED_SPACING:
             to_before, to_after = between(place, at(points, i - 1)), between(place, at(points, i + 1))
             place = moved(moved(place, to_before, _NEIGHBOUR_SHARE), to_after, _NEIGHBOUR_SHARE)
-        samples[k, X], samples[k, Y] = between(start, place)
-        samples[k, _SQUARED_WEIGHT], samples[k, _T] = points[i, WEIGHT] ** 2, travelled
-    travelled += distance(previous, at(points, last)) + 1e-9
-    for k in range(count):
-        samples[k, _T] /= travelled
-    return count
+        x, y = between(start, place)
+        put_quad(samples, k, (x, y, points[u64(i), WEIGHT] ** 2, travelled))
+    return count, travelled + distance(previous, at(points, last)) + 1e-9
 
 
 @helper
-def _cubic_miss(points: Array, first: int, last: int, lead: Vector, tail: Vector, allowed: float) -> float:
-    """Walks the curve and the points together, by Newton's method. Stops early once the miss is above `allowed`."""
+def _cubic_miss(
+    points: Array, first: int, last: int, lead: Vector, tail: Vector, allowed: float, samples: Array, count: int
+) -> float:
+    """Finds each point's nearest place by Newton's method, from that of the nearest of the `count` samples.
+
+    It stops early once the miss is above `allowed`.
+    """
     start = at(points, first)
-    chord = between(start, at(points, last))
-    t, worst, squared_miss = 1 / (last - first), 0.0, 0.0
-    place, velocity = _evaluate(chord, lead, tail, t)
+    chord, per_spacing = between(start, at(points, last)), count / (last - first - 1)
     stride = 1 + (last - first > _CHECK_EVERY_SECOND_FROM) + (last - first > _CHECK_EVERY_THIRD_FROM)
-    for i in range(first + stride, last + 1, stride):
-        target = between(start, at(points, i))
+    i, worst = first + stride, 0.0
+    while i < last and worst <= allowed * allowed:
+        filled = 0
+        while i < last and filled < LANES:
+            (x, y), t = between(start, at(points, i)), samples[u64((i - first - 0.5) * per_spacing), _T]
+            put_quad(samples, LANES + filled, (x, y, points[u64(i), WEIGHT] ** 2, f64(t)))
+            i, filled = i + stride, filled + 1
+        xs, ys, weights, ts = quads_at(samples, LANES)
         for _ in range(_NEWTON_STEPS):
-            step = inner(between(place, target), velocity) / (inner(velocity, velocity) + 1e-9)
-            t = min(max(t + min(max(step, -_LONGEST_NEWTON_STEP), _LONGEST_NEWTON_STEP), 0.0), 1.0)
-            place, velocity = _evaluate(chord, lead, tail, t)
-            miss = between(place, target)
-            squared_miss = inner(miss, miss) * points[i, WEIGHT] ** 2
-            if squared_miss <= max(worst, _NEAR_ENOUGH_SQUARED_MISS):
-                break
-        worst = max(worst, squared_miss)
-        if not worst <= allowed * allowed:  # written so, a NaN stops it too
-            break
+            place, velocity = _evaluate(chord, lead, tail, ts)
+            step = inner(between(place, (xs, ys)), velocity) / (inner(velocity, velocity) + 1e-9)
+            ts = clamped(ts + clamped(step, -_LONGEST_NEWTON_STEP, _LONGEST_NEWTON_STEP), 0.0, 1.0)
+        miss = between(_evaluate(chord, lead, tail, ts)[0], (xs, ys))
+        worst = max(worst, highest(where(numbered() < filled, inner(miss, miss) * weights, 0.0)))
     return math.sqrt(worst)

@@ -5,7 +5,7 @@ from inkreel.actors.lib.tracing.outline.vectors import Vector, between
 
 Symmetric = tuple[float, float, float]  # xx, xy and yy
 
-IDENTITY, NOTHING = (1.0, 0.0, 1.0), (0.0, 0.0, 0.0)
+IDENTITY = (1.0, 0.0, 1.0)
 
 
 @inlined

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
-from inkreel.actors.lib.tracing.outline.fit.bezier import SAMPLE_COLUMNS, SAMPLES
+from inkreel.actors.lib.tracing.outline.fit.bezier import new_samples
 from inkreel.actors.lib.tracing.outline.fit.corners import rebuild_corners
 from inkreel.actors.lib.tracing.outline.fit.curves import cover_polygon, smooth_joints
 from inkreel.actors.lib.tracing.outline.fit.lines import find_lines
@@ -45,7 +45,7 @@ def new_fit_scratch(rows: int) -> FitScratch:
         corner_scores=np.empty(rows),
         vertices=np.empty(2 * rows, np.int64),
         straight=np.empty(rows, bool),
-        samples=np.empty((SAMPLES, SAMPLE_COLUMNS)),
+        samples=new_samples(),
         pieces=np.empty((rows, PIECE_COLUMNS)),
     )
 

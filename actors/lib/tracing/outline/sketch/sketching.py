@@ -6,6 +6,7 @@ import numpy as np
 
 from inkreel.actors.lib.jit.bits import lowest_of, without_lowest
 from inkreel.actors.lib.jit.compiled import Array, Check, f32, helper, i64, inlined, kernel, u64
+from inkreel.actors.lib.jit.instructions import prefetch
 from inkreel.actors.lib.jit.lanes import LANES, bits_of, lanes_at
 from inkreel.actors.lib.tracing.outline.coverage import Picture
 from inkreel.actors.lib.tracing.outline.loops import Layer
@@ -42,6 +43,7 @@ from inkreel.actors.lib.tracing.segment.stacking import Stack
 _SITES_PER_BATCH = 8192  # enough to share out evenly among the lanes, and few enough to stay in the processor's cache
 _MOST_SITES = _SITES_PER_BATCH + LONGEST_LOOP_SIDES + LANES
 _BATCHES_PER_CHECK = 32
+_ROWS_AHEAD, _CACHE_LINE_PX = 32, 16
 _PIECES_PER_SPECK = 5
 # A loop with more sides than this of such contrast is a contour that the eye follows, and is fitted closely.
 _BOLD_CONTRAST_SQUARED, _MOST_BOLD_SIDES = f32(150**2), 16
@@ -176,6 +178,8 @@ def _employ_walkers(search: _Search, stride: int) -> bool:
         if search.is_waiting[runs.owners[u64(run)]]:
             while runs.rows[y + 1] <= run:
                 y += 1
+                for x in range(0, stride, _CACHE_LINE_PX):  # loops lead down, which the processor can't foresee
+                    prefetch(search.flat.labels, (y + _ROWS_AHEAD) * stride + x)
             set_out(states, lowest_of(idle), search.flat.labels, stride, start_of(runs, y, run), y)
             search.is_waiting[runs.owners[run]], idle = False, without_lowest(idle)
         run += 1

@@ -41,7 +41,7 @@ _CLEAR_CHROMA_LEVELS, _LEAST_CHROMA_SHARE = 20, 0.1
 _LEAST_RIDGE_HEIGHT = 0.35  # in cover, over both its sides together; a lower one is noise
 _NARROWEST_KEPT_PX, _NARROWEST_FOLLOWED_PX = 0.35, 0.5  # a line is kept more readily than extended, so none sprouts
 _PLAIN_EDGE_RATIO = 3  # of a pixel's squared misfit to that of the one behind it
-_ROWS_AHEAD = 3
+_ROWS_AHEAD, _COLUMNS_AHEAD = 3, 24
 
 
 class _Picture(NamedTuple):
@@ -203,17 +203,18 @@ def _review(picture: _Picture, runs: Runs, stress: float, moved: Array) -> int:
     for y in range(height):
         above, below, x = rows[max(y - 1, 0)], rows[min(y + 1, height - 1)], 0
         for run in range(rows[y], rows[y + 1]):
-            start, end = x, i64(ends[run])
+            start, end, owner = x, i64(ends[run]), owners[run]
             prefetch(picture.pixels, (y + _ROWS_AHEAD) * width + end)
             prefetch(picture.labels, (y + _ROWS_AHEAD) * width + end)
             while x < end:
-                above, below = above + (ends[above] <= x), below + (ends[below] <= x)
-                if x in (start, end - 1) or owners[above] != owners[run] or owners[below] != owners[run]:
+                above, below = above + (ends[u64(above)] <= x), below + (ends[u64(below)] <= x)
+                if x in (start, end - 1) or owners[u64(above)] != owner or owners[u64(below)] != owner:
+                    prefetch(picture.pixels, (y + 1) * width + x + _COLUMNS_AHEAD)  # for a level edge
                     if not _is_plain_edge(picture, x, y):
                         count = _review_pixel(picture, x, y, stress, moved, count)
                     x += 1
                 else:  # no edge comes before one of the three runs ends
-                    x = min(end - 1, ends[above], ends[below])
+                    x = min(end - 1, ends[u64(above)], ends[u64(below)])
     followed = 0
     while followed < count:
         x, y, followed = moved[followed] & 0xFFFFFFFF, moved[followed] >> 32, followed + 1

@@ -1,8 +1,8 @@
 """Moves a path's numbers to where it misses its points least, by damped Gauss–Newton steps.
 
-A point's miss is its distance from the tangent at the nearest place on its segment. Smooth joins, headings and pins
-are stiff springs in the same system. The fit takes either a whole closed path, or a window: a few segments and the
-record after them, whose two end nodes stay where they are.
+`misses` gives each segment's share of the system. Smooth joins, headings and pins are stiff springs in it. The fit
+takes either a whole closed path, or a window: a few segments and the record after them, whose two end nodes stay where
+they are.
 """
 
 import math
@@ -10,27 +10,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.jit.compiled import Array, helper, inlined, u64
+from inkreel.actors.lib.jit.compiled import Array, helper, inlined
 from inkreel.actors.lib.tracing.rebuild.curves.banded import BAND, add_entry, solve
+from inkreel.actors.lib.tracing.rebuild.curves.misses import (
+    NODE_UNKNOWNS,
+    OWN_UNKNOWNS,
+    PULL,
+    Sums,
+    new_sums,
+    sum_misses,
+)
 from inkreel.actors.lib.tracing.rebuild.curves.segments import (
     ARC,
     CUBIC,
     GAP,
-    LINE,
     SEGMENT,
+    Points,
     around,
     arriving,
     chord_of,
     circular_handle,
-    cross,
-    dot,
     leaving,
-    place_at,
-    polynomial_of,
     scaled,
     squared,
-    unit,
-    velocity_at,
     wrapped,
 )
 
@@ -42,7 +44,6 @@ _LEAST_JOIN_STIFFNESS = 3000.0  # the price of a kink of one radian, even betwee
 _PIN_STIFFNESS = 3e4
 _STRAY_PRICE = 40.0  # for each squared pixel that a node lies beyond the reach of the points, as on a false spike
 _WORTHWHILE_GAIN = 0.15
-_OWN_UNKNOWNS = (0, 1, 4, 0)  # by kind
 
 
 class Scratch(NamedTuple):
@@ -52,7 +53,7 @@ class Scratch(NamedTuple):
     columns: Array  # for each record, its start's two unknowns and the first of its own; negative if they are held
     strengths: Array  # for each segment, the price of turning it by one radian
     backup: Array
-    products: Array  # one segment's share of the matrix, and in the last row of the vector
+    sums: Sums
     row: Array
     places: Array  # which unknown each number of `row` belongs to
 
@@ -66,7 +67,7 @@ def scratch_for(segment_count: int) -> Scratch:
         np.empty((size, 2), np.int64),
         np.empty(size),
         np.empty(size, SEGMENT),
-        np.empty((9, 8)),
+        new_sums(),
         np.empty(8),
         np.empty(8, np.int64),
     )
@@ -124,7 +125,7 @@ def _number_unknowns(path: Array, closed: bool, columns: Array) -> int:
         columns[index, 0], size = (-9, size) if held else (size, size + 2)
         columns[index, 1] = size
         if closed or index < count - 1:
-            size += _OWN_UNKNOWNS[path[index].kind]
+            size += OWN_UNKNOWNS[path[index].kind]
     return size
 
 
@@ -193,56 +194,20 @@ def _assign_points(path: Array, closed: bool, problem: Problem) -> float:
 
 @helper
 def _add_misses(path: Array, index: int, problem: Problem, scratch: Scratch, wanted: bool) -> float:
-    segment, chord, curve = path[index], chord_of(path, index), polynomial_of(path, index)
-    places, products, row, kind = problem.places, scratch.products, scratch.row, path[index].kind
-    used = 4 + _OWN_UNKNOWNS[kind]
-    for a in range(9):
-        for b in range(8):
-            products[a, b] = 0.0
-    out, back = chord * unit(segment.leave), chord * unit(segment.arrive)
-    per_chord = scaled(chord.conjugate(), 1 / (squared(chord) + 1e-12))
-    error, total, t, place, velocity = 0.0, 0.0, 0.0, curve[0], curve[1]
-    for step in range(point_count(path, index, len(places))):
-        at = u64(around(segment.first + step, len(places)))
-        point, weight = places[at], problem.weights[at]
-        for _ in range(1 if kind == LINE else 3):  # from the last point's place, one step nearly always suffices
-            change = dot(point - place, velocity) / (squared(velocity) + 1e-12)
-            t = min(max(t + (change if kind == LINE else min(max(change, -0.25), 0.25)), -0.15), 1.15)
-            place, velocity = place_at(curve, t), velocity_at(curve, t)
-            if abs(change) < 0.07:
-                break
-        along = scaled(velocity, 1 / math.sqrt(squared(velocity) + 1e-12))
-        miss = cross(along, point - place)
-        beyond = dot(along, point - place) if t < -0.1 or t > 1.1 else 0.0
-        error, total = error + weight * (miss * miss + beyond * beyond), total + weight
-        if not wanted:
-            continue
-        # How the place moves along the normal with each unknown: the start, the end, then the segment's own.
-        normal = complex(-along.imag, along.real)
-        by_end = normal * ((place - curve[0]) * per_chord).conjugate()
-        row[0], row[1], row[2], row[3] = normal.real - by_end.real, normal.imag - by_end.imag, by_end.real, by_end.imag
-        near, far = 3 * t * (1 - t) * (1 - t), 3 * t * t * (1 - t)
-        row[4], row[5] = near * segment.leave_handle * dot(along, out), -far * segment.arrive_handle * dot(along, back)
-        row[6], row[7] = near * cross(along, out), -far * cross(along, back)
-        if kind == ARC:
-            row[4] += (row[6] + row[7]) * segment.leave_handle * 0.53 * segment.leave - row[5]  # 0.53 a ≈ tan(a / 2)
-        for a in range(used):
-            weighted = weight * row[a]
-            for b in range(8):
-                products[a, b] += weighted * row[b]
-        for b in range(8):
-            products[8, b] += weight * miss * row[b]
+    segment, chord, kind, products = path[index], chord_of(path, index), path[index].kind, scratch.sums.products
+    count, used = point_count(path, index, len(problem.places)), NODE_UNKNOWNS + OWN_UNKNOWNS[kind]
+    error, total = sum_misses(path, index, Points(problem.places, problem.weights), count, wanted, scratch.sums)
     segment.error = error
     turning = (total + 1) * squared(chord)
     scratch.strengths[index] = turning
     for a in range(used):
-        products[a, a] += _DAMPING * (total + 1 if a < 4 else 0.1 * turning + 1)
+        products[a, a] += _DAMPING * (total + 1 if a < NODE_UNKNOWNS else 0.1 * turning + 1)
     if kind == CUBIC:
         circular = circular_handle((abs(segment.leave) + abs(segment.arrive)) / 2)
         for a in (6, 7):
             miss = circular - (segment.leave_handle if a == 6 else segment.arrive_handle)
             products[a, a] += _HANDLE_STIFFNESS
-            products[8, a] += _HANDLE_STIFFNESS * miss
+            products[PULL, a] += _HANDLE_STIFFNESS * miss
             error += _HANDLE_STIFFNESS * miss * miss
     if wanted:
         _scatter(path, index, used, scratch)
@@ -256,10 +221,10 @@ def _scatter(path: Array, index: int, used: int, scratch: Scratch) -> None:
         record = around(index + 1, len(path)) if a == 2 or a == 3 else index
         places[a] = columns[record, 0] + a % 2 if a < 4 else columns[index, 1] + a - 4
         if places[a] >= 0:
-            scratch.vector[places[a]] += scratch.products[8, a]
+            scratch.vector[places[a]] += scratch.sums.products[PULL, a]
             for b in range(a + 1):
                 if places[b] >= 0:
-                    add_entry(scratch.matrix, scratch.reaches, places[a], places[b], scratch.products[a, b])
+                    add_entry(scratch.matrix, scratch.reaches, places[a], places[b], scratch.sums.products[a, b])
 
 
 @helper

@@ -9,6 +9,8 @@ import math
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
+from inkreel.actors.lib.tracing.outline.fit.polygon import find_vertices
+from inkreel.actors.lib.tracing.outline.points import EDGE, FIXED, POINT_COLUMNS, put_point
 from inkreel.actors.lib.tracing.rebuild.curves.segments import (
     ARC,
     GAP,
@@ -19,10 +21,10 @@ from inkreel.actors.lib.tracing.rebuild.curves.segments import (
     around,
     arriving,
     bend,
-    cross,
     dot,
     leaving,
     length,
+    pair_of,
     release,
     scaled,
     squared,
@@ -43,9 +45,9 @@ _CHOICE = np.dtype([("price", np.float64), ("before", np.int64), ("angle", np.fl
 def partitioned(points: Points, closed: bool) -> Array:
     """A closed loop must start at a good place for a node: see `sharpest_place`."""
     count = len(points.places)
-    cuts, choices = np.empty(count + 1, np.int64), np.empty(count + 1, _CHOICE)
+    cuts, choices = np.empty(2 * (count + 1), np.int64), np.empty(count + 1, _CHOICE)
     path = np.zeros(count + 1, SEGMENT)
-    found = _partition(*points, closed, np.zeros(count + 1, np.bool_), cuts, choices, path)
+    found = _partition(*points, closed, np.zeros((count + closed, POINT_COLUMNS)), cuts, choices, path)
     return path[:found].copy()
 
 
@@ -65,9 +67,9 @@ def sharpest_place(places: Array) -> int:
 
 @kernel
 def _partition(
-    places: Array, weights: Array, closed: bool, marks: Array, cuts: Array, choices: Array, path: Array
+    places: Array, weights: Array, closed: bool, table: Array, cuts: Array, choices: Array, path: Array
 ) -> int:
-    cut_count = _propose_cuts(places, weights, len(places) - (not closed), marks, cuts)
+    cut_count = _propose_cuts(places, weights, table, cuts)
     for cut in range(cut_count):
         choices[cut].price = math.inf if cut else 0.0
     for cut in range(cut_count - 1):
@@ -93,27 +95,15 @@ def _partition(
     return len(path)
 
 
-@helper
-def _propose_cuts(places: Array, weights: Array, last: int, marks: Array, cuts: Array) -> int:
-    """Index `last` may be one past the end, for the first point again."""
-    marks[0] = marks[last // 3] = marks[2 * last // 3] = marks[last] = True
-    start, count = 0, 0
-    while start < last:
-        end = start + 1
-        while not marks[end]:
-            end += 1
-        chord = places[around(end, len(places))] - places[start]
-        worst, farthest = _CUT_TOLERANCE * (squared(chord) + 1e-12), 0
-        for index in range(start + 1, end):
-            distance = cross(chord, places[index] - places[start]) ** 2 * weights[index]
-            if distance > worst:
-                worst, farthest = distance, index
-        if farthest:
-            marks[farthest] = True
-        else:
-            cuts[count], count, start = start, count + 1, end
-    cuts[count] = last
-    return count + 1
+@inlined
+def _propose_cuts(places: Array, weights: Array, table: Array, cuts: Array) -> int:
+    """`table` has a row for each point, and for a closed loop one more for the first again."""
+    last = len(table) - 1
+    for row in range(len(table)):
+        index = around(row, len(places))
+        role = FIXED if row in (last // 3, 2 * last // 3) else EDGE
+        put_point(table, row, pair_of(places[index]), math.sqrt(weights[index] / _CUT_TOLERANCE), role)
+    return find_vertices(table, cuts)
 
 
 @helper

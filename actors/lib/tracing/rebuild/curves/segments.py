@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, helper, inlined, kernel
+from inkreel.actors.lib.tracing.outline import vectors
 
 LINE, ARC, CUBIC, GAP = 0, 1, 2, 3
 
@@ -42,23 +43,29 @@ class Points(NamedTuple):
 
 
 @inlined
+def pair_of(vector: complex) -> vectors.Vector:
+    """Places are complex here, so that a product turns them. This is the form that the outliner's geometry takes."""
+    return vector.real, vector.imag
+
+
+@inlined
 def squared(vector: complex) -> float:
-    return vector.real * vector.real + vector.imag * vector.imag
+    return dot(vector, vector)
 
 
 @inlined
 def length(vector: complex) -> float:
-    return math.sqrt(squared(vector))
+    return vectors.norm(pair_of(vector))
 
 
 @inlined
 def dot(a: complex, b: complex) -> float:
-    return a.real * b.real + a.imag * b.imag
+    return vectors.inner(pair_of(a), pair_of(b))
 
 
 @inlined
 def cross(a: complex, b: complex) -> float:
-    return a.real * b.imag - a.imag * b.real
+    return vectors.cross(pair_of(a), pair_of(b))
 
 
 @inlined

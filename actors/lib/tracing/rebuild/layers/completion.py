@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array
+from inkreel.actors.lib.tracing.rebuild.curves.paths import moments_of
 from inkreel.actors.lib.tracing.rebuild.layers.borders import RIM, Border, RegionMap
 from inkreel.actors.lib.tracing.rebuild.layers.bridges import End, continuations, end_of, harm_of, overlap, straight
-from inkreel.actors.lib.tracing.rebuild.layers.depth import Depths, area_of, stretches_of
+from inkreel.actors.lib.tracing.rebuild.layers.depth import Depths, stretches_of
 
 _ALLOWED_HARM_PX, _ALLOWED_HARM_SHARE = 0.5, 0.01  # pixels that may change, and more for each of the stretch's own
 _LEAST_MEAN_OVERLAP_PX, _SHORT_STRETCH = 0.35, 6  # a longer course that hugs the border would leave a seam
@@ -107,7 +108,7 @@ def _course(stretch: _Stretch, rank_map: Array, rank: int, own_rank: int) -> Arr
     leaving, arriving, hidden = stretch.leaving, stretch.following.arriving, stretch.hidden
     for course in (*continuations(leaving, arriving), straight(leaving.place, arriving.place)):
         added = np.concatenate([[leaving.place], course, [arriving.place], hidden[::-1]])
-        is_deep = len(hidden) <= _SHORT_STRETCH or area_of(added) > _LEAST_MEAN_OVERLAP_PX * len(hidden)
+        is_deep = len(hidden) <= _SHORT_STRETCH or moments_of(added).area > _LEAST_MEAN_OVERLAP_PX * len(hidden)
         if is_deep and harm_of(added, rank_map, rank, (own_rank, rank)) <= _allowed_harm(added):
             return course
     return overlap(hidden, rank_map, rank)
@@ -165,7 +166,7 @@ def _bridge(one: _Stretch, other: _Stretch, rank_map: Array, rank: int, ranks: A
                 ]
             )
             own_ranks = int(ranks[one.region]), int(ranks[other.region])
-            if area_of(added) > 0 and harm_of(added, rank_map, rank, own_ranks) <= _allowed_harm(added):
+            if moments_of(added).area > 0 and harm_of(added, rank_map, rank, own_ranks) <= _allowed_harm(added):
                 one.course, other.course = there, back
                 one.following, other.following = other.following, one.following
                 return True

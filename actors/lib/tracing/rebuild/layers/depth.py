@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array
+from inkreel.actors.lib.tracing.rebuild.curves.paths import moments_of
 from inkreel.actors.lib.tracing.rebuild.layers.borders import RIM, Border, RegionMap
 
 _NEAR_STEPS, _FAR_STEPS = 1, 5  # the points on each side of a junction from which its directions are taken
@@ -90,16 +91,12 @@ def _ground_level(
         return 0
     for level in range(len(enclosing), max(len(enclosing) - _MOST_GROUND_DEPTH, 0), -1):
         ground = enclosing[level - 1][0]
-        if regions.swatches[ground] == swatch and regions.areas[ground] > _LEAST_GROUND_SHARE * area_of(
-            outer[ground].places
+        if (
+            regions.swatches[ground] == swatch
+            and regions.areas[ground] > _LEAST_GROUND_SHARE * moments_of(outer[ground].places).area
         ):
             return level
     return None
-
-
-def area_of(places: Array) -> float:
-    """Negative for a hole."""
-    return float(((places[:-1].conj() * places[1:]).imag.sum() + (places[-1].conjugate() * places[0]).imag) / 2)
 
 
 def _lowest_first(shapes: list[int], outer: dict[int, Border], areas: Array) -> list[int]:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.compiled import Array, inlined, kernel
+from inkreel.actors.lib.jit.lanes import LANES, Lanes, Quads, clamped, everywhere, lesser, put_lanes, quads_at, root
 from inkreel.actors.lib.tracing.rebuild.picture.damage import Damage
 from inkreel.actors.lib.tracing.rebuild.picture.planes import CLEAR, rgba_of, tone_in
-from inkreel.actors.lib.tracing.tones import dot, minus, squared_distance, tone_at
+from inkreel.actors.lib.tracing.tones import Tone, dot, minus, tone_at
 
 SLOPE, CREST, FLAT = 0, 1, 2  # a pixel lies between its neighbours in some direction, in none, or equals them all
 MOST_SWATCHES = 32
@@ -102,10 +103,11 @@ def _may_be_ringing(pixels: Array, swatches: Array) -> Array:
 
 def _misses(tones: Array, swatches: Array, damage: Damage) -> Array:
     """How far each tone is from every blend of two swatches. Up to 1, noise may be the cause."""
-    misses = np.empty(len(tones))
-    _blend_misses(tones, swatches, _LOSSY_HUE_LEEWAY if damage.lossy else _HUE_LEEWAY, misses)
+    padded = np.zeros((-(-len(tones) // LANES) * LANES, 4), np.float32)
+    padded[: len(tones)], misses = tones, np.empty(len(padded), np.float32)
+    _blend_misses(padded, swatches, _LOSSY_HUE_LEEWAY if damage.lossy else _HUE_LEEWAY, misses)
     # Most of the noise is in luma, and only moves a tone along its blend.
-    return misses / tolerance_of(damage._replace(noise_levels=damage.noise_levels / 2))
+    return misses[: len(tones)] / tolerance_of(damage._replace(noise_levels=damage.noise_levels / 2))
 
 
 def _flat_swatches(planes: Array, relief: Array, damage: Damage) -> tuple[Array, Array] | None:
@@ -232,15 +234,27 @@ def _nearest_cluster(sums: Array, found: int, tone: tuple[float, float, float, f
 @kernel
 def _blend_misses(tones: Array, swatches: Array, leeway: float, misses: Array) -> None:
     """How far each tone is from the nearest blend of two swatches, less the leeway for its contrast."""
-    for row in range(len(tones)):
-        misses[row] = math.sqrt(squared_distance(tone_at(tones, row), tone_at(swatches, 0)))
+    for first in range(0, len(tones), LANES):
+        offset = _offsets(quads_at(tones, first), tone_at(swatches, 0), everywhere(1.0))
+        least = root(_products(offset, offset))
         for one in range(len(swatches)):
-            offset = minus(tone_at(tones, row), tone_at(swatches, one))
+            offset = _offsets(quads_at(tones, first), tone_at(swatches, one), everywhere(1.0))
             for other in range(one):
                 span = minus(tone_at(swatches, other), tone_at(swatches, one))
-                along, span_squared = dot(offset, span), dot(span, span) + 1e-9
-                share = min(max(along / span_squared, -_OVERSHOOT), 1 + _OVERSHOOT)
-                miss = math.sqrt(max(dot(offset, offset) - 2 * share * along + share * share * span_squared, 0.0))
-                misses[row] = min(
-                    misses[row], miss - leeway * math.sqrt(span_squared) * (1 - share if other == 0 else 0.5)
-                )
+                span_squared = dot(span, span) + 1e-9
+                share = clamped(_products(offset, span) * (1 / span_squared), -_OVERSHOOT, 1 + _OVERSHOOT)
+                miss, allowed = _offsets(offset, span, share), 1 - share if other == 0 else everywhere(0.5)
+                least = lesser(least, root(_products(miss, miss)) - leeway * math.sqrt(span_squared) * allowed)
+        put_lanes(misses, first, least)
+
+
+@inlined
+def _offsets(tones: Quads, tone: Tone, times: Lanes) -> Quads:
+    """Each lane's tone, less a multiple of one for all."""
+    red, green, blue, alpha = tones
+    return red - tone[0] * times, green - tone[1] * times, blue - tone[2] * times, alpha - tone[3] * times
+
+
+@inlined
+def _products(a: Quads, b: Quads) -> Lanes:
+    return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])

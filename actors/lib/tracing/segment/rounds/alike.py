@@ -6,7 +6,15 @@ for each pixel of outline that the merge saves.
 
 from inkreel.actors.lib.jit.compiled import Array, f32, inlined, kernel, u64
 from inkreel.actors.lib.tracing.segment.graph import FIRST, LENGTH, MASS, SECOND, Graph
-from inkreel.actors.lib.tracing.segment.joining import SHAPE_COST_PX, join_regions, keep_affordable, new_round, offer
+from inkreel.actors.lib.tracing.segment.joining import (
+    NO_CHOICE,
+    SHAPE_COST_PX,
+    choice_of,
+    join_regions,
+    keep_affordable,
+    new_round,
+    offer,
+)
 from inkreel.actors.lib.tracing.segment.runs import Runs
 from inkreel.actors.lib.tracing.segment.sets import find_root
 from inkreel.actors.lib.tracing.tones import squared_distance, tone_at
@@ -52,12 +60,13 @@ def _merge_along_rows(
 ) -> None:
     rows, _, owners = runs
     for y in range(len(rows) - 1):
+        a, before = owners[rows[y]], NO_CHOICE
         for run in range(rows[y], rows[y + 1] - 1):
-            a, b = owners[u64(run)], owners[u64(run + 1)]
+            b = owners[u64(run + 1)]
             # A region that lies beside itself is priced out, which is cheaper than a branch.
-            cost = _cost(regions, a, b, _GUESSED_BORDER_PX, stiffness) + limit * f32(a == b)
-            offer(choices, a, cost, run)
-            offer(choices, b, cost, run)
+            choice = choice_of(_cost(regions, a, b, _GUESSED_BORDER_PX, stiffness) + limit * f32(a == b), run)
+            choices[a], a, before = min(choices[a], before, choice), b, choice
+        choices[a] = min(choices[a], before)
     for run in choices[: keep_affordable(choices, limit)]:
         _join_if_alike(regions, parents, owners[u64(run)], owners[u64(run + 1)], _GUESSED_BORDER_PX, limit, stiffness)
 

@@ -7,13 +7,7 @@ import pytest
 from skimage.measure import approximate_polygon
 
 from inkreel.actors.lib.jit.compiled import kernel
-from inkreel.actors.lib.tracing.outline.fit.bezier import (
-    ANY_DIRECTION,
-    SAMPLE_COLUMNS,
-    SAMPLES,
-    fit_cubic,
-    fit_quadratic,
-)
+from inkreel.actors.lib.tracing.outline.fit.bezier import ANY_DIRECTION, fit_cubic, fit_quadratic, new_samples
 from inkreel.actors.lib.tracing.outline.fit.corners import rebuild_corners
 from inkreel.actors.lib.tracing.outline.fit.polygon import find_vertices
 from inkreel.actors.lib.tracing.outline.fit.sequence import fit_places
@@ -88,8 +82,7 @@ def test_no_cubic_fits_a_zigzag():
 
 
 def cubic(places, leaving):
-    samples = np.empty((SAMPLES, SAMPLE_COLUMNS))
-    return call(fit_cubic, points_of(places), 0, len(places) - 1, leaving, ANY_DIRECTION, 1.0, samples)
+    return call(fit_cubic, points_of(places), 0, len(places) - 1, leaving, ANY_DIRECTION, 1.0, new_samples())
 
 
 def test_a_polygon_fits_with_no_more_vertices_than_scikit_image_needs():
