@@ -76,6 +76,7 @@ _define([operator.sub, operator.isub], {FLOATS: _B.fsub, INTEGERS: _B.sub})
 _define([operator.mul, operator.imul], {FLOATS: _B.fmul, INTEGERS: _B.mul})
 _define([operator.truediv], {FLOATS: _B.fdiv})
 _define([operator.neg], {FLOATS: _B.fneg})
+_define([operator.lshift], {INTEGERS: _B.shl})
 _define([operator.rshift], {INTEGERS: _B.lshr})  # with zeros from above, as a pixel's channels need
 _define([operator.and_, operator.iand], {INTEGERS: _B.and_, MASK: _B.and_})
 _define([operator.or_, operator.ior], {INTEGERS: _B.or_, MASK: _B.or_})

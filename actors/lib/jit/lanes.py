@@ -127,10 +127,13 @@ def _lanes_at(_: Any, array: Any, first: Any) -> Any:
 
 def _put_lanes(_: Any, array: Any, first: Any, lanes: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        place = vector_at(context, builder, array, arguments[0], arguments[1:2], arguments[2].type)
-        builder.store(arguments[2], place, align=4)
+        items = ir.VectorType(context.get_value_type(array.dtype), LANES)
+        narrowed = builder.trunc(arguments[2], items) if is_bytes else arguments[2]
+        builder.store(narrowed, vector_at(context, builder, array, arguments[0], arguments[1:2], items), align=1)
 
-    return (numba.void(array, types.intp, lanes), build) if _is_plain(array, 1) and array.dtype == lanes.dtype else None
+    is_bytes = array.dtype == types.uint8 and lanes == INTEGERS
+    fits = array.ndim == 1 and array.layout == "C" and (is_bytes or array.dtype == lanes.dtype)
+    return (numba.void(array, types.intp, lanes), build) if fits else None
 
 
 def _gathered(_: Any, array: Any, indices: Any) -> Any:
@@ -207,7 +210,7 @@ total = cast(Callable[[Lanes], float], intrinsic(_total))
 highest = cast(Callable[[Lanes], float], intrinsic(_highest))
 # These take contiguous arrays, in which no index counts from the end.
 lanes_at = cast(Callable[[Array, int], Lanes], intrinsic(_lanes_at))  # the items from this one on
-put_lanes = cast(Callable[[Array, int, Lanes], None], intrinsic(_put_lanes))
+put_lanes = cast(Callable[[Array, int, Lanes], None], intrinsic(_put_lanes))  # integers may also go into bytes
 gathered = cast(Callable[[Array, Lanes], Lanes], intrinsic(_gathered))  # the item at each lane's index
 put_at_all = cast(Callable[[Array, Lanes, float], None], intrinsic(_put_at_all))  # one value, at each lane's index
 # The first four columns of each lane's row, or of adjacent rows from the given one on.

@@ -2,7 +2,7 @@
 
 Pixels in one cell of a fixed colour lattice are linked. A pixel that is a mix of the two sides of a sharp
 edge is linked to the nearer side only, which undoes anti-aliasing. A pixel alone in its cell is linked to
-its most similar neighbour. The loops hold no branches, so that they compile to vector instructions.
+its most similar neighbour. Every step works on a vector of pixels at a time.
 """
 
 from typing import NamedTuple
@@ -10,8 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from inkreel.actors.lib.jit.bits import WORD_BITS
-from inkreel.actors.lib.jit.compiled import Array, f32, helper, i32, inlined, kernel, u32
-from inkreel.actors.lib.tracing.tones import ALPHA_WEIGHT, channel
+from inkreel.actors.lib.jit.compiled import Array, f32, helper, inlined, kernel, u32
+from inkreel.actors.lib.jit.lanes import (
+    LANES,
+    Lanes,
+    Quads,
+    bits_of,
+    everywhere,
+    floats,
+    greater,
+    integers,
+    lanes_at,
+    lesser,
+    put_lanes,
+    root,
+    where,
+)
+from inkreel.actors.lib.tracing.tones import ALPHA_WEIGHT
 
 # Bits of a pixel's links: a run starts at it; its run begins here to be linked to a run above; it is a mix of two
 # sides.
@@ -33,8 +48,7 @@ _TILE_PX = 64
 _REACH_PX = 4  # no link depends on a pixel further away
 _SIDE_REACH_PX = 8  # wider than needed, so that a row is a whole number of vectors
 _FAR_LEVELS = f32(1e4)  # the distance to a pixel outside the picture
-_ZERO, _HALF, _THIRD, _QUARTER = f32(0), f32(0.5), f32(1 / 3), f32(0.25)
-_ALPHA_WEIGHT = f32(ALPHA_WEIGHT)
+_ALL_LANES = (1 << LANES) - 1
 _CHROMA_OFFSET = f32(64.5)  # makes a cell's number positive, and rounds it
 
 
@@ -57,8 +71,11 @@ def link_pixels(pixels: Array, cell_levels: float, lone_reach_levels: float) -> 
     A lone pixel is linked to a neighbour only within `lone_reach_levels` of it.
     """
     height, width = pixels.shape
-    links, shape = np.zeros((height, -(-width // WORD_BITS) * WORD_BITS), np.uint8), (_KEPT_ROWS, width + 2 * _PAD_PX)
-    (right, across, down, over), (pulls, bonds) = np.empty((4, *shape), np.float32), np.empty((2, *shape), np.uint8)
+    links, shape = (
+        np.zeros((height, -(-width // WORD_BITS) * WORD_BITS), np.uint8),
+        (_KEPT_ROWS, width + 2 * _PAD_PX + LANES),
+    )
+    (right, across, down, over), (pulls, bonds) = np.zeros((4, *shape), np.float32), np.empty((2, *shape), np.uint8)
     planes = _Planes(np.empty(shape, np.uint32), right, across, down, over, np.empty(shape, np.int32), pulls, bonds)
     _link(pixels, f32(1 / cell_levels), f32(lone_reach_levels), planes, np.empty(width, np.uint32), links)
     return links
@@ -110,20 +127,15 @@ def _link_box(
     height = min(box_bottom + _REACH_PX, len(pixels)) - top
     rows, right, across, down, over, cells, pulls, bonds = planes
     for slot in range(_KEPT_ROWS):
-        cells[slot, _PAD_PX - 1] = cells[slot, _PAD_PX + width] = -1
         pulls[slot, _PAD_PX - 1] = bonds[slot, _PAD_PX - 1] = 0
-    common_bits = u32(0xFFFFFFFF)
     for ahead in range(-2, height + 2):
         slot, last, y = ahead % _KEPT_ROWS, (ahead - 1) % _KEPT_ROWS, ahead - 2
         if 0 <= ahead < height:
             source, row = pixels[top + ahead][left:], rows[slot][_PAD_PX:]
             for x in range(width):
-                row[x], common_bits = source[x], u32(common_bits & source[x])
-            out = right[slot], across[slot], down[last], over[last]
-            if common_bits >> 24 == 255:  # each call is compiled apart, and this one with no work on alpha
-                _measure(ahead, width, rows, True, per_cell, out, cells[slot])
-            else:
-                _measure(ahead, width, rows, False, per_cell, out, cells[slot])
+                row[x] = source[x]
+            _measure(ahead, width, rows, per_cell, (right[slot], across[slot], down[last], over[last]), cells[slot])
+            cells[slot, _PAD_PX - 1] = cells[slot, _PAD_PX + width] = -1
             right[slot, 0] = right[slot, 1] = right[slot, width + 1] = right[slot, width + 2] = _FAR_LEVELS
             across[slot, 1] = across[slot, 2] = across[slot, width + 1] = across[slot, width + 2] = _FAR_LEVELS
         else:
@@ -142,76 +154,112 @@ def _link_box(
                 _write_links(box_right - box_left, bonds[here][skip:], bonds[up][skip:], pulls[here][skip:], target)
 
 
-@inlined
-def _measure(
-    y: int, width: int, rows: Array, opaque: bool, per_cell: float, out: tuple[Array, Array, Array, Array], cells: Array
-) -> None:
+@helper
+def _measure(y: int, width: int, rows: Array, per_cell: float, out: tuple[Array, ...], cells: Array) -> None:
     """In one pass, fills in `right`, `across` and `cells` for row y, and `down` and `over` for the row above."""
     row, up, two_up = rows[y % _KEPT_ROWS], rows[(y - 1) % _KEPT_ROWS], rows[(y - 2) % _KEPT_ROWS]
     right, across, down, over = out
-    for i in range(width):
-        x = i + _PAD_PX
-        pixel = row[x]
-        right[i + 1], across[i + 1] = _distance(pixel, row[i + 1], opaque), _distance(pixel, row[i], opaque)
-        down[x], over[x] = _distance(pixel, up[x], opaque), _distance(pixel, two_up[x], opaque)
-        cells[x] = _cell_of(pixel, per_cell)
+    for x in range(_PAD_PX, _PAD_PX + width, LANES):
+        pixel, a, b, c, d = (
+            lanes_at(row, x),
+            lanes_at(row, x - 1),
+            lanes_at(row, x - 2),
+            lanes_at(up, x),
+            lanes_at(two_up, x),
+        )
+        if bits_of((pixel == a) & (pixel == b) & (pixel == c) & (pixel == d)) == _ALL_LANES:
+            distances = everywhere(0.0), everywhere(0.0), everywhere(0.0), everywhere(0.0)
+        elif bits_of((pixel & a & b & c & d) >> 24 == 255) == _ALL_LANES:  # this call is compiled with no work on alpha
+            distances = _distances(pixel, (a, b, c, d), True)
+        else:
+            distances = _distances(pixel, (a, b, c, d), False)
+        put_lanes(right, x - 1, distances[0])
+        put_lanes(across, x - 1, distances[1])
+        put_lanes(down, x, distances[2])
+        put_lanes(over, x, distances[3])
+        put_lanes(cells, x, _cell_of(pixel, per_cell))
 
 
 @inlined
-def _distance(a: int, b: int, opaque: bool) -> float:
-    """Between two pixels' tones. It goes channel by channel, so that a vector can hold eight pixels."""
-    alpha = _ZERO if opaque else channel(a, 24) - channel(b, 24)
-    red, green = channel(a, 0) - channel(b, 0) - alpha * _HALF, channel(a, 8) - channel(b, 8) - alpha * _HALF
-    blue, opacity = channel(a, 16) - channel(b, 16) - alpha * _HALF, alpha * _ALPHA_WEIGHT
-    return np.sqrt((red * red + green * green) + (blue * blue + opacity * opacity))  # type: ignore[no-any-return]
+def _channels(pixel: Lanes) -> Quads:
+    return floats(pixel & 255), floats(pixel >> 8 & 255), floats(pixel >> 16 & 255), floats(pixel >> 24)
 
 
 @inlined
-def _cell_of(pixel: int, per_cell: float) -> int:
+def _distances(pixel: Lanes, others: Quads, opaque: bool) -> Quads:
+    own, (a, b, c, d) = _channels(pixel), others
+    return _distance(own, a, opaque), _distance(own, b, opaque), _distance(own, c, opaque), _distance(own, d, opaque)
+
+
+@inlined
+def _distance(own: Quads, pixel: Lanes, opaque: bool) -> Lanes:
+    """Between the tones of some channels and of a pixel."""
+    other = _channels(pixel)
+    red, green, blue, alpha = own[0] - other[0], own[1] - other[1], own[2] - other[2], own[3] - other[3]
+    if opaque:
+        return root(red * red + green * green + blue * blue)
+    red, green, blue, opacity = red - alpha * 0.5, green - alpha * 0.5, blue - alpha * 0.5, alpha * ALPHA_WEIGHT
+    return root((red * red + green * green) + (blue * blue + opacity * opacity))
+
+
+@inlined
+def _cell_of(pixel: Lanes, per_cell: float) -> Lanes:
     """The lattice is in YCoCg, and is three times as coarse in chroma, where noise is stronger and shows less."""
-    red, green, blue, alpha = channel(pixel, 0), channel(pixel, 8), channel(pixel, 16), channel(pixel, 24)
-    luma = i32(((red + blue) * _QUARTER + green * _HALF) * per_cell + _HALF)
-    orange_chroma = i32((red - blue) * _THIRD * per_cell + _CHROMA_OFFSET)
-    green_chroma = i32((green - (red + blue) * _HALF) * _THIRD * per_cell + _CHROMA_OFFSET)
-    return luma | orange_chroma << 8 | green_chroma << 15 | i32(alpha * per_cell + _HALF) << 22
+    red, green, blue, alpha = _channels(pixel)
+    luma = integers(((red + blue) * 0.25 + green * 0.5) * per_cell + 0.5)
+    orange_chroma = integers((red - blue) * (1 / 3) * per_cell + _CHROMA_OFFSET)
+    green_chroma = integers((green - (red + blue) * 0.5) * (1 / 3) * per_cell + _CHROMA_OFFSET)
+    return luma | orange_chroma << 8 | green_chroma << 15 | integers(alpha * per_cell + 0.5) << 22
 
 
 @inlined
-def _mix_contrast(steps: tuple[float, float, float, float], spans: tuple[float, float, float]) -> float:
+def _mix_contrast(steps: Quads, spans: tuple[Lanes, Lanes, Lanes]) -> Lanes:
     """The contrast of the sharp edge that the middle one of five pixels in line straddles, or zero.
 
     `steps` are the distances between neighbours, and `spans` those across each of the inner three pixels.
     """
     (outer_before, before, after, outer_after), (span_before, span, span_after) = steps, spans
-    slope_before = outer_before if outer_before + before <= span_before * _DETOUR else _ZERO
-    slope_after = outer_after if outer_after + after <= span_after * _DETOUR else _ZERO
-    sharp = max(slope_before, slope_after) <= max(before, after) * _SHARPNESS
-    between = (before + after <= span * _DETOUR) & (min(before, after) >= _FAINTEST_MIX_LEVELS) & (span < _FAR_LEVELS)
-    return span if sharp & between else _ZERO
+    slope_before = where(outer_before + before <= span_before * _DETOUR, outer_before, 0.0)
+    slope_after = where(outer_after + after <= span_after * _DETOUR, outer_after, 0.0)
+    sharp = greater(slope_before, slope_after) <= greater(before, after) * _SHARPNESS
+    between = (
+        (before + after <= span * _DETOUR) & (lesser(before, after) >= _FAINTEST_MIX_LEVELS) & (span < _FAR_LEVELS)
+    )
+    return where(sharp & between, span, 0.0)
 
 
 @helper
 def _find_pulls(
-    y: int, width: int, right: Array, across: Array, down: Array, over: Array, cells: Array, reach: float, out: Array
+    y: int, width: int, right: Array, across: Array, downs: Array, overs: Array, cells: Array, reach: float, out: Array
 ) -> None:
     """A mix is pulled to the nearer side of its strongest edge, and a lone pixel to its nearest neighbour."""
     two_up, up, here, below = (y - 2) % _KEPT_ROWS, (y - 1) % _KEPT_ROWS, y % _KEPT_ROWS, (y + 1) % _KEPT_ROWS
-    for i in range(width):
-        x = i + _PAD_PX  # `i + 1` is the column before, in a form that the compiler knows is not negative
-        west, east, north, south = right[i + 1], right[x], down[up, x], down[here, x]
-        in_row = _mix_contrast((right[i], west, east, right[x + 1]), (across[i + 1], across[x], across[x + 1]))
-        in_column = _mix_contrast(
-            (down[two_up, x], north, south, down[below, x]), (over[up, x], over[here, x], over[below, x])
+    for x in range(_PAD_PX, _PAD_PX + width, LANES):
+        west, east, north, south = (
+            lanes_at(right, x - 1),
+            lanes_at(right, x),
+            lanes_at(downs[up], x),
+            lanes_at(downs[here], x),
         )
-        sideways = i32(_LEFT if west <= east else _RIGHT)
-        vertical = i32(_UP if north <= south else _DOWN)
-        cell = cells[here, x]
-        alone = (cell != cells[here, i + 1]) & (cell != cells[here, x + 1])
-        alone &= (cell != cells[up, x]) & (cell != cells[below, x]) & (min(min(west, east), min(north, south)) < reach)
-        nearest = sideways if min(west, east) <= min(north, south) else vertical
-        nearer_side = sideways if in_row >= in_column else vertical
-        pull = nearer_side | _BETWEEN if max(in_row, in_column) > _ZERO else nearest if alone else 0
-        out[x] = pull | (cell == cells[here, i + 1]) * _IN_LEFT_CELL | (cell == cells[up, x]) * _IN_UPPER_CELL
+        sideways, vertical = (
+            where(west <= east, everywhere(_LEFT), _RIGHT),
+            where(north <= south, everywhere(_UP), _DOWN),
+        )
+        cell, in_row, in_column = lanes_at(cells[here], x), lesser(west, east), lesser(north, south)
+        like_left, like_upper = cell == lanes_at(cells[here], x - 1), cell == lanes_at(cells[up], x)
+        has_kin = like_left | like_upper | (cell == lanes_at(cells[here], x + 1)) | (cell == lanes_at(cells[below], x))
+        pull = where(~has_kin & (lesser(in_row, in_column) < reach), where(in_row <= in_column, sideways, vertical), 0)
+        if bits_of(greater(in_row, in_column) >= _FAINTEST_MIX_LEVELS):  # or else none of them can be a mix
+            steps = lanes_at(right, x - 2), west, east, lanes_at(right, x + 1)
+            in_row = _mix_contrast(steps, (lanes_at(across, x - 1), lanes_at(across, x), lanes_at(across, x + 1)))
+            steps = lanes_at(downs[two_up], x), north, south, lanes_at(downs[below], x)
+            spans = lanes_at(overs[up], x), lanes_at(overs[here], x), lanes_at(overs[below], x)
+            in_column = _mix_contrast(steps, spans)
+            pull = where(
+                greater(in_row, in_column) > 0, where(in_row >= in_column, sideways, vertical) | _BETWEEN, pull
+            )
+        pull = where(like_left, pull | _IN_LEFT_CELL, pull)
+        put_lanes(out, x, where(like_upper, pull | _IN_UPPER_CELL, pull))
 
 
 @inlined

@@ -87,7 +87,7 @@ def walk_on(walkers: Walkers, labels: Array, stride: int, seen: Array) -> int:
     done = u64(0)
     while not done:
         front, diagonal = gathered(labels, pixel + ahead), gathered(labels, pixel + ahead + outward)
-        course = course >> 2 | heading * (1 << LAST_HEADING_SHIFT)
+        course = course >> 2 | heading << LAST_HEADING_SHIFT
         put_quads(trails, numbered() * _TRAIL_ROWS + count, (x, y, beside, course))
         turns_left = (diagonal == label) & (~(front == beside) | (front < label))
         goes_on = front == label
