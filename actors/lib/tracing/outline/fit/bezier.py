@@ -52,6 +52,7 @@ ANY_DIRECTION = ZERO
 # A cubic is fitted to a sample of its points, and then checked against all. A sample is a quad: an X and Y from the
 # curve's start, a squared weight, and its parameter along the curve. After the samples come the points being checked.
 _T = 3
+_MOST_SAMPLES = 12  # with more, fewer of them are means, and fits come out a little worse
 _BLENDED_SPACING, _NEIGHBOUR_SHARE = 3, 0.33  # a sample that stands for so many points is their mean, which evens noise
 
 _QUADRATIC_SAMPLES = 24
@@ -184,7 +185,7 @@ def _take_samples(points: Array, first: int, last: int, samples: Array) -> tuple
 
     In place of its parameter, each has the length of the way up to it.
     """
-    count, start = min(last - first - 1, LANES), at(points, first)
+    count, start = min(last - first - 1, _MOST_SAMPLES), at(points, first)
     previous, travelled, spacing = start, 0.0, (last - first - 1) / count
     for k in range(count):
         i = first + 1 + int((k + 0.5) * spacing)
