@@ -10,10 +10,28 @@ from inkreel.actors.lib.jit.instructions import prefetch
 from inkreel.actors.lib.jit.lanes import LANES, bits_of, lanes_at
 from inkreel.actors.lib.tracing.outline.coverage import Picture
 from inkreel.actors.lib.tracing.outline.loops import Layer
-from inkreel.actors.lib.tracing.outline.pieces import END_PIECE, FIRST_PIECE, PIECE_COLUMNS, REGION, Outlines, Progress
+from inkreel.actors.lib.tracing.outline.pieces import (
+    END_PIECE,
+    FIRST_PIECE,
+    KIND,
+    LINE,
+    MOVE,
+    PIECE_COLUMNS,
+    REGION,
+    Outlines,
+    Progress,
+)
+from inkreel.actors.lib.tracing.outline.points import X, Y
 from inkreel.actors.lib.tracing.outline.sketch.gates import COURSES, GATE, Flattened, place_gates
 from inkreel.actors.lib.tracing.outline.sketch.rounding import round_polygon
-from inkreel.actors.lib.tracing.outline.sketch.sites import SITE_ROWS, add_sites, gate_spacing, pad_sites
+from inkreel.actors.lib.tracing.outline.sketch.sites import (
+    SITE_ROWS,
+    SITE_X,
+    SITE_Y,
+    add_sites,
+    gate_spacing,
+    pad_sites,
+)
 from inkreel.actors.lib.tracing.outline.sketch.spline import NODE
 from inkreel.actors.lib.tracing.outline.sketch.threading import (
     add_polygon,
@@ -47,6 +65,9 @@ _ROWS_AHEAD, _CACHE_LINE_PX = 32, 16
 _PIECES_PER_SPECK = 5
 # A loop with more sides than this of such contrast is a contour that the eye follows, and is fitted closely.
 _BOLD_CONTRAST_SQUARED, _MOST_BOLD_SIDES = f32(150**2), 16
+# Where regions are on average smaller than this, the picture is noise. A lone pixel is then drawn as its own square,
+# which is closer and shorter than a dot, since its neighbours say nothing about its form.
+_MOST_NOISE_AREA_PX, _SPECK_GATES = 5, 5
 
 # A loop of a batch: its sites, how many sides apart they are, its first pixel's place in the flattened label map, and
 # its first site's item in `vertices`.
@@ -59,6 +80,7 @@ class _Search(NamedTuple):
     flat: Flattened
     seen: Array  # see `walk`
     last_see_through: int  # the label of the last region that the page shows through, or 0
+    squares_specks: bool
     is_waiting: Array  # for each region, whether it still needs a walker
     cursor: Array  # the next run to look at; a row at or before that run's; the lanes whose loops wait to be listed
     walkers: Walkers
@@ -86,7 +108,8 @@ def sketch(
     """Draws outer loops, and marks them as `seen`. Of any other loop, the first west side stays unmarked."""
     flat, gates = Flattened(picture.pixels.reshape(-1), stack.labels.reshape(-1)), np.empty(_MOST_SITES, GATE)
     is_waiting = np.arange(len(stack.colors)) >= stack.first_opaque
-    search = _Search(stack.runs, flat, seen, stack.first_opaque, is_waiting, np.zeros(3, np.int64), new_walkers())
+    squares_specks, cursor = picture.pixels.size < _MOST_NOISE_AREA_PX * len(stack.colors), np.zeros(3, np.int64)
+    search = _Search(stack.runs, flat, seen, stack.first_opaque, squares_specks, is_waiting, cursor, new_walkers())
     scratch = _Scratch(
         COURSES,
         batch=np.empty(_SITES_PER_BATCH, _LOOP),
@@ -133,12 +156,17 @@ def _sketch_batches(
             if _count_bold(gates[:-1]) * loop.spacing > _MOST_BOLD_SIDES:
                 search.seen[loop.start] = False
                 continue
-            end = add_polygon(gates, scratch.vertices, loop.item, pieces, used)
-            if tolerance.polished:
-                mark_hidden_lines(gates, pieces[used:end])
-                layer = Layer(loop.label, loop.label + 1, 0)
-                end = used + straighten_hidden(picture.labels, layer, pieces[used:], end - used)
-                round_polygon(gates, size, tolerance.scale, scratch.nodes, pieces[used:end])
+            if search.squares_specks and len(gates) == _SPECK_GATES:
+                end = _add_square(
+                    scratch.sites[SITE_X, loop.first_site], scratch.sites[SITE_Y, loop.first_site], pieces, used
+                )
+            else:
+                end = add_polygon(gates, scratch.vertices, loop.item, pieces, used)
+                if tolerance.polished:
+                    mark_hidden_lines(gates, pieces[used:end])
+                    layer = Layer(loop.label, loop.label + 1, 0)
+                    end = used + straighten_hidden(picture.labels, layer, pieces[used:], end - used)
+                    round_polygon(gates, size, tolerance.scale, scratch.nodes, pieces[used:end])
             loops[found, REGION], loops[found, FIRST_PIECE], loops[found, END_PIECE] = loop.label - 1, used, end
             found, used = found + 1, end
     return Progress(run, found, used), False
@@ -204,6 +232,17 @@ def _thread_batch(
             loop.item, end, i = (loop.first_site - first) * LANES + lane, loop.end_site, i + 1
         first, steps = end, max(steps, end - first)
     find_vertices(scratch.gate_table[: batch.site_count], lanes_at(scratch.firsts, 0), steps, size, scratch.vertices)
+
+
+@inlined
+def _add_square(x: int, y: int, pieces: Array, used: int) -> int:
+    for row, (right, down) in enumerate(((0, 0), (1, 0), (1, 1), (0, 1), (0, 0))):
+        pieces[used + row, X], pieces[used + row, Y], pieces[used + row, KIND] = (
+            x + right,
+            y + down,
+            LINE if row else MOVE,
+        )
+    return used + _SPECK_GATES
 
 
 @inlined
