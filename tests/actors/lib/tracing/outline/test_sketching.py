@@ -138,8 +138,8 @@ def test_every_painted_region_is_outlined_once_by_one_way_or_the_other(labels, h
 
 
 def test_the_lone_pixels_of_noise_are_drawn_as_themselves():
-    pixels = np.full((60, 60, 4), 255, np.uint8)
-    pixels[..., :3] = np.random.default_rng(0).integers(0, 256, (60, 60, 3))
+    pixels = np.full((120, 120, 4), 255, np.uint8)
+    pixels[..., :3] = np.random.default_rng(0).integers(0, 256, (120, 120, 3))
     drawing = traced(pixels)
     errors = shown(drawing).astype(int) - pixels
     assert np.sqrt(np.square(errors[..., :3]).mean()) < 32  # as dots they are about 40 levels off
