@@ -50,13 +50,20 @@ def fit(work: Work, job: Fit) -> Fitted:
     if rung is None:
         reel, writing, size_bytes = min(tried.values(), key=lambda each: each[2])
         message = f"The output can't fit in {most_bytes:,} bytes: the smallest was {size_bytes:,} bytes, with "
-        shorter = "take a shorter part with `start` and `end`."
-        remedy = f"Raise `max_bytes`, or {shorter}" if most_bytes == job.writing.max_bytes else f"Crop it, or {shorter}"
+        remedy = _way_to_fit(job.writing, is_clip=len(reel.cels) > 1)
         raise InkreelError("too_large", f"{message}{_settings(reel.trace, writing)}.", remedy)
     reel, writing, _ = tried[rung, best_lift(partial(weigh, rung), rung, tried[rung, 0][2], most_bytes)]
     work.reel = work.store.save(reel)
     work.progress(len(reel.cels), len(reel.cels))
     return Fitted(writing, f"To fit in {most_bytes:,} bytes it took {_settings(reel.trace, writing)}." if rung else "")
+
+
+def _way_to_fit(writing: OutputSettings, *, is_clip: bool) -> str:
+    """A format's own limit can't be raised."""
+    less = "take a shorter part with `start` and `end`" if is_clip else "take a part of it with `crop`"
+    if writing.most_bytes == writing.max_bytes:
+        return f"Raise `max_bytes`, or {less}."
+    return f"Crop it, or {less}." if is_clip else "Take a part of it with `crop`."
 
 
 def _prepare(work: Work, trace: Trace, writing: OutputSettings, media: MediaInfo) -> OutputSettings:

@@ -114,6 +114,11 @@ def test_max_bytes_out_of_reach_gives_the_smallest_size_and_no_file(host, clip, 
     assert list(tmp_path.iterdir()) == [clip]
 
 
+@pytest.mark.parametrize(("count", "advice"), [(1, "take a part of it with `crop`"), (3, "take a shorter part")])
+def test_max_bytes_out_of_reach_advises_a_shorter_part_only_of_several_frames(host, clip, count, advice):
+    assert advice in host.client.trace(clip, format="svg", count=count, max_bytes=20).exception().problem.remedy
+
+
 def test_frames_are_pngs_with_a_manifest_and_a_rerun_leaves_no_stale_ones(host, clip, tmp_path):
     host.client.frames(clip, out := tmp_path / "out").result()
     host.ops("frames", clip, "-o", out, "--at", "0.3,0.35", "--at", "1.1")
