@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from inkreel.schemas import limits
 from inkreel.schemas.fields import Count, Digest
 from inkreel.schemas.jobs import Destination
-from inkreel.schemas.settings import Exact, Offset, Positive, Settings
+from inkreel.schemas.settings import ColorChange, Exact, Offset, Positive, Settings
 
 Theme = Literal["light", "dark"]
 PictureFormat = Literal["svg", "png"]
@@ -64,6 +64,7 @@ class RenderResult(Settings, frozen=True):
     crop: tuple[Offset, Offset, Positive, Positive] | None = None  # x, y, width, height in the result's pixels
     size: Side = 1024  # the longer side
     background: str = "white"
+    recolor: tuple[ColorChange, ...] = ()
 
 
 class RenderedResult(Struct, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
+from inkreel.actors.client.deliveries import ordered_writing
 from inkreel.actors.client.session import Session
 from inkreel.actors.client.tasks import Tasks
 from inkreel.actors.planner.planner import Planner
@@ -39,12 +40,13 @@ class Inspection:
         size: int | None = None,
         background: str | None = None,
     ) -> TaskFuture:
-        """A PNG of one frame of a trace, for `read_output`. `size` is its longer side."""
+        """A PNG of one frame of a trace, recoloured as it was ordered, for `read_output`. `size` is its longer side."""
         from inkreel.schemas.render import RenderResult
 
         exact = settings_of(Sampling, {"at": at, "crop": crop})
         view = {"at": exact.at[0] if exact.at else None, "crop": exact.crop, "size": size, "background": background}
-        job = checked({name: value for name, value in view.items() if value is not None}, RenderResult)
+        given = {name: value for name, value in view.items() if value is not None}
+        job = checked(given | {"recolor": ordered_writing(self._tasks.get(task_id).order).recolor}, RenderResult)
         return self._chore(task_id, "render-result", job, {})
 
     def fidelity(

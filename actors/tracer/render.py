@@ -48,6 +48,10 @@ def render_result(work: Work, job: RenderResult) -> RenderedResult:
     index = max(bisect_right(reel.cels, Fraction(job.at), key=lambda cel: Fraction(cel.t)) - 1, 0)
     cel = reel.cels[index]
     drawing = read_frame(work.store.read, cel.layers)
+    if job.recolor:
+        from inkreel.actors.lib.finishing.recolor import Recoloring  # loads Numba
+
+        drawing = Recoloring(job.recolor, drawing if len(reel.cels) == 1 else None).drawing(drawing, work.check)
     width, height = (max(round(side * job.size / max(view.w, view.h)), 1) for side in (view.w, view.h))
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" preserveAspectRatio="none" '
