@@ -5,9 +5,12 @@ import { saveFile, saveRendered, saveStored } from "../host/saving.js";
 import { Upload } from "../host/upload.js";
 import { field, h } from "../ui/dom.js";
 import { dialog, menu, toast } from "../ui/notices.js";
-import { baseName, stem } from "../ui/words.js";
+import { baseName, number, stem } from "../ui/words.js";
 
 const MAX_OFFERED = 200;
+const PICTURE_PADDING = 10; // in the page's units
+const PNG_SCALE = 2; // sharp on a dense screen
+const LARGE_PNG_SIDE_PX = 8000; // within the host's limit, even for a square page
 
 /** A zip can only be a pack, because nothing else in one is traced. */
 export const isCanvasFile = (file) => /\.(drawio(\.(svg|png|xml))?|zip)$/i.test(file.name);
@@ -16,6 +19,25 @@ export const isDrawing = (file) => /\.svg$/i.test(file.name);
 
 const plainName = (path) => baseName(path).replace(/(\.drawio( \(\d+\))?(\.\w+)?|\.zip)$/i, "");
 const folderOf = (path) => path.slice(0, path.lastIndexOf("/"));
+
+function savePicture(path, page, options) {
+  const query = { path, page, padding: PICTURE_PADDING, ...options };
+  return saveRendered("canvas/picture", query, `${stem(path)}.${options.format}`);
+}
+
+/** The page offers no scale, so it lowers its own where the host refuses that. */
+async function savePng(path, page) {
+  const options = { format: "png", scale: PNG_SCALE };
+  try {
+    await savePicture(path, page, options);
+  } catch (problem) {
+    if (problem.code === "render_failed") throw { ...problem, remedy: "Download this page as SVG instead." };
+    if (problem.code !== "render_too_large") throw problem;
+    await savePicture(path, page, { ...options, max_size: LARGE_PNG_SIDE_PX });
+    const note = `This page is very large, so its PNG was scaled down to ${number(LARGE_PNG_SIDE_PX)} pixels.`;
+    toast(`${note} An SVG keeps every detail.`, { lasting: true });
+  }
+}
 
 export class CanvasFiles {
   #board;
@@ -38,16 +60,12 @@ export class CanvasFiles {
       folderOf(path).replace(this.folders[0], "").slice(1),
     ];
     const { path, sheet } = this.#board;
-    const picture = (format) => () => {
-      const query = { path, page: sheet.id, format, padding: 10, scale: format === "png" ? 2 : 1 };
-      return saveRendered("canvas/picture", query, `${stem(path)}.${format}`);
-    };
     const ofThisOne = [
       ["Save as…", () => this.saveAs(), "Ctrl+S"],
       ["Download", () => saveStored("canvas/file", { path }), ".drawio"],
       ["Download with its media", () => this.#pack(), ".zip"],
-      ["Download this page as SVG", picture("svg")],
-      ["Download this page as PNG", picture("png")],
+      ["Download this page as SVG", () => savePicture(path, sheet.id, { format: "svg" })],
+      ["Download this page as PNG", () => savePng(path, sheet.id)],
     ];
     const others = canvases
       .filter((canvas) => canvas.path !== path)
@@ -99,8 +117,7 @@ export class CanvasFiles {
   async #freeName(wanted) {
     const taken = new Set((await get("canvases")).canvases.map(({ path }) => path));
     let name = wanted;
-    for (let number = 2; taken.has(`${folderOf(this.#board.path)}/${name}.drawio`); number++)
-      name = `${wanted} ${number}`;
+    for (let copy = 2; taken.has(`${folderOf(this.#board.path)}/${name}.drawio`); copy++) name = `${wanted} ${copy}`;
     return name;
   }
 
