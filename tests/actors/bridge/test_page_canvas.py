@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from inkreel.schemas import limits
 from inkreel.schemas.host import BridgeOptions
 from tests.bridges import MARKUP, Web, clip, picture
+from tests.drawings import decoded
 from tests.tabs import window
 
 EDITS = "**/api/canvas/edit?*"
@@ -287,6 +288,16 @@ def test_a_dropped_canvas_is_copied_to_the_host_and_downloads_again(web, tab):
         assert got_name == name and got.startswith(start)
 
 
+def test_a_page_too_large_for_a_png_is_scaled_down_and_says_so(web, open_tab):
+    far = {"op": "add_node", "x": limits.MAX_CANVAS_PNG_SIDE_PX, "y": 0}
+    web.client.edit_canvas(web.folder / "c.drawio", [*SHAPES, far], create=True)
+    tab = open_tab()
+    expect(tab.cell("a")).to_be_attached()
+    tab.find(".file").click()
+    assert decoded(tab.downloaded(tab.item("as PNG").click)[1]).shape[1] == 8000
+    expect(tab.find(".toast")).to_contain_text("scaled down to 8,000 pixels")
+
+
 def test_an_open_page_rides_out_a_restart_of_the_host(chromium, own_host, tmp_path):
     options = {"bridge": BridgeOptions(folders=(str(tmp_path),))}
     web = Web(own_host.start(**options), tmp_path.resolve())
@@ -299,9 +310,9 @@ def test_an_open_page_rides_out_a_restart_of_the_host(chromium, own_host, tmp_pa
         web.client.stop_host()
         expect(tab.find(".offline")).to_be_visible()
         tab.expect_status("long", "unknown")
-        expect(tab.find(".no-contact")).to_contain_text(f"--folder {tmp_path}")
+        expect(tab.find(".no-contact code")).to_contain_text(f"--folder {tmp_path}")
         tab.button("Pause the queue").click()
-        expect(tab.find(".toast")).to_contain_text(f"--folder {tmp_path}")
+        expect(tab.find(".toast code")).to_contain_text(f"--folder {tmp_path}")
         tab.drag(start, 0, 50)
         expect(tab.find(".saving")).to_have_text("1 edit to save")
         tab.shot("offline")

@@ -127,7 +127,7 @@ def test_uploads_outlast_a_lost_token_and_a_closed_tab_and_stay_in_their_session
     tab.page.context.clear_cookies()
     other = open_tab(**token(f"other-{web.host.session}"))
     tab.page.unroute(UPLOADS)
-    expect(tab.find("body")).to_contain_text("has expired or been revoked")
+    expect(tab.find("body")).to_contain_text("has expired or been revoked. Ask whoever gave you the link")
     expect(tab.find(".task")).to_have_count(0)
     tab.shot("locked-out")
     tab.page.close()

@@ -3,6 +3,11 @@
 const RETRY_MS = 500;
 const ADMISSION_RETRY_MS = 2000;
 export const PASSING = ["unreachable", "no_host", "host_stopped", "host_silent", "client_closed", "queue_full"];
+export const UNREACHABLE = {
+  code: "unreachable",
+  message: "The host can't be reached.",
+  remedy: "If it has stopped, run `ops start`.",
+};
 
 const READERS = {
   json: (response) => response.json(),
@@ -64,7 +69,7 @@ async function requestOnce(method, route, { query, read = "json", ...options } =
     content = await READERS[response.ok ? read : "json"](response);
   } catch {
     options.signal?.throwIfAborted();
-    throw failure({ code: "unreachable", message: "The host can't be reached.", remedy: "Run `ops start`." });
+    throw failure(UNREACHABLE);
   }
   if (!response.ok) throw failure(content.error);
   return content;

@@ -1,8 +1,8 @@
 // The task panel: its filters, and the list that they leave.
 
-import { post } from "../host/api.js";
-import { h, icon, iconButton, inNextFrame, relabel, select } from "../ui/dom.js";
-import { explain } from "../ui/notices.js";
+import { UNREACHABLE, post } from "../host/api.js";
+import { h, icon, iconButton, inNextFrame, relabel, select, withCommands } from "../ui/dom.js";
+import { complain, explain } from "../ui/notices.js";
 import { folded, number } from "../ui/words.js";
 import { TaskList } from "./list.js";
 import { isOpen, textOf } from "./status.js";
@@ -17,7 +17,6 @@ const SORTS = {
   other: "Other",
 };
 const ROOMY = matchMedia("(width >= 1000px)"); // for the panel beside a view. Otherwise it covers the view.
-const NO_CONTACT = { message: "The host can't be reached.", remedy: "If it has stopped, run `ops start`." };
 
 /** What is under way comes first, in the order in which it will run. Then the newest. */
 function inOrder(one, other) {
@@ -35,7 +34,7 @@ export class Panel {
   #sort = select({ "aria-label": "Kind", onchange: () => this.#filter() }, SORTS);
   #queue = iconButton("pause", "Pause the queue", () => post(this.#tasks.queuePaused ? "queue/resume" : "queue/pause"));
   #held = h("span", { class: "badge held", hidden: true }, "Queue paused");
-  #noContact = h("p", { class: "no-contact", hidden: true }, explain(NO_CONTACT));
+  #noContact = h("p", { class: "no-contact", hidden: true }, withCommands(explain(UNREACHABLE)));
   #empty = h("p", { class: "empty-list" });
   #isWanted = null; // once the user has opened or closed it
   #isExpected = false; // by the view on show, also while there are no tasks
@@ -66,10 +65,7 @@ export class Panel {
       this.list.element,
     ]);
     tasks.addEventListener("change", this.#redraw);
-    tasks.addEventListener("connection", () => {
-      this.#noContact.hidden = tasks.connected;
-      this.#redraw();
-    });
+    tasks.addEventListener("connection", () => this.#followConnection());
     ROOMY.addEventListener("change", () => this.setOpen(null));
     this.setOpen(null);
     this.#redraw();
@@ -91,6 +87,15 @@ export class Panel {
   followView({ isExpected }) {
     this.#isExpected = isExpected;
     this.setOpen(ROOMY.matches ? this.#isWanted : null);
+  }
+
+  /** While the panel is closed, a toast says how to start the host. */
+  #followConnection() {
+    const isJustLost = this.#noContact.hidden && !this.#tasks.connected;
+    this.#noContact.hidden = this.#tasks.connected;
+    if (!this.isOpen) this.setOpen(this.#isWanted);
+    if (isJustLost && !this.isOpen) complain(UNREACHABLE);
+    this.#redraw();
   }
 
   #filter(group = this.#group) {

@@ -35,6 +35,10 @@ export function relabel(control, name, label) {
   control.title = control.ariaLabel = label;
 }
 
+/** Text whose commands stand between backticks. Those would be copied along, and mean something else to a shell. */
+export const withCommands = (text) =>
+  text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? h("code", {}, piece) : piece));
+
 export const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
 
 export const select = (attributes, options) =>

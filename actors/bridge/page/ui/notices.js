@@ -1,7 +1,7 @@
 // Toasts, menus and dialogs.
 
 import { PASSING } from "../host/api.js";
-import { button, clamp, h, iconButton, shortcuts } from "./dom.js";
+import { button, clamp, h, iconButton, shortcuts, withCommands } from "./dom.js";
 import { respelled } from "./spelling.js";
 
 const TOAST_MS = 5000;
@@ -13,9 +13,10 @@ export const toasts = h("div", { class: "toasts", role: "status" });
 
 /** A `lasting` one, such as a complaint, stays until it is dismissed, or until what it is `about` has been put right. */
 export function toast(text, { bad = false, lasting = bad, about } = {}) {
-  const note = h("div", { class: bad ? "toast bad" : "toast", "data-about": about }, h("span", {}, text));
+  const words = h("span", {}, withCommands(text));
+  const note = h("div", { class: bad ? "toast bad" : "toast", "data-about": about }, words);
   note.append(iconButton("close", "Dismiss", () => note.remove()));
-  const others = [...toasts.children].filter((other) => other.textContent !== text);
+  const others = [...toasts.children].filter((other) => other.textContent !== words.textContent);
   toasts.replaceChildren(...others.slice(1 - MAX_TOASTS), note);
   if (!lasting) setTimeout(() => note.remove(), TOAST_MS);
 }
