@@ -174,5 +174,5 @@ class Execution(Machine):
 
     def _fail(self, task: Task, cpu_s: float, problem: Problem) -> None:
         if task.order.label:
-            problem = Problem(problem.code, f"{task.order.label}: {problem.message}", problem.remedy)
+            problem = Problem(problem.code, f"{task.order.label}: {problem.message}", problem.remedy, problem.field)
         self._context.emit(events.Failed(task.id, cpu_s, problem))

@@ -117,6 +117,9 @@ def test_a_first_visit_goes_from_a_pick_to_a_recoloured_download_and_its_row_has
     assert drawn.getpixel((20, 48)) == drawn.getpixel((48, 48)) == (0, 255, 0, 255)
     assert tab.downloaded(lambda: tab.act("dot.png", "Download")) == (name, content)
 
+    thumbnail = tab.task("dot.png").locator(".thumbnail img").screenshot()
+    assert (pixels := decoded(thumbnail))[len(pixels) // 2, len(pixels) // 2, :3].tolist() == [0, 255, 0]
+
     tab.act("dot.png", "View")
     expect(tab.find(".result .swatch.changed")).to_have_count(3)
     tab.field("Format").select_option("dxf")
@@ -217,6 +220,29 @@ def test_typos_are_marked_at_their_fields_and_notes_and_refusals_are_shown(web, 
     expect(tab.find(".toast.bad")).to_have_text(f"{stills[0].name} is no longer there. “Restart” makes it again.")
 
 
+def test_a_colour_that_the_picture_lacks_is_marked_and_a_file_that_the_host_has_lost_is_named(web, open_tab):
+    tab = open_tab(view="studio")
+    tab.pick("dot.png", picture())
+    tab.field("Recolour").fill("lime=red")
+    assert "no colour like #00ff00" in _fault(tab, "Recolour")
+    tab.button("File").click()
+    tab.button("Download").click()
+    expect(tab.field("Recolour")).to_be_focused()
+    assert list(web.client.tasks()) == []
+    failure = web.client.trace(picture(), format="svg", recolor="lime=red", label="named", listed=False).exception()
+    assert failure.problem.field == "recolor"
+
+    tab.field("Recolour").fill("")
+    with tab.page.expect_request("**/api/tasks?*") as ordering:
+        _download(tab)
+    tab.reload()
+    expect(tab.find(".studio .both")).to_have_attribute("aria-busy", "false")
+    web.ok("DELETE", f"/api/uploads/{ordering.value.post_data_json['upload']}")
+    tab.button("Download").click()
+    expect(tab.find(".toast.bad")).to_have_text("The host no longer has dot.png. Add the file again.")
+    expect(tab.find(".chip.problem")).to_be_visible()
+
+
 def test_a_clip_is_cut_played_with_sound_grabbed_replayed_and_adjusted(web, open_tab):
     tab = open_tab(view="studio")
     tab.pick("clip.mp4", clip(frames=16, rate=10))
@@ -305,3 +331,8 @@ def test_on_a_phone_the_picture_has_most_of_the_screen_and_nothing_reaches_past_
     assert tab.find(".result .compare").bounding_box()["height"] > 0.6 * PHONE["height"]
     tab.button("Tasks").click()
     check("tasks", tab.button("Download", tab.task("long")))
+    tab.act("long", "Add to the open canvas")
+    expect(tab.button("Trace")).to_be_visible()
+    for part in (tab.find(".file"), tab.find(".saving"), tab.button("Layers")):
+        check("canvas", part)
+    assert tab.find(".saving").evaluate("(state) => state.scrollWidth <= state.clientWidth")

@@ -64,19 +64,11 @@ export class Commands {
 
   async #addToCanvas(form) {
     const { sources } = this;
-    const orderOf = (into) => (source, shared) => canvasOrder(source, shared, { ...into(), as: form });
-    if (
-      !(await this.#areValid(
-        sources,
-        orderOf(() => ({})),
-      ))
-    )
-      return;
+    const unplaced = (source, shared) => canvasOrder(source, shared, { as: form });
+    const placed = (source, shared) => canvasOrder(source, shared, { ...this.#page.board.target(), as: form });
+    if (!(await this.#areValid(sources, unplaced))) return;
     this.#page.show("canvas"); // first, because a free place is looked for in its view
-    await this.#send(
-      sources,
-      orderOf(() => this.#page.board.target()),
-    );
+    await this.#send(sources, placed);
   }
 
   async #extractStills(source) {
@@ -118,7 +110,11 @@ export class Commands {
       sidebar.reveal(field);
       return false;
     }
-    return true;
+    // A value can be well formed and still not suit the file, such as a colour that it lacks.
+    const refused = sources.includes(shelf.chosen) && this.#studio.markRefusal();
+    if (!refused || !(refused.setting.name in orderOf(shelf.chosen, form.forAll).settings)) return true;
+    sidebar.reveal(refused);
+    return false;
   }
 
   async #send(sources, orderOf) {

@@ -5,6 +5,7 @@ import { SETTINGS } from "../host/declared.js";
 import { fitting, formatOf, only } from "../settings/fitting.js";
 import { folderFor } from "../tasks/downloads.js";
 import { keyInBatch } from "../tasks/status.js";
+import { complain } from "../ui/notices.js";
 
 const STILLS_GROUPS = ["Clip", "Pixels"];
 
@@ -42,7 +43,11 @@ export async function sendBatch({ tasks, outbox }, sources, orderOf) {
   const batch = newKey();
   const submit = async (source, order) => {
     if (source.upload) return outbox.send(source.upload.held(), order);
-    const task = await patiently(() => post("tasks", { ...source.input, ...order }));
+    const task = await patiently(() => post("tasks", { ...source.input, ...order })).catch((problem) => {
+      if (!source.noteIfGone(problem)) throw problem;
+      complain(source.problem);
+    });
+    if (!task) return undefined;
     tasks.put(task);
     return task;
   };

@@ -18,6 +18,7 @@ const SIZING = ["trim", "width"]; // they say how many pixels a length in Smalle
 const namesIn = (...groups) => groups.flatMap(settingsIn).map(({ name }) => name);
 
 export class Preview {
+  refusal = null; // of what is wanted now
   #compare;
   #listeners;
   #supersede = `preview-${newKey()}`;
@@ -41,6 +42,7 @@ export class Preview {
     const wanted = source?.input && !source.problem ? this.#wishFor(source, settings, isAnimated) : null;
     if (wanted?.key === this.#wanted?.key) return;
     this.#wanted = wanted;
+    this.refusal = null;
     this.#schedule();
   }
 
@@ -81,7 +83,7 @@ export class Preview {
       const wasCleaned = problem.code === "no_such_task" && this.#traced;
       this.#traced = null;
       if (wasCleaned) return this.#schedule(0);
-      this.#listeners.onProblem(problem);
+      this.#refuse(problem);
       // A preview is safe to repeat, so one of unknown outcome is simply asked for again.
       if (problem.isPassing || PASSING.includes(problem.code)) return this.#schedule(RETRY_MS);
     }
@@ -100,8 +102,14 @@ export class Preview {
     const { proof, refusal } = await this.#prove(traced.task, wanted, signal);
     const picture = proof.svg ? await pictureOf(proof.svg, proof.box) : traced.picture;
     show(picture);
+    this.refusal = null;
     this.#listeners.onProof({ traced, picture, proof });
-    if (refusal) this.#listeners.onProblem(refusal);
+    if (refusal) this.#refuse(refusal);
+  }
+
+  #refuse(problem) {
+    this.refusal = problem;
+    this.#listeners.onProblem(problem);
   }
 
   async #trace({ order, source }, signal) {

@@ -41,7 +41,7 @@ export class Source extends EventTarget {
   constructor(name, input) {
     super();
     this.name = name;
-    input.then((ready) => this.#probe(ready)).catch((problem) => this.update({ problem }));
+    input.then((ready) => this.#probe(ready)).catch((problem) => this.noteIfGone(problem) || this.update({ problem }));
   }
 
   get isClip() {
@@ -64,6 +64,13 @@ export class Source extends EventTarget {
     this.beginning = seconds;
   }
 
+  /** Whether a refusal means that the upload has expired, or the task has been cleaned away. */
+  noteIfGone({ code }) {
+    if (!["no_such_upload", "no_such_task"].includes(code)) return false;
+    this.update({ problem: { code, message: `The host no longer has ${this.name}.`, remedy: "Add the file again." } });
+    return true;
+  }
+
   update(changes) {
     Object.assign(this, changes);
     this.dispatchEvent(new Event("change"));
@@ -72,10 +79,7 @@ export class Source extends EventTarget {
   async #probe(input) {
     this.update({ input });
     const order = { ...input, kind: "probe", listed: false, first: true };
-    const { result, error } = await patiently(() => post("tasks", order, { wait: 600 })).catch((problem) => {
-      if (!["no_such_upload", "no_such_task"].includes(problem.code)) throw problem;
-      throw { code: problem.code, message: `The host no longer has ${this.name}.`, remedy: "Add the file again." };
-    });
+    const { result, error } = await patiently(() => post("tasks", order, { wait: 600 }));
     if (!result) throw error;
     this.update({ info: { ...result, seconds: fraction(result.duration ?? 0) } });
   }

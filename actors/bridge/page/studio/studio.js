@@ -115,6 +115,14 @@ export class Studio {
     this.shelf.add([source]);
   }
 
+  /** Marks the setting for which the host has refused the preview, and returns its field. */
+  markRefusal() {
+    const { refusal } = this.#preview;
+    if (!refusal || !this.#isChecked) return undefined;
+    const timeField = this.form.values.at ? "at" : "start";
+    return this.form.blame(refusal.code === "time_outside" ? { ...refusal, field: timeField } : refusal);
+  }
+
   #takeChoice() {
     this.#preview.forget();
     this.#compare.clear();
@@ -136,6 +144,7 @@ export class Studio {
     if (source?.isClip && (at || fits("start", this.form.typed, source.subject))) source.beginAt(beginning);
     this.#page.board.showDropSettings(this.form.shared);
     this.#refresh();
+    this.markRefusal();
   }
 
   #followSource() {
@@ -198,8 +207,8 @@ export class Studio {
   }
 
   #showProblem(problem) {
-    const timeField = this.form.values.at ? "at" : "start";
-    this.form.blame(problem.code === "time_outside" ? { ...problem, field: timeField } : problem);
+    if (this.shelf.chosen.noteIfGone(problem)) return;
+    this.markRefusal();
     this.#compare.say(explain(problem), { bad: true });
   }
 
