@@ -53,5 +53,5 @@ def _problem(error: BaseException, work: Work) -> Problem:
         _logger.error("Unit %s raised", work.id, exc_info=error)
         remedy = f"The traceback is in {work.workspace.host_output}."
         problem = Problem("handler_error", f"{type(error).__name__}: {error}", remedy)
-    fields = (problem.code, problem.message, problem.remedy)
+    fields = (problem.code, problem.message, problem.remedy, *([problem.field] if problem.field else []))
     return Problem(*(str(text)[:_MAX_MESSAGE_CHARACTERS].encode(errors="replace").decode() for text in fields))

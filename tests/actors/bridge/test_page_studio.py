@@ -238,7 +238,7 @@ def test_a_colour_that_the_picture_lacks_is_marked_and_a_file_that_the_host_has_
     tab.reload()
     expect(tab.find(".studio .both")).to_have_attribute("aria-busy", "false")
     web.ok("DELETE", f"/api/uploads/{ordering.value.post_data_json['upload']}")
-    tab.button("Download").click()
+    tab.find(".sidebar .primary").click()
     expect(tab.find(".toast.bad")).to_have_text("The host no longer has dot.png. Add the file again.")
     expect(tab.find(".chip.problem")).to_be_visible()
 
