@@ -32,7 +32,9 @@ def take_census(state: State, store: Store, rule: Clean | None, now: float, chec
         if rule and task.id not in awaited and now - task.updated_at >= _lifetime_s(task, rule, crowded):
             census.tasks[task.id] = task.sequence
             continue
-        awaited.add(task.order.after)
+        # A finished look at a result, such as its thumbnail, is no reason to keep it.
+        if task.order.listed or task.live:
+            awaited.add(task.order.after)
         if task.execution in ACTIVE:
             census.running_since = min(census.running_since, task.submitted_at)
         for digest in _leased_by(store, task) - census.leased:

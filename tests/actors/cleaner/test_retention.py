@@ -39,6 +39,9 @@ def test_what_expires_with_age(tmp_path):
         vanished=(31, {}, conflict(VANISHED)),
         discarded=(0.05, {}, {"delivery": "discarded"}),
         preview=(0.05, {"listed": False}, {}),
+        thumbnail=(0, {"listed": False, "after": "old"}, {}),
+        measuring=(0, {"listed": False, "after": "measured"}, {"execution": "queued"}),
+        measured=(99, {}, {}),
     ) == {"old", "vanished", "discarded", "preview"}
 
 
