@@ -1,6 +1,7 @@
 """The files that tasks have made: one, a folder's, or a whole batch's."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -33,6 +34,7 @@ def file(call: Call, task_id: str) -> Response:
 def batch_file(call: Call, batch: str) -> Response:
     """A batch is the tasks whose keys begin with its name and a slash."""
     tasks = [task for task in call.client.tasks.all() if (task.order.key or "").startswith(f"{batch}/")]
+    tasks.sort(key=_place_in_batch)  # a small file's order can overtake that of a large one
     made = [(task, output) for task in tasks if task.execution == "generated" and (output := output_of(task))]
     if not made:
         raise InkreelError("no_file", "No task of that batch has a file to download.", "Wait for them.")
@@ -68,6 +70,12 @@ def still(call: Call, task_id: str, name: str) -> Response:
 
 def download(path: Path, name: str, media_type: str) -> Response:
     return FileResponse(_existing(path, name), media_type=media_type, filename=name)
+
+
+def _place_in_batch(task: Task) -> list[int | str]:
+    """By its key, in which 2 comes before 10."""
+    pieces = re.split("([0-9]+)", task.order.key or "")
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
 
 def _finished(call: Call, task_id: str) -> tuple[Task, Output]:

@@ -14,18 +14,19 @@ def _zip(answer):
     return zipfile.ZipFile(io.BytesIO(answer.content))
 
 
-def test_a_batch_is_one_zip_of_what_it_has_made_under_names_that_replace_nothing(web):
+def test_a_batch_is_one_zip_of_what_it_has_made_in_its_keys_order_under_names_that_replace_nothing(web):
     def trace(key, name, content):
         order = {"upload": web.upload(content, name), "settings": {"format": "svg"}, "key": key}
         return web.post("/api/tasks", order, wait=120)
 
     names = {"é.png": picture(), "É.jpg": picture("teal"), "a\\b.png": picture(), "broken.png": b"no picture"}
-    tasks = [trace(f"b/{index}", *pair) for index, pair in enumerate(names.items())]
+    last_first = reversed([*enumerate(names.items(), 9)])
+    tasks = {name: trace(f"b/{number}", name, content) for number, (name, content) in last_first}
     trace("b2/0", "other.png", picture())
     answer = web.request("GET", "/api/batches/b/file")
     assert answer.headers["content-disposition"].endswith("''%C3%A9-and-2-more.zip")
     assert _zip(answer).namelist() == ["é.svg", "É-2.svg", "a_b.svg"]
-    assert _zip(answer).read("É-2.svg") == web.get(f"/api/tasks/{tasks[1]['id']}/file")
+    assert _zip(answer).read("É-2.svg") == web.get(f"/api/tasks/{tasks['É.jpg']['id']}/file")
     assert web.request("GET", "/api/batches/b/file", session="another").code == "no_file"
 
 
