@@ -190,7 +190,7 @@ def test_two_tabs_see_each_other_and_a_real_conflict_keeps_both_sides(tab, open_
     expect(tab.find("[data-cell]")).to_have_count(5)
 
 
-def test_placed_undone_conflict_and_discarded_look_different_and_offer_what_fits(web, tab):
+def test_placed_undone_missing_and_discarded_look_different_and_offer_what_fits(web, tab):
     def look(status):
         tab.expect_status("dot.png", status)
         return (
@@ -207,9 +207,17 @@ def test_placed_undone_conflict_and_discarded_look_different_and_offer_what_fits
     tab.act("dot.png", "Apply again")
     look("placed")
     tab.path.write_bytes(older)
-    looks.append(look("conflict"))
+    looks.append(look("missing"))
     expect(tab.task("dot.png")).to_contain_text("no longer on the canvas")
     tab.shot("vanished")
+    tab.act("dot.png", "Dismiss")
+    tab.reload()
+    look("deleted")
+    tab.act("dot.png", "Apply again")
+    look("placed")
+    tab.path.write_bytes(older)
+    look("missing")
+    tab.act("dot.png", "Dismiss")
     tab.act("dot.png", "Discard")
     look("discarded")
     assert len({one.partition("rgb")[2] for one in looks}) == 4

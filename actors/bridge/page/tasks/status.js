@@ -25,6 +25,7 @@ const STATUSES = {
   waiting: ["Waiting", "attention", ["applyHere", "discard", "view", "download"]],
   placed: ["Placed", "done", ["undo", "restart", "view", "reveal", "download"]],
   conflict: ["Conflict", "attention", ["applyAgain", "applyHere", "discard", "view", "download"]],
+  missing: ["Missing", "attention", ["applyAgain", "dismiss", "view", "download"]],
   undone: ["Undone", "done", ["applyAgain", "discard", "view", "download"]],
   deleted: ["Deleted", "done", ["applyAgain", "discard", "view", "download"]],
   discarded: ["Discarded", "done", ["restart"]],
@@ -34,7 +35,10 @@ const BY_DELIVERY = { none: "computed", applied: "placed" };
 const STEPS = { trace: "Frame", fit: "Frame", frames: "Still", write: "Writing", show: "Preparing for the canvas" };
 const FILM = /\.(mp4|m4v|mov|webm|mkv|avi|gif|ts|mts|mpe?g|ogv|wmv|flv)$/i;
 
-export const dismissalKey = (task) => storageKey("dismissed", task.id, task.generation);
+/** A result that is put back and goes missing again asks for attention again. */
+export const dismissalKey = (task) =>
+  storageKey("dismissed", task.id, task.generation, ...(task.execution === "failed" ? [] : [task.sequence]));
+const isDismissed = (task) => Boolean(localStorage.getItem(dismissalKey(task)));
 
 /** The host zips the tasks whose keys begin with one batch's name. It adds to the key of a TIFF's page. */
 export const keyInBatch = (batch, index, total) => `${batch}/${index + 1} of ${total}`;
@@ -42,10 +46,12 @@ export const batchOf = (task) => task.key?.match(/^([^/]+)\/\d+ of \d+/)?.[1];
 
 function nameOf(task) {
   if (task.stopping) return "stopping";
-  if (task.execution === "failed" && localStorage.getItem(dismissalKey(task))) return "dismissed";
+  if (task.execution === "failed" && isDismissed(task)) return "dismissed";
   if (task.execution === "interrupted" && !task.ended) return "queued"; // the host takes it up again by itself
   if (task.execution !== "generated") return task.execution;
   if (task.delivery === "pending" && task.placement.reason) return "waiting";
+  // Only the user knows whether another editor deleted it on purpose, or saved an older copy over it.
+  if (task.delivery === "conflict" && task.placement.vanished) return isDismissed(task) ? "deleted" : "missing";
   if (task.delivery === "undone" && task.placement.reason) return "deleted";
   return BY_DELIVERY[task.delivery] ?? task.delivery;
 }

@@ -61,7 +61,7 @@ export class Tasks extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  /** A failure that has been seen no longer asks for attention, in this browser. */
+  /** A failure or a loss that has been seen no longer asks for attention, in this browser. */
   dismiss(task) {
     localStorage.setItem(dismissalKey(task), "1");
     this.#show({ ...task });
