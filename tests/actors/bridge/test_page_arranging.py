@@ -153,6 +153,33 @@ def test_pages_and_layers_are_arranged_offline_and_undone(open_with):
     assert tab.nodes()["a"].label == "Mine"
 
 
+def test_layers_are_reordered_and_deleted_but_not_over_a_shape_that_someone_has_added(open_with):
+    tab = open_with(
+        op("add_layer", "notes", name="Notes"), *SHAPES, op("add_layer", "top", name="Top"), op("add_node", "c")
+    )
+    names = tab.find(".layers p span")
+    tab.button("Layers").click()
+    with _offline(tab):
+        for name in ("Move Top down", "Move Top down", "Move Background up"):
+            tab.button(name).click()
+        expect(names).to_have_text(["Background", "Notes", "Top"])
+    expect(tab.find(".saving")).to_have_text("Saved")
+    assert [layer.name for layer in _pages(tab)[0].layers] == ["Top", "Notes", "Background"]
+
+    with _offline(tab):
+        tab.button("Delete Notes and its shapes").dblclick()
+        expect(names).to_have_text(["Background", "Top"])
+        expect(tab.find(".gone")).to_have_count(3)
+        _elsewhere(tab, op("add_node", "theirs", parent="notes"))
+        expect(tab.cell("theirs")).to_be_attached()
+    expect(tab.find(".banner")).to_contain_text("deleting the layer “Notes”")
+    tab.keys.press("Escape")
+    tab.button("Use mine").click()
+    tab.until(lambda: list(tab.nodes()) == ["c"])
+    tab.keys.press("Control+z")
+    tab.until(lambda: set(tab.nodes()) == {"a", "b", "c", "theirs"})
+
+
 def test_a_selected_picture_is_traced_beside_it_or_in_its_place(web, open_with, tmp_path):
     (tmp_path / "dot.png").write_bytes(picture())
     tab = open_with(op("import_media", "dot", path=str(tmp_path / "dot.png"), x=0, y=0))

@@ -115,6 +115,20 @@ export function setLayer(sheet, layer, change) {
   return edit(sheet, title, { [layer.id]: change }, [{ op: "set_layer", id: layer.id, ...change }]);
 }
 
+/** One place `forward` or `backward`. Meanwhile it ranks between the neighbour that it passes and the next. */
+export function restackLayer(sheet, layer, to) {
+  const { layers } = sheet;
+  const [at, by] = [layers.findIndex(({ id }) => id === layer.id), to === "forward" ? 1 : -1];
+  const passed = layers[at + by].rank;
+  const rank = (passed + (layers[at + 2 * by]?.rank ?? passed + by)) / 2;
+  const operations = [{ op: "reorder", id: layer.id, to }];
+  return edit(sheet, `moving the layer “${layer.name}”`, { [layer.id]: { rank } }, operations);
+}
+
+export function removeLayer(sheet, { id, name }) {
+  return edit(sheet, `deleting the layer “${name}”`, { [id]: { removed: true } }, [{ op: "remove", id }]);
+}
+
 export function moveToLayer(sheet, ids, layer) {
   const [title, changes] = [`moving ${nameOf(sheet, ids)} to “${layer.name}”`, each(ids, () => ({ layer: layer.id }))];
   return { ...edit(sheet, title, changes, [{ op: "move", ids, parent: layer.id }]), needs: [layer.id] };

@@ -1,4 +1,4 @@
-// The list of a page's layers, from the top down: adding, renaming, hiding and locking them.
+// The list of a page's layers, from the top down: adding, renaming, reordering, hiding, locking and deleting them.
 
 import { button, h, iconButton } from "../ui/dom.js";
 import * as commands from "./commands.js";
@@ -23,21 +23,30 @@ export class Layers {
 
   #row(layer, isReceiving) {
     const board = this.#board;
-    const control = (key, name, label, action) =>
-      iconButton(name, label, action, { "data-key": `${key} ${layer.id}`, disabled: !board.sheet.view.writable });
+    const { layers, view } = board.sheet;
+    const control = (key, name, label, action, isPossible = true) =>
+      iconButton(name, label, action, { "data-key": `${key} ${layer.id}`, disabled: !view.writable || !isPossible });
+    const restack = (way, to, last) => {
+      const move = () => board.commit(commands.restackLayer(board.sheet, layer, to));
+      return control(way, way, `Move ${layer.name} ${way}`, move, layer.id !== last.id);
+    };
+    // The first click of two puts another layer's button under the pointer.
+    const remove = (event) => event.detail < 2 && board.commit(commands.removeLayer(board.sheet, layer));
     const toggle = (name, verb, change) =>
       control(Object.keys(change), name, `${verb} ${layer.name}`, () =>
         board.commit(commands.setLayer(board.sheet, layer, change)),
       );
     const takesSelection = isOpen(layer) && board.editor.selection.some((id) => board.sheet.layerOf(id) !== layer.id);
     return h("div", {}, [
-      h("span", {}, layer.name),
-      isReceiving && h("small", {}, "takes new shapes"),
+      h("p", {}, h("span", { title: layer.name }, layer.name), isReceiving && h("small", {}, "takes new shapes")),
       takesSelection &&
         control("take", "apply", `Move the selection to ${layer.name}`, () => board.editor.moveTo(layer)),
       control("name", "pen", `Rename ${layer.name}`, () => this.#rename(layer)),
+      restack("up", "forward", layers.at(-1)),
+      restack("down", "backward", layers[0]),
       layer.visible ? toggle("visible", "Hide", { visible: false }) : toggle("hidden", "Show", { visible: true }),
       layer.locked ? toggle("locked", "Unlock", { locked: false }) : toggle("unlocked", "Lock", { locked: true }),
+      control("remove", "trash", `Delete ${layer.name} and its shapes`, remove, layers.length > 1 && !layer.locked),
     ]);
   }
 

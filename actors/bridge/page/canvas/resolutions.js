@@ -27,7 +27,7 @@ export function overTheirs(sheet, refused) {
   const isDone = ({ op, id }) =>
     op === "remove_page"
       ? !sheet.hasPage(page)
-      : op === "remove" && (page === sheet.id ? !sheet.cells.has(id) : !sheet.hasPage(page));
+      : op === "remove" && (page === sheet.id ? !sheet.has(id) : !sheet.hasPage(page));
   // A move is by a distance, and the other side may have moved the same shapes.
   const placing = changed
     .filter((id) => changes[id].box)

@@ -21,7 +21,8 @@ export const stepped = (ids, current, by) => ids.at(Math.max(ids.indexOf(current
 /**
  * A change to a shape has its `box` and whether it `isResized`, its `label` and `placeholders`, its `layer`, that it is
  * `removed`, or the box in which it is being `added`. One to an arrow may have a `line` between its new ends, and
- * that it `isNewArrow`. One to a layer has its `name`, `locked`, `visible`, or that it `isNewLayer`.
+ * that it `isNewArrow`. One to a layer has its `name`, `locked`, `visible`, its `rank` from the back, or that it
+ * `isNewLayer` or is `removed`.
  */
 export class Sheet {
   changes = new Map();
@@ -44,7 +45,10 @@ export class Sheet {
   get layers() {
     const isComing = ([id, change]) => change.isNewLayer && !this.allLayers.some((layer) => layer.id === id);
     const coming = [...this.changes].filter(isComing).map(([id]) => ({ id }));
-    return [...this.allLayers, ...coming].map((layer) => ({ ...layer, ...this.changes.get(layer.id) }));
+    return [...this.allLayers, ...coming]
+      .map((layer, rank) => ({ ...layer, rank, ...this.changes.get(layer.id) }))
+      .filter((layer) => !layer.removed)
+      .sort((one, other) => one.rank - other.rank);
   }
 
   /** The boxes of the shapes that the host has yet to add. */
@@ -55,6 +59,11 @@ export class Sheet {
   /** Whether the host has it. */
   hasPage(id) {
     return Boolean(this.view?.pages.some((page) => page.id === id));
+  }
+
+  /** Whether the host has this shape, arrow or layer. */
+  has(id) {
+    return this.cells.has(id) || this.allLayers.some((layer) => layer.id === id);
   }
 
   lay(edits) {
@@ -77,7 +86,8 @@ export class Sheet {
   }
 
   isRemoved(id) {
-    return this.isDeleted || this.lineage(id).some((cell) => this.changes.get(cell.id)?.removed);
+    const holders = [...this.lineage(id).map((cell) => cell.id), this.layerOf(id)];
+    return this.isDeleted || holders.some((holder) => this.changes.get(holder)?.removed);
   }
 
   layerOf(id) {

@@ -47,6 +47,7 @@ export const ICONS = {
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   undo: "M9 5l-5 5 5 5M4 10h11a5 5 0 0 1 0 10h-2",
   unlocked: "M5 11h14v9H5zM8 11V7a4 4 0 0 1 8-1",
+  up: "M7 14l5-5 5 5",
   video: `${FRAME}M10 9l5 3-5 3z`,
   visible: EYE,
   warning: "M12 4l9 16H3zM12 10v4M12 17v.1",
