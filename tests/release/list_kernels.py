@@ -26,8 +26,9 @@ def trace(*arguments):
 
 
 # A kernel belongs to the first group that calls it. Builders take the groups in this order, unless a job asks for one.
+# So the first group must hold all that a picture calls before its kind is known, and nothing of the second.
 GROUPS = {
-    "rebuilding": [trace("picture.png", "-o", "picture.svg"), trace("lossy.jpg"), trace("enlarged.png")],
+    "rebuilding": [trace("picture.png", "-o", "picture.svg"), *map(trace, ("lossy.jpg", "enlarged.png", "clear.png"))],
     "regions": [WARM_UP, trace("dithered.png")],
     "frames": [
         trace("clip.mp4", "-o", "frames.svg", "--flipbook"),
@@ -59,6 +60,7 @@ def record(folder):
 
     run([sys.executable, ROOT / "docs/examples/demo_inputs.py", folder])
     with Image.open(folder / "picture.png") as picture:
+        picture.convert("RGBA").crop((-8, -8, *picture.size)).save(folder / "clear.png")  # with a transparent margin
         picture.save(folder / "lossy.jpg", quality=70)
         picture.reduce(3).resize(picture.size).save(folder / "enlarged.png")
         picture.convert("P", dither=Image.Dither.FLOYDSTEINBERG).save(folder / "dithered.png")
