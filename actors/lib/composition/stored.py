@@ -42,6 +42,11 @@ class _Composition(Struct, frozen=True, array_like=True):
 
 
 def pack(composition: Composition) -> bytes:
+    """Decoding gives each number its field's type, so 1 and 1.0 give the same bytes, and with them the same digest."""
+    return _HEADER + msgspec.msgpack.encode(msgspec.msgpack.decode(body_of(composition), type=_Composition))
+
+
+def body_of(composition: Composition) -> bytes:
     numbers: dict[bytes, int] = {}
     sprites = []
     for sprite in composition.sprites:
@@ -50,7 +55,7 @@ def pack(composition: Composition) -> bytes:
         sprites.append(_Sprite(sprite.name, drawing, *motion))
     page = composition.width, composition.height, composition.scale, composition.crisp
     body = _Composition(*page, composition.duration, composition.period, (*numbers,), (*sprites,), composition.rigs)
-    return _HEADER + msgspec.msgpack.encode(body, enc_hook=lambda numpy_scalar: numpy_scalar.item())
+    return msgspec.msgpack.encode(body, enc_hook=lambda numpy_scalar: numpy_scalar.item())
 
 
 def packed_shapes(shapes: Sequence[Shape]) -> bytes:

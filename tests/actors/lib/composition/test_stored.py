@@ -8,13 +8,17 @@ from msgspec.structs import replace
 
 from inkreel.actors.lib.composition.bundle import Bundle, write_bundle
 from inkreel.actors.lib.composition.model import Pose, Rig, ShapeTracks, Span, constant
-from inkreel.actors.lib.composition.stored import MARK, pack, unpack
+from inkreel.actors.lib.composition.stored import MARK, VERSION, body_of, pack, unpack
 from inkreel.schemas.errors import InkreelError
 from tests.compositions import animation_of, everything, looped, track
 
 
 def with_sprite(**fields):
     return replace(everything(), sprites=(replace(everything().sprites[1], **fields),))
+
+
+def test_equal_compositions_are_stored_as_the_same_bytes():
+    assert pack(with_sprite(spans=(Span(0, 2),))) == pack(with_sprite(spans=(Span(0.0, 2.0),)))
 
 
 def test_a_composition_comes_back_as_it_was():
@@ -39,7 +43,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_what_a_writer_could_not_write_is_refused(fault):
     with pytest.raises(InkreelError, match="damaged"):
-        unpack(pack(FAULTS[fault]))
+        unpack(MARK + bytes([VERSION]) + body_of(FAULTS[fault]))
 
 
 def test_a_later_version_is_named():
