@@ -6,6 +6,8 @@ from importlib.metadata import packages_distributions
 
 from tests.release.versions import ROOT
 
+STANDARD = sys.stdlib_module_names | {"_typeshed"}  # which only type checkers import
+
 
 def imported_by(folder):
     for path in folder.rglob("*.py"):
@@ -28,7 +30,7 @@ def test_every_imported_library_is_declared_and_not_left_to_another_to_bring_alo
     providers = packages_distributions()
     undeclared = {
         module
-        for module in modules - sys.stdlib_module_names
+        for module in modules - STANDARD
         if not declared.intersection(map(project_name, providers.get(module, [module])))
     }
     assert undeclared == set()
