@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from msgspec import msgpack
 from msgspec.structs import asdict, replace
 from starlette.responses import FileResponse, Response
 
@@ -16,9 +17,10 @@ from inkreel.actors.lib.drawing.clip import read_frame
 from inkreel.actors.lib.drawing.svg import write_svg
 from inkreel.eventlog.store import Store
 from inkreel.schemas.errors import InkreelError
-from inkreel.schemas.jobs import Grab
+from inkreel.schemas.jobs import Fit, Grab, Trace
 from inkreel.schemas.reels import Cel, Reel
 from inkreel.schemas.settings import Settings
+from inkreel.schemas.tasks import Order
 
 routes = Routes()
 
@@ -36,7 +38,8 @@ class Reported(Settings, frozen=True):
 
 @routes.on("GET", "/api/tasks/{task_id}/reel")
 def reel(call: Call, task_id: str) -> dict[str, Any]:
-    found = _reel(call, task_id)
+    found, order = _reel(call, task_id), call.client.tasks.get(task_id).order
+    asked = _before_fitting(order) or found.trace
     first_showing: dict[tuple[str, ...], int] = {}
     return {
         "width": found.width,
@@ -47,7 +50,8 @@ def reel(call: Call, task_id: str) -> dict[str, Any]:
         "media": found.media,
         "sampling": found.trace.sampling,
         "tracing": found.trace.tracing,
-        "writing": ordered_writing(call.client.tasks.get(task_id).order),
+        "writing": ordered_writing(order),
+        "asked": {"sampling": asked.sampling, "tracing": asked.tracing},
         "times": [float(Fraction(cel.t)) for cel in found.cels],
         "same_as": [first_showing.setdefault(cel.layers, index) for index, cel in enumerate(found.cels)],
     }
@@ -99,6 +103,12 @@ def _posed(composition: Composition, cels: Sequence[Cel], index: int) -> bytes:
 
     start, end = Fraction(cels[0].t), Fraction(cels[-1].t) + Fraction(cels[-1].duration)
     return still_svg(composition, float((Fraction(cels[index].t) - start) / (end - start) * composition.duration))
+
+
+def _before_fitting(order: Order) -> Trace | None:
+    """The settings that were given, if a size to fit in may have lowered them."""
+    step = order.steps[0]
+    return msgpack.decode(step.args, type=Fit).trace if step.kind == "fit" else None
 
 
 def _source_start(reel: Reel) -> Fraction:

@@ -204,6 +204,12 @@ def test_typos_are_marked_at_their_fields_and_notes_and_refusals_are_shown(web, 
     assert len(_download(tab)[1]) <= 1500
     for place in (tab.find(".toast"), tab.task("GIF")):
         expect(place).to_contain_text(re.compile("To fit in 1,500 bytes it took “.*The sound was dropped"))
+    tab.act("GIF", "View")
+    expect(tab.find(".result .figures")).to_contain_text("frames")
+    tab.button("Adjust").click()
+    expect(tab.button("Your own settings")).to_be_visible()
+    lowered = [tab.find(f".studio [name={name}]").input_value() for name in ("detail", "max_size", "fps")]
+    assert lowered == [str(OPTIONS["detail"].default), "", ""]
 
     tab.button("More").click()
     tab.item("Extract stills").click()

@@ -217,8 +217,8 @@ export class TracedResult {
   }
 
   #openInStudio() {
-    const { sampling, tracing, media } = this.#reel;
-    const settings = { ...sampling, ...tracing, ...only(this.#form.typed, (name) => name !== "frame") };
+    const { asked, media } = this.#reel;
+    const settings = { ...asked.sampling, ...asked.tracing, ...only(this.#form.typed, (name) => name !== "frame") };
     this.#page.studio.adjust(this.#task, settings, media.kind === "clip" ? this.#sourceTime : 0);
   }
 
