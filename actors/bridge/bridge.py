@@ -40,6 +40,7 @@ class Bridge:
         self.responses: Counter[int] = Counter()  # by status
         self.host_status = host_status
         self.start_command = _start_command(workspace, options)
+        self.address_command = shlex.join(["ops", "address", "--workspace", str(workspace.root)])
         self._workspace, self._starter = workspace, starter
 
     def _connect(self, session: str) -> ClientParts:

@@ -27,8 +27,13 @@ class Cleaning(Settings, frozen=True):
 
 @routes.on("GET", "/api/session")
 def session(call: Call) -> dict[str, Any]:
-    command = call.bridge.start_command if call.request.state.access.session is None else None
-    return {"session": call.client.session.name, "folders": call.bridge.folders.roots, "start_command": command}
+    bridge, has_full_access = call.bridge, call.request.state.access.session is None
+    return {
+        "session": call.client.session.name,
+        "folders": bridge.folders.roots,
+        "start_command": bridge.start_command if has_full_access else None,
+        "address_command": bridge.address_command if has_full_access else None,
+    }
 
 
 @routes.on("GET", "/api/status")

@@ -337,3 +337,7 @@ def test_an_open_page_rides_out_a_restart_of_the_host(chromium, own_host, tmp_pa
         web.client.clean(keep_s=0)
         expect(tab.find(".task")).to_have_count(0)
         expect(tab.find(".result .invitation")).to_contain_text("not on the host")
+
+        tab.page.context.clear_cookies()
+        tab.button("Pause the queue").click()
+        expect(tab.find(".locked-out code")).to_contain_text("ops address --workspace /")

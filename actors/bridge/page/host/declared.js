@@ -3,6 +3,7 @@
 import { get, patiently } from "./api.js";
 
 export const { settings: SETTINGS, formats: FORMATS } = await patiently(() => get("settings"));
-export const { folders: FOLDERS, start_command: START_COMMAND } = await patiently(() => get("session"));
+const session = await patiently(() => get("session"));
+export const { folders: FOLDERS, start_command: START_COMMAND, address_command: ADDRESS_COMMAND } = session;
 
 export const settingsIn = (group) => SETTINGS.filter((setting) => setting.group === group);

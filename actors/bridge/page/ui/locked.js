@@ -1,12 +1,12 @@
 // What stands in for the page while the host does not accept its token.
 
 import { access, sessionName } from "../host/api.js";
-import { START_COMMAND } from "../host/declared.js";
+import { ADDRESS_COMMAND } from "../host/declared.js";
 import { h, withCommands } from "./dom.js";
 
 // Only a tab with the workspace's own token knows the command. Anyone else must not be sent that token.
-const WAY_BACK = START_COMMAND
-  ? "Open the address that the host printed when it started. `ops address` prints it again."
+const WAY_BACK = ADDRESS_COMMAND
+  ? `Open the address that the host printed when it started. \`${ADDRESS_COMMAND}\` prints it again.`
   : "Ask whoever gave you the link for a new one, which they make with `ops token`.";
 
 export function clearWhileLockedOut() {
