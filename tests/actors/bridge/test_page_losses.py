@@ -11,6 +11,9 @@ from tests.canvases import op, open_draft
 
 UPLOADS = "**/api/uploads?*"
 DRAWING = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="4"/></svg>'
+FILL_STORAGE = """() => {
+    for (let length = 2 ** 23; length; length >>= 1) try { localStorage[length] = "x".repeat(length); } catch {}
+}"""
 
 
 @pytest.fixture
@@ -57,8 +60,36 @@ def test_an_edit_that_is_tried_again_overwritten_or_not_undoable_says_so(tab):
     _elsewhere(tab, op("move", "b", dy=5))
     for _ in range(2):
         tab.keys.press("Control+z")
-    expect(tab.find(".banner")).to_contain_text("Can't undo the label “Later”")
+    expect(tab.find(".banner")).to_contain_text("Can't undo the label “Later”. “Later” has since been edited.")
     assert tab.nodes()["a"].label == "Mine"
+
+
+def test_typing_outlasts_a_refresh_and_edits_are_sent_although_the_browsers_storage_is_full(tab):
+    tab.mouse.dblclick(*tab.middle("a"))
+    tab.page.get_by_label("Label").fill("Half typ")
+    tab.reload()
+    tab.until(lambda: tab.nodes()["a"].label == "Half typ")
+    expect(tab.cell("a")).to_contain_text("Half typ")
+    tab.page.evaluate(FILL_STORAGE)
+    _relabel(tab, "b", "No room")
+    tab.until(lambda: tab.nodes()["b"].label == "No room")
+
+
+def test_an_edit_to_a_canvas_that_is_no_longer_open_is_sent_and_its_refusal_is_shown(web, tab, open_tab):
+    tab.page.route(EDITS, lambda route: route.abort())
+    _relabel(tab, "a", "Kept")
+    _relabel(tab, "b", "Mine")
+    expect(tab.find(".saving")).to_have_text("2 edits to save")
+    tab.page.close()
+    _elsewhere(tab, op("label", "b", label="Theirs"))
+    later = open_tab(view="studio", canvas="other.drawio")
+    expect(later.find(".toast")).to_contain_text("Not saved in c.drawio: the label “Mine”.")
+    assert [node.label for node in tab.nodes().values()] == ["Kept", "Theirs"]
+    later.button("Canvas").click()
+    expect(later.find(".banner")).to_contain_text("1 edit not saved in c.drawio.")
+    later.button("Open that canvas").click()
+    later.button("Use mine").click()
+    later.until(lambda: tab.nodes()["b"].label == "Mine")
 
 
 def _click_if_there(tab, name):

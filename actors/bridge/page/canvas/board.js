@@ -3,13 +3,16 @@
 import { storageKey } from "../host/api.js";
 import { isOpen } from "../tasks/status.js";
 import { button, h, icon, inNextFrame, shortcuts } from "../ui/dom.js";
+import { toast } from "../ui/notices.js";
 import { themeChanges } from "../ui/theme.js";
 import { Viewport } from "../ui/viewport.js";
+import { baseName } from "../ui/words.js";
 import { Chrome } from "./chrome.js";
 import * as commands from "./commands.js";
 import { Editor } from "./editor.js";
 import { Edits } from "./edits.js";
 import { CanvasFiles } from "./files.js";
+import { canvasesWithKeptEdits } from "./kept.js";
 import { Scene } from "./scene.js";
 import { Sheet } from "./sheet.js";
 import { around, freeSpot, holds } from "./space.js";
@@ -96,8 +99,14 @@ export class Board {
       JSON.parse(storage.getItem(LAST_PLACE)),
     );
     const [path, pageId] = linked ?? inThisTab ?? inAnyTab ?? [];
-    const isOurs = this.files.folders.some((folder) => path?.startsWith(`${folder}/`));
-    this.open(isOurs ? path : await this.files.usual(), pageId);
+    const isOurs = (one) => this.files.folders.some((folder) => one?.startsWith(`${folder}/`));
+    this.open(isOurs(path) ? path : await this.files.usual(), pageId);
+    for (const other of canvasesWithKeptEdits()) if (isOurs(other)) this.editsOf(other);
+  }
+
+  /** `[path, edits]` of a canvas that is not open, and has edits that the host has refused. */
+  get refusedElsewhere() {
+    return [...this.#editsOf].find(([path, edits]) => path !== this.path && edits.refused.length);
   }
 
   open(path, pageId) {
@@ -199,6 +208,9 @@ export class Board {
   #newEdits(path) {
     const edits = new Edits(path);
     edits.addEventListener("commit", () => edits === this.edits && this.#watch.refresh());
+    edits.addEventListener("refusal", ({ detail: { title } }) => {
+      if (this.element.hidden) toast(`Not saved in ${baseName(path)}: ${title}. See “Canvas”.`, { bad: true });
+    });
     edits.addEventListener("change", () => {
       edits.followTraces(this.#tasks); // a quick one lands before its order is answered
       this.#lay(); // at once, because the next key builds on it

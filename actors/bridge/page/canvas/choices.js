@@ -1,14 +1,14 @@
 // What the banner says and offers when the host has refused an edit, an undo or a redo.
 
-import { button, h } from "../ui/dom.js";
-import { explain } from "../ui/notices.js";
+import { button, h, withCommands } from "../ui/dom.js";
+import { baseName, count } from "../ui/words.js";
+import { causeOf } from "./names.js";
 import { onCopies, overTheirs } from "./resolutions.js";
 
 const CLASHES = ["canvas_conflict", "node_missing"];
 const CLASHES_OF_A_TRACE = [...CLASHES, "page_missing"];
-const WHICH_OPERATION = /^Operation \d+ \(\w+\): /; // the headline says that in the page's words
 
-const statement = (headline, cause) => h("p", {}, h("strong", {}, headline), ` ${cause}`);
+const statement = (headline, cause) => h("p", {}, h("strong", {}, headline), withCommands(` ${cause}`));
 
 /** The file has the other side, and the refused edit stays here until its author decides. */
 export function refusedEdit({ edits, sheet }, refused) {
@@ -18,7 +18,7 @@ export function refusedEdit({ edits, sheet }, refused) {
   if (!(refused.order ? CLASHES_OF_A_TRACE : CLASHES).includes(refused.problem.code)) {
     // It keeps its revision, so that whatever has been saved in the meantime is still a conflict.
     const again = refused.problem.code === "overwritten" ? "Apply again" : "Try again";
-    const cause = explain(refused.problem).replace(WHICH_OPERATION, "");
+    const cause = causeOf(sheet, refused.problem);
     return [statement(headline, cause + more), choice(again, refused), choice("Give it up", null)];
   }
   const both = onCopies(sheet, refused);
@@ -30,10 +30,15 @@ export function refusedEdit({ edits, sheet }, refused) {
   ];
 }
 
+export function refusedOnAnother(board, path, amount) {
+  const headline = `${count(amount, "edit")} not saved in ${baseName(path)}.`;
+  return [statement(headline, ""), button("Open that canvas", () => board.open(path))];
+}
+
 /** The step stays next in line, so that the same key never reaches past it unasked. */
-export function blockedStep({ edits }, { verb, step, problem }) {
+export function blockedStep({ edits, sheet }, { verb, step, problem }) {
   return [
-    statement(`Can't ${verb} ${step.title ?? "the last edit"}.`, explain(problem)),
+    statement(`Can't ${verb} ${step.title ?? "the last edit"}.`, causeOf(sheet, problem)),
     button("Skip this step", () => edits.unblock({ skip: true })),
     button("Close", () => edits.unblock({ skip: false })),
   ];

@@ -1,9 +1,9 @@
 // What stands around the stage: the toolbar, the pages, the layers, and edits that were refused.
 
-import { button, h, icon, iconButton, refill } from "../ui/dom.js";
+import { button, h, icon, iconButton, refill, withCommands } from "../ui/dom.js";
 import { explain, menu, popover } from "../ui/notices.js";
 import { baseName, count } from "../ui/words.js";
-import { blockedStep, refusedEdit } from "./choices.js";
+import { blockedStep, refusedEdit, refusedOnAnother } from "./choices.js";
 import { Layers } from "./layers.js";
 import { Pages } from "./pages.js";
 
@@ -78,10 +78,12 @@ export class Chrome {
     const [refused] = edits.refused;
     const { blocked } = edits;
     const said = [refused?.key, edits.refused.length, refused && sheet.basis, blocked?.step.commit, problem?.message];
-    this.#keep(this.banner, [...said, blocked?.problem.message], () => {
+    const [otherPath, others] = this.#board.refusedElsewhere ?? [];
+    this.#keep(this.banner, [...said, blocked?.problem.message, otherPath, others?.refused.length], () => {
       if (blocked) return blockedStep(this.#board, blocked);
       if (refused) return refusedEdit(this.#board, refused);
-      return problem ? [h("p", {}, explain(problem))] : [];
+      if (problem) return [h("p", {}, withCommands(explain(problem)))];
+      return others ? refusedOnAnother(this.#board, otherPath, others.refused.length) : [];
     });
   }
 

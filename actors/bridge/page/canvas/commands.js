@@ -2,20 +2,13 @@
 
 import { newKey } from "../host/api.js";
 import { stem } from "../ui/words.js";
+import { MAX_NAME_CHARS, nameOf } from "./names.js";
 import { filled } from "./sheet.js";
 import { middleOf } from "./space.js";
 
 const NEW_SHAPE = [120, 60];
-const MAX_NAME_CHARS = 60;
 
 const round = (value) => Math.round(value * 100) / 100;
-
-function nameOf(sheet, ids) {
-  if (ids.length > 1) return `${ids.length} shapes`;
-  const [id] = ids;
-  if (sheet.labelOf(id)) return `“${sheet.labelOf(id).slice(0, MAX_NAME_CHARS)}”`;
-  return sheet.routes.has(id) ? "an arrow" : sheet.isPicture(id) ? "a picture" : "a shape";
-}
 
 export function edit(sheet, title, changes, operations) {
   return { ...sheet.basis, title, changes, operations: operations.map((one) => ({ page: sheet.id, ...one })) };

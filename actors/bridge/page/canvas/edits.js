@@ -4,6 +4,7 @@ import { get, newKey, patiently, post, storageKey } from "../host/api.js";
 import { isOpen } from "../tasks/status.js";
 import { explain, toast } from "../ui/notices.js";
 import { count } from "../ui/words.js";
+import { KeptEdits } from "./kept.js";
 
 const MAX_HISTORY = 200;
 const MAX_JOINED_OPERATIONS = 500;
@@ -17,7 +18,7 @@ const OVERWRITTEN = {
  * An edit has `operations`, the `revision` that its author saw, this page's commits `after` that, and `changes`: for
  * each cell that it touches, how to show it meanwhile. It may have the `pages` to show meanwhile, the cells that it has
  * `created` and those that it `needs`, and the `order` for a trace that follows its operations. It stays in the
- * browser's storage until it is committed or given up. Fires "change" and "commit".
+ * browser's storage until it is committed or given up. Fires "change", "commit" and "refusal".
  */
 export class Edits extends EventTarget {
   unsent = [];
@@ -25,6 +26,7 @@ export class Edits extends EventTarget {
   blocked = null; // an undo or a redo that the host has refused: `{ verb, step, problem }`
   serial = 0; // counts this page's commits
   #path;
+  #kept;
   #commits = [];
   #history;
   #intact; // a revision that is known to hold every edit in the history
@@ -34,19 +36,15 @@ export class Edits extends EventTarget {
     super();
     this.#path = path;
     this.#history = JSON.parse(sessionStorage.getItem(storageKey("history", path))) ?? { undo: [], redo: [] };
-    const prefix = this.#keyOf("").slice(0, -2);
-    const kept = Object.keys(localStorage)
-      .filter((name) => name.startsWith(prefix))
-      .map((name) => ({ after: [], ...JSON.parse(localStorage[name]) }));
-    for (const edit of kept.sort((one, other) => one.time - other.time)) {
+    // Tabs share the refused edits, and one decision settles it for all.
+    this.#kept = new KeptEdits(path, (key) => {
+      const settled = this.refused.find((edit) => edit.key === key);
+      if (settled) this.#forget(settled);
+    });
+    for (const edit of this.#kept.all()) {
       if (edit.problem) this.refused.push(edit);
       else this.#enqueue(edit);
     }
-    // Tabs share the refused edits, and one decision settles it for all.
-    addEventListener("storage", ({ key, newValue }) => {
-      const settled = newValue === null && this.refused.find((edit) => this.#keyOf(edit.key) === key);
-      if (settled) this.#forget(settled);
-    });
   }
 
   get canUndo() {
@@ -68,7 +66,7 @@ export class Edits extends EventTarget {
     const hasRoom = last && !last.tried && last.operations.length < MAX_JOINED_OPERATIONS;
     if (hasRoom && wish.continues && last.continues === wish.continues) {
       last.operations.push(...wish.operations);
-      this.#save(Object.assign(last, { changes: wish.changes }));
+      this.#kept.save(Object.assign(last, { changes: wish.changes }));
     } else {
       this.#history.redo = [];
       const after = [...(wish.after ?? []), ...this.#commitsSince(serial).map(({ id }) => id)];
@@ -81,7 +79,7 @@ export class Edits extends EventTarget {
 
   /** Gives up a refused edit, for `replacement` if there is one. */
   decide(refused, replacement) {
-    if (replacement && localStorage.getItem(this.#keyOf(refused.key))) this.add(replacement);
+    if (replacement && this.#kept.has(refused)) this.add(replacement);
     this.#forget(refused);
   }
 
@@ -157,12 +155,12 @@ export class Edits extends EventTarget {
 
   #enqueue(edit) {
     this.unsent.push(edit);
-    this.#save(edit);
+    this.#kept.save(edit);
     this.#inTurn(() => this.unsent.includes(edit) && this.#send(edit));
   }
 
   async #send(edit) {
-    this.#save(Object.assign(edit, { tried: true }));
+    this.#kept.save(Object.assign(edit, { tried: true }));
     try {
       if (edit.operations.length) await this.#commit(edit);
       if (edit.order) await this.#submit(edit);
@@ -204,14 +202,15 @@ export class Edits extends EventTarget {
   #refuse(edit, problem) {
     this.unsent = this.unsent.filter((other) => other !== edit);
     this.refused.push(Object.assign(edit, { problem }));
-    this.#save(edit);
+    this.#kept.save(edit);
+    this.dispatchEvent(new CustomEvent("refusal", { detail: edit }));
     this.#changed();
   }
 
   #forget(edit) {
     this.unsent = this.unsent.filter((other) => other !== edit);
     this.refused = this.refused.filter((other) => other !== edit);
-    localStorage.removeItem(this.#keyOf(edit.key));
+    this.#kept.remove(edit);
     this.#changed();
   }
 
@@ -241,17 +240,9 @@ export class Edits extends EventTarget {
     this.#commits = [...this.#commits.slice(-MAX_HISTORY), { id, ...shown, serial: ++this.serial }];
     for (const edit of [...this.unsent.filter(({ tried }) => !tried), ...this.refused]) {
       edit.after = [...edit.after, id];
-      this.#save(edit);
+      this.#kept.save(edit);
     }
     this.dispatchEvent(new Event("commit"));
-  }
-
-  #keyOf(key) {
-    return storageKey("edit", this.#path, key);
-  }
-
-  #save(edit) {
-    localStorage.setItem(this.#keyOf(edit.key), JSON.stringify(edit));
   }
 
   #changed() {

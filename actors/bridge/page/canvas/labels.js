@@ -17,6 +17,7 @@ export class Labels {
 
   constructor(board) {
     this.#board = board;
+    addEventListener("pagehide", () => this.#open?.finish(true)); // the edit is kept, and sent on the next visit
   }
 
   edit(id) {
@@ -51,7 +52,7 @@ export class Labels {
       event.preventDefault();
       finish(event.key === "Enter");
     });
-    this.#open = { input, box: sheet.box(id) };
+    this.#open = { input, finish, box: sheet.box(id) };
     this.#board.stage.append(input);
     this.place();
     input.focus({ preventScroll: true });
@@ -73,11 +74,14 @@ export class Labels {
       { class: "properties" },
       inputs.map(([name, input]) => field(name, input)),
     );
-    dialog("Edit the label's properties", content, "Save", () => {
-      const changed = inputs.filter(([, input]) => input.value !== input.defaultValue);
-      const properties = Object.fromEntries(changed.map(([name, input]) => [name, input.value]));
-      if (changed.length) this.#board.commit(commands.setProperties(sheet, id, properties));
+    const changed = () => inputs.filter(([, input]) => input.value !== input.defaultValue);
+    const box = dialog("Edit the label's properties", content, "Save", () => {
+      const properties = Object.fromEntries(changed().map(([name, input]) => [name, input.value]));
+      if (changed().length) this.#board.commit(commands.setProperties(sheet, id, properties));
     });
+    const askFirst = (event) => changed().length && event.preventDefault();
+    addEventListener("beforeunload", askFirst);
+    box.addEventListener("close", () => removeEventListener("beforeunload", askFirst));
     inputs[0][1].select();
   }
 }

@@ -87,7 +87,7 @@ export function dialog(title, content, verb, submit) {
       await submit?.(Object.fromEntries(new FormData(event.target)));
       box.close();
     } catch (problem) {
-      complaint.textContent = explain(problem);
+      complaint.replaceChildren(...withCommands(explain(problem)));
     }
   };
   const buttons = [submit && button("Cancel", () => box.close()), h("button", { class: "primary" }, verb)];
@@ -96,4 +96,5 @@ export function dialog(title, content, verb, submit) {
   document.body.append(box);
   box.showModal();
   box.querySelector("input")?.select();
+  return box;
 }
