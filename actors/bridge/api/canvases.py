@@ -2,13 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse, Response
 
@@ -129,27 +129,24 @@ def edit(call: Call) -> Committed:
     body, resolve = call.body(Edit), call.bridge.folders.resolve
 
     def locate(name: str) -> str:
-        if name.startswith(_UPLOAD):
-            return str(call.bridge.uploads.stored(call.client.session.name, name.removeprefix(_UPLOAD))[0])
-        return str(resolve(name))
+        return str(path_of(name.removeprefix(_UPLOAD)) if name.startswith(_UPLOAD) else resolve(name))
 
-    operations = [map_paths(one, locate) for one in check_operations(body.operations)]
-    return call.client.canvases.edit(
-        resolve(body.path), operations, body.revision, create=body.create, key=body.key, after=body.after
-    )
+    with _uploads(call) as path_of:
+        operations = [map_paths(one, locate) for one in check_operations(body.operations)]
+        return call.client.canvases.edit(
+            resolve(body.path), operations, body.revision, create=body.create, key=body.key, after=body.after
+        )
 
 
 @routes.on("POST", "/api/canvas/save-as")
 def save_as(call: Call) -> Committed:
-    body, bridge = call.body(SaveAs), call.bridge
+    body, folders = call.body(SaveAs), call.bridge.folders
     if (body.path is None) == (body.upload is None):
         raise invalid("give either `path` or `upload`")
-    if body.path is not None:
-        source = bridge.folders.resolve(body.path)
-    else:
-        source, _ = bridge.uploads.stored(call.client.session.name, body.upload or "")
-    media_from = bridge.folders.roots if body.upload else ()
-    return call.client.canvases.save_as(source, bridge.folders.resolve(body.to), key=body.key, media_from=media_from)
+    with _uploads(call) as path_of:
+        source = path_of(body.upload or "") if body.path is None else folders.resolve(body.path)
+        media_from = folders.roots if body.upload else ()
+        return call.client.canvases.save_as(source, folders.resolve(body.to), key=body.key, media_from=media_from)
 
 
 @routes.on("GET", "/api/canvas/commits")
@@ -190,6 +187,25 @@ def stamp_of(path: Path) -> str:
     except OSError:
         return ""
     return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}"
+
+
+@contextmanager
+def _uploads(call: Call) -> Iterator[Callable[[str], Path]]:
+    """Gives a way from an upload's id to its stored file. A refusal calls that file by the upload's name."""
+    names: dict[Path, str] = {}
+
+    def path_of(upload_id: str) -> Path:
+        path, name = call.bridge.uploads.stored(call.client.session.name, upload_id)
+        names[path] = name or "The upload"
+        return path
+
+    try:
+        yield path_of
+    except InkreelError as error:
+        message = error.problem.message
+        for path, name in names.items():
+            message = message.replace(str(path), name).replace(path.name, name)
+        raise InkreelError.of(replace(error.problem, message=message)) from None
 
 
 def _entries(folders: Folders) -> Iterator[os.DirEntry[str]]:

@@ -182,3 +182,11 @@ def test_json_that_is_not_utf8_is_refused_and_not_misread(web):
     order = json.dumps({"name": "café.png", "size": 1}, ensure_ascii=False)
     assert web.request("POST", "/api/uploads", order.encode("cp1252")).code == "invalid"
     assert web.post("/api/uploads", order.encode("utf-8-sig"))["name"] == "café.png"
+
+
+def test_an_upload_that_a_canvas_cannot_take_is_refused_by_its_own_name(web):
+    path, upload = web.folder / "c.drawio", web.upload(b"<broken", "mine.svg")
+    importing = {"path": path, "create": True, "operations": [{"op": "import_media", "path": f"upload:{upload}"}]}
+    for route, body in (("edit", importing), ("save-as", {"upload": upload, "to": path})):
+        message = web.request("POST", f"/api/canvas/{route}", body).json()["error"]["message"]
+        assert "mine.svg" in message and "store" not in message
