@@ -1,5 +1,6 @@
 """A builder: it compiles the listed kernels that no other process has taken, until its parent ends."""
 
+import gc
 import logging
 import os
 import sys
@@ -19,6 +20,7 @@ _NICENESS = 5  # work goes first, but not so far that it starves a builder whose
 def main() -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.nice(_NICENESS)
+    gc.disable()  # the compiler keeps most of what it makes, so collecting would only cost time
     passed_over = [entry for entry in _by_urgency() if not _compile(entry, waits=False)]
     for entry in passed_over:  # whoever took one may die before it is done
         _compile(entry, waits=True)

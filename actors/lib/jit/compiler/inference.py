@@ -54,10 +54,21 @@ def typing_context() -> Any:
 
 
 def _resolve_call(function: Any, arguments: Any, keywords: Any) -> Any:
-    return _signature_of(function, tuple(arguments), tuple(dict(keywords).items()))
+    answer = _signature_or_failure(function, tuple(arguments), tuple(dict(keywords).items()))
+    if isinstance(answer, errors.TypingError):
+        raise errors.TypingError(str(answer), highlighting=False)  # a new one, since Numba adds to what it catches
+    return answer
 
 
 @cache
+def _signature_or_failure(function: Any, arguments: Types, keywords: tuple[tuple[str, Any], ...]) -> Any:
+    """Each round of each caller asks again, so a failure that is not remembered costs time exponential in its depth."""
+    try:
+        return _signature_of(function, arguments, keywords)
+    except errors.TypingError as error:
+        return error
+
+
 def _signature_of(function: Any, arguments: Types, keywords: tuple[tuple[str, Any], ...]) -> Any:
     if helper := helper_of(function):
         parameters, arguments = helper.fold_argument_types(arguments, dict(keywords))

@@ -12,7 +12,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 
+from inkreel.actors.lib.jit.compiler import inference
 from inkreel.actors.lib.jit.compiler.linking import compile_kernel
+from inkreel.actors.lib.jit.compiler.reading import read
 from inkreel.actors.lib.jit.dispatchers import Helper
 
 REALS = (-0.0, 0.0, -2.5, 3.75, math.inf, math.nan)
@@ -156,3 +158,16 @@ def test_an_operation_that_is_defined_after_the_first_compile_is_known():
         return numba.int64(numba.int64), lambda context, builder, signature, arguments: builder.neg(*arguments)
 
     assert compiled(lambda number: negated(number), (1,))(5) == -5
+
+
+def test_a_mistake_deep_among_helpers_has_each_of_them_read_once(monkeypatch):
+    def caller_of(helper):
+        return lambda count: helper(count)
+
+    function, functions_read = mistypes, []
+    for _ in range(5):
+        function = caller_of(Helper(function))
+    monkeypatch.setattr(inference, "read", lambda function: functions_read.append(function) or read(function))
+    with pytest.raises(NumbaError, match="shape"):
+        compiled(function, (1,))
+    assert len(functions_read) == 6
