@@ -31,7 +31,7 @@ def write_clip(path, pictures, codec="libx264", rate=10, stamps=None, first=0, b
     """`stamps` and `first` count in frames. `beep_at` adds sound that is silent until that many seconds in."""
     with av.open(path, "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}) as container:
         stream = container.add_stream(codec, rate=rate, options={"g": "8", "bf": "2"} | options)
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         if prepare:
             prepare(stream)
         sound = None if beep_at is None else container.add_stream("aac", rate=SOUND_RATE, layout="mono")

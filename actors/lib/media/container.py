@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO, cast
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 import av
 from av.audio.stream import AudioStream
@@ -14,6 +15,9 @@ from av.video.stream import VideoStream
 from inkreel.actors.lib.media.errors import damaged, truncated, unsupported
 from inkreel.actors.lib.media.flaws import find_flaw
 from inkreel.schemas.errors import InkreelError
+
+if TYPE_CHECKING:
+    from av.rational import AVRational
 
 # Self-contained formats only: playlists and scripts such as HLS and concat name other files.
 VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,ivf,h264,hevc,obu,m4v,mxf,dv,nut,yuv4mpegpipe"
@@ -80,3 +84,8 @@ def decoding() -> Iterator[None]:
         yield
     except av.FFmpegError as error:
         raise damaged(str(error.strerror).lower()) from None
+
+
+def fraction_of(ratio: "AVRational | int") -> Fraction:
+    """PyAV has its own type for ratios since release 19."""
+    return Fraction(ratio.numerator, ratio.denominator)

@@ -60,7 +60,7 @@ class Packets:
         try:
             for packet in self._container.demux(*filter(None, (self._stream, self._sound))):
                 self._check()
-                if packet.stream.index != self._stream.index:
+                if packet.stream_index != self._stream.index:
                     self._hear(packet)
                 elif packet.size:
                     yield packet

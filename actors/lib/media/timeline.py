@@ -9,6 +9,7 @@ import numpy as np
 from av.video.stream import VideoStream
 
 from inkreel.actors.lib.media.clock import Clock
+from inkreel.actors.lib.media.container import fraction_of
 from inkreel.actors.lib.media.errors import damaged, damaged_from, truncated_at
 from inkreel.actors.lib.media.packets import LONGEST_BROADCAST_GAP_S, Packets
 from inkreel.schemas.errors import InkreelError
@@ -22,9 +23,9 @@ class Timeline:
     """Stamps are in ticks of the stream's clock; times are seconds from the first frame."""
 
     def __init__(self, stream: VideoStream, packets: Packets) -> None:
-        self._tick = Fraction(stream.time_base or 1)
+        self._tick = fraction_of(stream.time_base or 1)
         rates = (stream.guessed_rate, stream.average_rate)
-        self._period = 1 / next((Fraction(rate) for rate in rates if rate and rate <= HIGHEST_RATE), DEFAULT_RATE)
+        self._period = 1 / next((fraction_of(rate) for rate in rates if rate and rate <= HIGHEST_RATE), DEFAULT_RATE)
         self._stamps = array("q")
         self._keys: list[tuple[int, int]] = []  # each keyframe's stamp, and the stamp to seek to for it
         self._origin = self._end = self.count = 0

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from av.video.frame import VideoFrame
 
-from inkreel.actors.lib.media.container import decoding, picture_stream, sound_stream_of
+from inkreel.actors.lib.media.container import decoding, fraction_of, picture_stream, sound_stream_of
 from inkreel.actors.lib.media.errors import check_size, damaged
 from inkreel.actors.lib.media.flaws import find_flaw
 from inkreel.actors.lib.media.packets import Packets
@@ -35,7 +35,7 @@ class Video:
             self._codec = self._stream.codec()
             self.timeline = Timeline(stream, Packets(container, stream, sound, flaw, check))
             names = self._stream.format.replace("mov", "mp4"), stream.codec_context.codec.canonical_name
-            pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
+            pixel_aspect = fraction_of(stream.sample_aspect_ratio or 1)
             # Only a decoded frame tells the first time, the rotation and the alpha.
             frames = self._stream.frames(None, self._codec, self.timeline, Fraction(0), check)
             if (first := next(frames, None)) is None:

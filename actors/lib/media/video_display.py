@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, groupby
 from typing import NamedTuple
 
-import av
+from av.filter import Graph
 from av.video.frame import VideoFrame
 
 from inkreel.actors.lib.media.clock import Clock
@@ -119,7 +119,7 @@ def _deinterlaced(frames: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
             continue
         with decoding():
             first = next(run)
-            graph = av.filter.Graph()
+            graph = Graph()
             source = graph.add(
                 "buffer",
                 video_size=f"{first.width}x{first.height}",

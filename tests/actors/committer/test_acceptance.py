@@ -219,7 +219,7 @@ def test_9_and_its_cuts_shadows_transparency_orientation_and_fractional_rate(hos
         return pixels
 
     def prepare(stream):
-        stream.pix_fmt = "rgba"
+        stream.codec_context.pix_fmt = "rgba"
         stream.set_display_rotation(-90)
 
     colors, rate = [(12, 10, 16)] * 2 + [(40, 90, 230)] * 2, Fraction(30000, 1001)

@@ -23,9 +23,10 @@ def write_yuv(path, yuv, height, pixel_format="yuv420p", **tags):
         np.frombuffer(plane, np.uint16 if "10" in pixel_format else np.uint8)[:] = value
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", rate=10, options={"qp": "0"})
-        stream.width, stream.height, stream.pix_fmt = 64, height, pixel_format
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = 64, height, pixel_format
         for name, value in tags.items():
-            setattr(stream.codec_context, name, value)
+            setattr(codec, name, value)
         container.mux(stream.encode(frame) + stream.encode())
     return path
 
