@@ -10,7 +10,7 @@ from PIL import Image
 
 from inkreel.actors.lib.drawing.clip import Clip, Showing
 from inkreel.actors.lib.drawing.model import Drawing, Linear, Radial, Shape, Stop, Stroke
-from inkreel.actors.lib.drawing.path_data import path_lines
+from inkreel.actors.lib.drawing.path_data import path_data as write_paths
 from inkreel.actors.lib.drawing.paths import Paths
 from inkreel.actors.lib.drawing.stored_as_text import parsed
 from inkreel.actors.lib.drawing.svg import write_svg
@@ -22,7 +22,7 @@ def shape(data, *look, **named):
 
 
 def data_of(shape):
-    return path_lines(Paths.of([shape.geometry])).decode().strip()
+    return write_paths(Paths.of([shape.geometry])).text.decode()
 
 
 STOPS = (Stop(0.0, 0xFF0000FF), Stop(0.3, 0xFFFF00FF), Stop(1.0, 0x0000FF80))

@@ -15,7 +15,7 @@ from inkreel.actors.lib.drawing.clip import Clip
 from inkreel.actors.lib.drawing.curves import bounds_of
 from inkreel.actors.lib.drawing.lifetimes import Element, Lifetimes
 from inkreel.actors.lib.drawing.model import Paint, Shape, Stroke
-from inkreel.actors.lib.drawing.path_data import line_lengths, path_lines
+from inkreel.actors.lib.drawing.path_data import path_data
 from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.drawing.sinking import gather
 from inkreel.actors.lib.drawing.table import ShapeTable
@@ -61,7 +61,7 @@ def _appearances(elements: list[Element], may_return: bool) -> list[tuple[Shape,
     """Small shapes that come back are cheaper to repeat than to give a layer of their own."""
     sizes: Counter[Changes] = Counter()
     returning = [element for element in elements if len(element.changes) > 2]
-    lengths = line_lengths(path_lines(ShapeTable.of([element.shape for element in returning]).paths))
+    lengths = path_data(ShapeTable.of([element.shape for element in returning]).paths).lengths
     for element, length in zip(returning, lengths.tolist(), strict=True):
         sizes[tuple(element.changes)] += length + SHAPE_BYTES
     appearances = []

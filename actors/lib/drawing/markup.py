@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from inkreel.actors.lib.drawing import svg_attributes as text
 from inkreel.actors.lib.drawing.model import Gradient, Group, Paint, Primitive, Shape, Stroke
-from inkreel.actors.lib.drawing.path_data import line_lengths, path_lines
+from inkreel.actors.lib.drawing.path_data import Heads, PathData, path_data
 from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.schemas import limits
 
 _END = b'"/>'  # of any element. What comes before it leaves its last attribute open.
+_OPAQUE_HEAD = _END + b'<path fill="#123456" d="'
 _PADDING = b" " * 8192
 _ID_CHARACTERS = string.digits + string.ascii_letters
 _PREFIX_LENGTH = 6  # among a thousand files in one page, two share a prefix once in 100,000 pages
@@ -55,32 +56,34 @@ class Markup:
     def elements(self, shapes: Sequence[Shape], may_merge: bool = False) -> bytes:
         """If it `may_merge`, neighbouring paths that look alike and are in no group share an element."""
         table = ShapeTable.of(shapes)
+        if not table:
+            return b""
         joins = _joins(table) if may_merge else np.zeros(len(table), bool)
-        lines = path_lines(table.paths, joins)
-        if len(lines) > limits.MAX_PATH_DATA_BYTES:
+        is_special = _are_special(table)
+        data = path_data(table.paths, joins, _heads(table.colors, is_special, joins))
+        if data.lengths.sum() > limits.MAX_PATH_DATA_BYTES:
             table, joins = self._within_limit(table, may_merge)
-            lines = path_lines(table.paths, joins)
-        between = [*self._element_starts(table, joins), _END]
+            is_special = _are_special(table)
+            data = path_data(table.paths, joins, _heads(table.colors, is_special, joins))
+        inserts = self._starts(table, np.flatnonzero(is_special & ~joins))
         first, groups = 0, tuple[Group, ...]()
         for run in table.runs:
             if run.groups != groups:
-                between[first] = _END + self._regrouping(groups, run.groups) + between[first][len(_END) :]
+                inserts[first] = self._regrouping(groups, run.groups) + inserts.get(first, b"")
             first, groups = first + run.count, run.groups
-        for index in self._in_need_of_padding(lines, joins):
-            between[index] = _END + _PADDING + between[index][len(_END) :]
-        between[-1] += self._regrouping(groups, ())
-        between[0] = between[0][len(_END) :]
-        return (lines.replace(b"\n", b"%b") + b"%b") % tuple(between)
+        for index in self._in_need_of_padding(data.lengths, joins):
+            inserts[index] = _PADDING + inserts.get(index, b"")
+        return b"".join([*_spliced(data, inserts), _END, self._regrouping(groups, ())])
 
-    def _in_need_of_padding(self, lines: bytes, joins: NDArray[np.bool_]) -> Iterator[int]:
+    def _in_need_of_padding(self, lengths: NDArray[np.int64], joins: NDArray[np.bool_]) -> Iterator[int]:
         """The shapes before which libxml2 must get a chance to empty its buffer, or give up when that holds 10 MB.
 
         It empties it only where a 4 kB block of input ends between elements. Among short ones that soon happens.
         """
-        if len(lines) <= len(_PADDING):
+        if lengths.sum() <= len(_PADDING):
             return
         firsts = np.flatnonzero(~joins)
-        lengths = np.add.reduceat(line_lengths(lines), firsts)
+        lengths = np.add.reduceat(lengths, firsts)
         is_long = lengths > len(_PADDING)
         for index, length in zip(firsts[is_long].tolist(), lengths[is_long].tolist(), strict=True):
             self._unpadded_bytes += length
@@ -90,10 +93,10 @@ class Markup:
 
     def _within_limit(self, table: ShapeTable, may_merge: bool) -> tuple[ShapeTable, NDArray[np.bool_]]:
         """A shape may have half the limit, and may join only those that begin in the same stretch of that length."""
-        if (lengths := line_lengths(path_lines(table.paths))).max() > self._most_bytes:
+        if (lengths := path_data(table.paths).lengths).max() > self._most_bytes:
             pairs = zip(table, lengths.tolist(), strict=True)
             table = ShapeTable.of([part for shape, length in pairs for part in self._parts(shape, length)])
-            lengths = line_lengths(path_lines(table.paths))
+            lengths = path_data(table.paths).lengths
         stretches = (np.cumsum(lengths) - lengths) // self._most_bytes
         return table, _joins(table) & (np.diff(stretches, prepend=-1) == 0) & may_merge
 
@@ -104,21 +107,16 @@ class Markup:
 
         if (parts := halves(shape, self._scale)) == [shape]:
             return parts
-        lengths = [len(path_lines(ShapeTable.of([part]).paths)) for part in parts]
+        lengths = [len(path_data(ShapeTable.of([part]).paths).text) for part in parts]
         return [smaller for part, length in zip(parts, lengths, strict=True) for smaller in self._parts(part, length)]
 
-    def _element_starts(self, table: ShapeTable, joins: NDArray[np.bool_]) -> list[bytes]:
-        """For each shape, the end of an element and the start of its own. Nothing if it joins the one before."""
-        starts = _opaque_fills(table.colors)
-        starts[joins] = b""
-        runs = table.for_each_shape(range(len(table.runs)), int)
-        is_stroked = np.array([run.stroke is not None for run in table.runs], bool)[runs]
-        is_special = is_stroked | (table.colors & 255 != 255) | text.is_short(table.colors) | (table.paths.lengths == 0)
-        between: list[bytes] = starts.tolist()
-        for index in np.flatnonzero(is_special & ~joins).tolist():
-            start = self._start(table.paint(index), table.runs[runs[index]].stroke, table.primitives.get(index))
-            between[index] = _END + start.encode()
-        return between
+    def _starts(self, table: ShapeTable, shapes: NDArray[np.int64]) -> dict[int, bytes]:
+        """The starts of these shapes' elements."""
+        runs = table.for_each_shape(range(len(table.runs)), int)[shapes]
+        return {
+            index: self._start(table.paint(index), table.runs[run].stroke, table.primitives.get(index)).encode()
+            for index, run in zip(shapes.tolist(), runs.tolist(), strict=True)
+        }
 
     def _start(self, paint: Paint, stroke: Stroke | None, primitive: Primitive | None) -> str:
         role = "stroke" if stroke else "fill"
@@ -162,13 +160,31 @@ def _joins(table: ShapeTable) -> NDArray[np.bool_]:
     return joins
 
 
-def _opaque_fills(colors: NDArray[np.uint32]) -> NDArray[np.bytes_]:
-    """Nearly all of a photograph: one such element's start, repeated with each colour's six digits."""
-    sample = _END + b'<path fill="#123456" d="'
-    starts = np.full(len(colors), sample)
+def _are_special(table: ShapeTable) -> NDArray[np.bool_]:
+    """Which shapes are not paths with an opaque fill of six digits. Nearly all of a photograph's are."""
+    is_stroked = table.for_each_shape([run.stroke is not None for run in table.runs], bool)
+    is_special = is_stroked | (table.colors & 255 != 255) | text.is_short(table.colors) | (table.paths.lengths == 0)
+    return np.asarray(is_special)
+
+
+def _heads(colors: NDArray[np.uint32], is_special: NDArray[np.bool_], joins: NDArray[np.bool_]) -> Heads:
+    """For each shape that doesn't join an element, the end of that, and the start of its own unless it is special."""
+    heads = np.full(len(colors), _OPAQUE_HEAD)
     digits = np.frombuffer(hexlify(colors.astype(">u4").tobytes()), "S8")
-    starts.getfield("S6", sample.index(b"123456"))[:] = digits
-    return starts
+    heads.getfield("S6", _OPAQUE_HEAD.index(b"123456"))[:] = digits
+    lengths = np.where(is_special, len(_END), len(_OPAQUE_HEAD)) * ~joins
+    return Heads(heads.view(np.uint8).reshape(len(colors), -1), lengths)
+
+
+def _spliced(data: PathData, inserts: dict[int, bytes]) -> Iterator[bytes | memoryview]:
+    """Puts each insert after the end of the element before its shape. The first shape has none before it."""
+    whole, done = memoryview(data.text), len(_END)
+    for index in sorted(inserts):
+        place = int(data.starts[index]) + len(_END)
+        yield whole[done:place]
+        yield inserts[index]
+        done = place
+    yield whole[done:]
 
 
 def _in_id_characters(number: int) -> str:

@@ -1,5 +1,7 @@
 """Paths as SVG path data: relative, with no command or separator that can be left out."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from inkreel.actors.lib.drawing.paths import ARC, CLOCKWISE, CLOSE, CUBIC, LARGE, LINE, MOVE, Paths
@@ -7,30 +9,43 @@ from inkreel.actors.lib.jit.compiled import Array, helper, i64, inlined, kernel,
 from inkreel.actors.lib.jit.instructions import chosen
 
 _MOST_BYTES_A_POINT = 28
-_M, _MOVE, _L, _H, _V, _Q, _T, _C, _A, _Z, _SPACE, _MINUS, _ZERO, _BREAK = b"Mmlhvqtcaz -0\n"
+_M, _MOVE, _L, _H, _V, _Q, _T, _C, _A, _Z, _SPACE, _MINUS, _ZERO = b"Mmlhvqtcaz -0"
 _DIGITS = np.arange(10_000).astype("S4").view(np.uint8).reshape(-1, 4)
 
 Place = tuple[int, int]
 
 
-def path_lines(paths: Paths, joins: Array | None = None) -> bytes:
-    """Each path's data, after a line break. A path that `joins` the one before goes on from where that one ended."""
+class Heads(NamedTuple):
+    """Text that goes before each path's data."""
+
+    rows: Array  # of bytes, all equally long
+    lengths: Array  # how much of each row is written
+
+
+class PathData(NamedTuple):
+    text: bytes
+    starts: Array  # where in it each path's head begins
+    lengths: Array  # of each path's data, without its head
+
+
+def path_data(paths: Paths, joins: Array | None = None, heads: Heads | None = None) -> PathData:
+    """A path that `joins` the one before goes on from where that one ended."""
     joins = np.zeros(len(paths), bool) if joins is None else joins
-    text = np.empty(_MOST_BYTES_A_POINT * len(paths.points) + len(paths.verbs) + len(paths), np.uint8)
-    return text[: _write(paths.verbs, paths.points, paths.lengths, joins, text)].tobytes()
-
-
-def line_lengths(lines: bytes) -> Array:
-    """Of each path's data in the result of `path_lines`."""
-    return np.diff(np.flatnonzero(np.frombuffer(lines, np.uint8) == _BREAK), append=len(lines)) - 1
+    heads = heads or Heads(np.empty((len(paths), 0), np.uint8), np.zeros(len(paths), np.int64))
+    text = np.empty(_MOST_BYTES_A_POINT * len(paths.points) + len(paths.verbs) + heads.rows.size, np.uint8)
+    starts = np.empty(len(paths) + 1, np.int64)
+    starts[-1] = _write(paths.verbs, paths.points, paths.lengths, joins, heads, text, starts)
+    return PathData(text[: starts[-1]].tobytes(), starts[:-1], starts[1:] - starts[:-1] - heads.lengths)
 
 
 @kernel
-def _write(verbs: Array, points: Array, lengths: Array, joins: Array, text: Array) -> int:
+def _write(verbs: Array, points: Array, lengths: Array, joins: Array, heads: Heads, text: Array, starts: Array) -> int:
     used = at = row = 0
     pen = start = (0, 0)
     for path in range(len(lengths)):
-        text[u64(used)], used = _BREAK, used + 1
+        for place in range(heads.lengths[path]):
+            text[u64(used + place)] = heads.rows[path, place]
+        starts[path], used = used, used + heads.lengths[path]
         opens, command = not joins[path], _Z
         for _ in range(lengths[path]):
             verb, at = verbs[u64(at)], at + 1

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-_MILLISECOND = Fraction(1, 1000)
+_MILLISECONDS = 1000  # in a second
 
 
 class Clock(NamedTuple):
@@ -20,8 +20,11 @@ class Clock(NamedTuple):
 
     def time(self, stamp: int, slack: int = 1) -> Fraction:
         """Matroska rounds to milliseconds. Undoing that keeps `--fps 30` from doubling frames of a 30 fps clip."""
-        t = (stamp - self.origin) * self.tick
-        is_rounded = self.tick >= _MILLISECOND and 8 * self.tick < self.period
-        if is_rounded and abs((meant := round(t / self.period) * self.period) - t) < slack * self.tick:
-            return meant
-        return t
+        # Every packet comes here, and whole numbers are several times as quick as fractions.
+        (tick, per_tick), (period, per_period) = self.tick.as_integer_ratio(), self.period.as_integer_ratio()
+        is_rounded = tick * _MILLISECONDS >= per_tick and 8 * tick * per_period < period * per_tick
+        tick, period, per_second = tick * per_period, period * per_tick, per_tick * per_period
+        t = (stamp - self.origin) * tick
+        if is_rounded and abs((meant := (2 * t + period) // (2 * period) * period) - t) < slack * tick:
+            t = meant
+        return Fraction(t, per_second)

@@ -11,6 +11,7 @@ from av.container import InputContainer
 from av.packet import Packet
 from av.video.stream import VideoStream
 
+from inkreel.actors.lib.media.container import fraction_of
 from inkreel.actors.lib.media.flaws import Flaw
 from inkreel.actors.lib.media.reader import Check
 
@@ -32,7 +33,13 @@ class Packets:
         self.is_broadcast = container.format.name in BROADCAST
         self.flaw = flaw
         self.first_lost: Packet[Any] | None = None  # with a flaw: the first packet that is not given
-        self.sound_end_s: Fraction | None = None  # on the container's clock
+        self._sound_end: int | None = None  # in the sound's ticks
+        self._sound_tick = fraction_of((sound and sound.time_base) or 0)  # a closed file no longer tells
+
+    @property
+    def sound_end_s(self) -> Fraction | None:
+        """On the container's clock."""
+        return None if self._sound_end is None else self._sound_end * self._sound_tick
 
     def __iter__(self) -> Iterator["Packet[Any]"]:
         """A flaw shows at the first header that it hits, so the packet before is held back as well.
@@ -88,7 +95,7 @@ class Packets:
     def _hear(self, packet: "Packet[Any]") -> None:
         if packet.pts is None or packet.is_discard or not packet.size:
             return
-        end = (packet.pts + (packet.duration or 0)) * packet.time_base
-        latest = end if self.sound_end_s is None else self.sound_end_s
-        if not self.is_broadcast or end - latest <= LONGEST_BROADCAST_GAP_S:
-            self.sound_end_s = max(latest, end)
+        end = packet.pts + (packet.duration or 0)
+        latest = end if self._sound_end is None else self._sound_end
+        if not self.is_broadcast or (end - latest) * self._sound_tick <= LONGEST_BROADCAST_GAP_S:
+            self._sound_end = max(latest, end)

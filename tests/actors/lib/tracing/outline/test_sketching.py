@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter, minimum_filter
 
 from inkreel.actors.lib.drawing.curves import bounds_of
-from inkreel.actors.lib.drawing.path_data import path_lines
+from inkreel.actors.lib.drawing.path_data import path_data
 from inkreel.actors.lib.drawing.paths import CUBIC, POINT_COUNTS, QUADRATIC
 from inkreel.actors.lib.tracing.emit.paths import paths_on_grid
 from inkreel.actors.lib.tracing.outline.outlines import outline
@@ -82,7 +82,7 @@ def test_footage_stays_polygons_and_a_still_s_curves_cost_few_bytes_more():
         for sketch in (FOOTAGE.sketch, FOOTAGE.sketch._replace(polished=True, scale=4))
     )
     assert np.mean(polygons.verbs == QUADRATIC) < 0.01 < 0.25 < np.mean(curves.verbs == QUADRATIC)
-    assert len(path_lines(curves)) < 1.05 * len(path_lines(polygons))
+    assert len(path_data(curves).text) < 1.05 * len(path_data(polygons).text)
 
 
 def test_a_bold_contour_in_a_photograph_is_still_a_curve():
