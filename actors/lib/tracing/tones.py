@@ -78,12 +78,20 @@ def tones_of(colors: Array) -> Array:
 
 def colors_of(tones: Array, keep_hue: bool = False) -> Array:
     """Turns tones into colours. Alpha near either end goes to that end, and a clear colour is 0 unless `keep_hue`."""
-    alpha = tones[..., ALPHA:] / _ALPHA_WEIGHT
-    straight = (tones[..., :ALPHA] + alpha / 2) * (255 / np.maximum(alpha, 1))
-    rgb = np.rint(straight).clip(0, 255).astype(np.uint32)
-    opacity = np.where(alpha > _LEAST_OPAQUE_ALPHA - 1, 255, np.rint(alpha.clip(0))).astype(np.uint32)[..., 0]
-    colors: Array = rgb[..., 0] << 24 | rgb[..., 1] << 16 | rgb[..., 2] << 8 | opacity
-    return colors if keep_hue else np.where(opacity < _LEAST_VISIBLE_ALPHA, u32(0), colors)
+    colors = np.empty(tones.shape[:-1], np.uint32)
+    _convert_tones(np.array(tones, np.float32, order="C").reshape(-1, 4), keep_hue, colors.reshape(-1))
+    return colors
+
+
+@kernel
+def _convert_tones(tones: Array, keep_hue: bool, colors: Array) -> None:
+    for i in range(len(colors)):
+        alpha = tones[i, ALPHA] / _ALPHA_WEIGHT
+        gain, rgb = f32(255) / max(alpha, f32(1)), 0
+        for column in range(ALPHA):
+            rgb = rgb << 8 | int(min(max(np.rint((tones[i, column] + alpha * f32(0.5)) * gain), f32(0)), f32(255)))
+        opacity = 255 if alpha > _LEAST_OPAQUE_ALPHA - 1 else int(np.rint(max(alpha, f32(0))))
+        colors[i] = rgb << 8 | opacity if keep_hue or opacity >= _LEAST_VISIBLE_ALPHA else 0
 
 
 @inlined

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkreel.actors.lib.jit.compiled import Array
+from inkreel.actors.lib.jit.compiled import Array, inlined, kernel
 from inkreel.actors.lib.jit.pixels import packed_view
 
 _BLOCK_PX, _BLOCKS_ACROSS = 8, 24
@@ -40,14 +40,14 @@ def dither_in(pixels: Array) -> Dither | None:
     scattered = packed[:: len(packed) // _SAMPLES_ACROSS + 1, :: packed.shape[1] // _SAMPLES_ACROSS + 1]
     if min(packed.shape) < 2 * _BLOCK_PX or _color_counts(scattered[None])[0] > _MOST_COLORS:
         return None
-    blocks, on_right, below = _sample(packed)
-    across, down = blocks[:, :, 1:] != blocks[:, :, :-1], blocks[:, 1:] != blocks[:, :-1]
-    is_varied, repeats = across.any(axis=(1, 2)), ((blocks == on_right) & (blocks == below)).all(axis=(1, 2))
-    specks = across[:, 1:-1, 1:] & across[:, 1:-1, :-1] & down[:, 1:, 1:-1] & down[:, :-1, 1:-1]
-    suspects = np.flatnonzero((specks.sum(axis=(1, 2)) >= _FEWEST_SPECKS) | (repeats & is_varied))
-    if len(suspects) < (fewest := max(_FEWEST_BLOCKS, _LEAST_SHARE * is_varied.sum())):
+    blocks, repeats, is_suspect, varied = _sample(packed)
+    suspects = np.flatnonzero(is_suspect)
+    if len(suspects) < (fewest := max(_FEWEST_BLOCKS, _LEAST_SHARE * varied)):
         return None
     suspects = suspects[_color_counts(blocks[suspects]) <= _MOST_BLOCK_COLORS]
+    if len(suspects) < fewest:
+        return None
+    suspects = suspects[_is_even(blocks[suspects]) | repeats[suspects]]  # a repeat is even on a larger scale
     if len(suspects) < fewest:
         return None
     found = suspects[_is_dither(blocks[suspects], repeats[suspects])]
@@ -67,13 +67,52 @@ def _steps_in(dithered: Array, blocks: Array) -> Array | None:
     return None if is_sparse_ink or is_pixel_art else np.asarray(steps)
 
 
-def _sample(packed: Array) -> list[Array]:
-    """Blocks × rows × columns, evenly spread. Then the blocks on their right, and those below them."""
-    rows, columns = (side // _BLOCK_PX for side in packed.shape)
-    tiled = packed[: rows * _BLOCK_PX, : columns * _BLOCK_PX].reshape(rows, _BLOCK_PX, columns, _BLOCK_PX)
-    down, across = (count // _BLOCKS_ACROSS + 1 for count in (rows, columns))
-    shifted = tiled[:-1, :, :-1], tiled[:-1, :, 1:], tiled[1:, :, :-1]
-    return [each[::down, :, ::across].swapaxes(1, 2).reshape(-1, _BLOCK_PX, _BLOCK_PX) for each in shifted]
+def _sample(packed: Array) -> tuple[Array, Array, Array, int]:
+    """Blocks × rows × columns, evenly spread; which repeat; which may be dither; and how many are not plain."""
+    rows, columns = (range(0, (side // _BLOCK_PX - 1) * _BLOCK_PX, _spacing_px(side)) for side in packed.shape)
+    blocks = np.empty((len(rows) * len(columns), _BLOCK_PX, _BLOCK_PX), np.uint32)
+    repeats, is_suspect = np.empty((2, len(blocks)), bool)
+    varied = _take_blocks(packed, rows.step, columns.step, len(columns), blocks, repeats, is_suspect)
+    return blocks, repeats, is_suspect, varied
+
+
+def _spacing_px(side_px: int) -> int:
+    return (side_px // _BLOCK_PX // _BLOCKS_ACROSS + 1) * _BLOCK_PX
+
+
+@kernel
+def _take_blocks(
+    packed: Array, down_px: int, across_px: int, columns: int, blocks: Array, repeats: Array, is_suspect: Array
+) -> int:
+    """A block repeats if those on its right and below it are the same."""
+    varied = 0
+    for block in range(len(blocks)):
+        top, left = block // columns * down_px, block % columns * across_px
+        is_varied, is_repeated = False, True
+        for y in range(_BLOCK_PX):
+            row, below = packed[top + y][left:], packed[top + y + _BLOCK_PX][left:]
+            for x in range(_BLOCK_PX):
+                blocks[block, y, x] = row[x]
+                is_varied |= row[x] != row[0]
+                is_repeated &= (row[x] == row[x + _BLOCK_PX]) & (row[x] == below[x])
+        repeats[block], varied = is_repeated, varied + is_varied
+        is_suspect[block] = is_varied and (is_repeated or _count_specks(blocks[block]) >= _FEWEST_SPECKS)
+    return varied
+
+
+@inlined
+def _count_specks(block: Array) -> int:
+    specks = 0
+    for y in range(1, _BLOCK_PX - 1):
+        for x in range(1, _BLOCK_PX - 1):
+            own = block[y, x]
+            specks += (
+                (own != block[y, x - 1])
+                & (own != block[y, x + 1])
+                & (own != block[y - 1, x])
+                & (own != block[y + 1, x])
+            )
+    return specks
 
 
 def _color_counts(blocks: Array) -> Array:
@@ -86,25 +125,33 @@ def _channels(blocks: Array) -> Array:
     return np.asarray(blocks[:, None] >> np.array([0, 8, 16], np.uint32)[:, None, None] & 255, np.float64)
 
 
+def _power(differences: Array) -> Array:
+    return np.asarray(np.square(differences).mean(axis=(1, 2, 3)))
+
+
+def _deviations(values: Array) -> Array:
+    return np.asarray(values - values.mean(axis=(2, 3), keepdims=True))
+
+
+def _is_even(blocks: Array) -> Array:
+    """The edges of artwork have specks too, and nearly all of them fail here."""
+    deviations, half = _deviations(_channels(blocks)), _BLOCK_PX // 2
+    quarters = deviations.reshape(-1, 3, 2, half, 2, half).sum(axis=3).sum(axis=4) / half**2
+    return np.asarray(_power(quarters) <= _MOST_UNEVENNESS * _power(deviations))
+
+
 def _is_dither(blocks: Array, repeats: Array) -> Array:
-    """A block that `repeats` is even on a larger scale, though it may hold just one dot."""
+    """A block that `repeats` may hold just one dot."""
     values = _channels(blocks)
-
-    def power(differences: Array) -> Array:
-        return np.asarray(np.square(differences).mean(axis=(1, 2, 3)))
-
-    deviations = values - values.mean(axis=(2, 3), keepdims=True)
-    variance, half = power(deviations), _BLOCK_PX // 2
-    unevenness = power(deviations.reshape(-1, 3, 2, half, 2, half).mean(axis=(3, 5)))
-    down, across = power(np.diff(values, axis=2)) / 2, power(np.diff(values, axis=3)) / 2
+    variance = _power(_deviations(values))
+    down, across = _power(np.diff(values, axis=2)) / 2, _power(np.diff(values, axis=3)) / 2
     restlessness = np.where(repeats, np.minimum(down, across), (down + across) / 2)  # diffusion makes short stripes
-    falling = power(values[..., 1:, 1:] - values[..., :-1, :-1])
-    rising = power(values[..., 1:, :-1] - values[..., :-1, 1:])
+    falling = _power(values[..., 1:, 1:] - values[..., :-1, :-1])
+    rising = _power(values[..., 1:, :-1] - values[..., :-1, 1:])
     jumps = np.abs(np.diff(values, axis=3)).max(axis=1)
     return np.asarray(
         (jumps.max(axis=(1, 2)) >= _LEAST_STEP_LEVELS)
         & ((jumps == 0) | (jumps >= _LEAST_GAP_LEVELS)).all(axis=(1, 2))
-        & (repeats | (unevenness <= _MOST_UNEVENNESS * variance))
         & (restlessness >= np.where(repeats, _LEAST_REPEATED_RESTLESSNESS, _LEAST_RESTLESSNESS) * variance)
         & (np.minimum(falling, rising) >= _LINE_RATIO * np.maximum(falling, rising))
     )

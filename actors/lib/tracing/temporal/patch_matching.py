@@ -3,6 +3,8 @@
 Traced apart, one surface can get colours a few levels apart, and the patch would show as a halo or a ghost.
 """
 
+from collections import Counter
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -28,13 +30,13 @@ class Backdrop:
         table, places = ShapeTable.of(patch.shapes), np.concatenate([margin, inside]) * patch.scale
         above = _topmost(_polygons(patch), bounds_of(table), places)
         below = _topmost(*self._outlines, places[: len(margin)])
-        met: dict[int, list[Paint]] = {}
-        for shape, beneath in zip(above.tolist(), below.tolist(), strict=False):
+        met: dict[int, Counter[Paint]] = {}
+        for (shape, beneath), count in Counter(zip(above.tolist(), below.tolist(), strict=False)).items():
             if shape >= 0 and beneath >= 0:
-                met.setdefault(shape, []).append(self._table.paint(beneath))
+                met.setdefault(shape, Counter())[self._table.paint(beneath)] += count
         taken = {}
         for shape, paints in met.items():
-            own, paint = table.paint(shape), max(dict.fromkeys(paints), key=paints.count)
+            own, paint = table.paint(shape), max(paints, key=paints.__getitem__)
             if paint != own and _is_alike(own, paint, places[above == shape]):
                 taken[shape] = paint
         if not taken:
