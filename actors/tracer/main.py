@@ -19,10 +19,13 @@ def run(workspace: Workspace, handlers: Iterable[str] = (), import_folder: str |
 
 
 def _built_in() -> list[Handler]:
+    from PIL import Image
+
     from inkreel.actors.lib.tracing.warming import warm_up
     from inkreel.actors.pool import portable
     from inkreel.actors.tracer.pictures import pack_frame
 
+    Image.preinit()  # loads the readers of GIF and PNG, which a window of an animation needs
     if is_compiled():  # or the first picture would wait for kernels that it has no use for
         warm_up()
     return [*portable.handlers(portable.computed_here), pack_frame]

@@ -20,7 +20,7 @@ class Frame:
 
 
 def frames_of(samples: Iterable[Sample], window: Window, reuse: bool) -> Iterator[Frame]:
-    """With `reuse`, a frame's pixels last only until the next but one is drawn from the same source."""
+    """With `reuse`, a frame's pixels last only until the next is drawn from the same source."""
     previous = None
     for count, (frame, start, end) in enumerate(samples, 1):
         check_count(count)

@@ -64,8 +64,8 @@ class Source:
     def frames(self, sampling: Sampling, check: Check = lambda: None, reuse: bool = False) -> Iterator[Frame]:
         """A still is one frame, whatever times are asked for, so that a batch can mix stills and clips.
 
-        With `reuse`, a frame's pixels last only until the next but one is drawn from this source, and it tells where
-        it differs from the last that was.
+        With `reuse`, a frame's pixels last only until the next is drawn from this source, and it tells where it differs
+        from the last that was.
         """
         window, zero = self._window(sampling), Fraction(0)
         if self.info.kind == "still":

@@ -59,20 +59,16 @@ class PlaneConverter:
         self._weights, self._changes = weights, Changes(self._size)
         sitings = (_COSITED if cosited else _CENTRED for cosited in is_cosited(like))
         self._taps = tuple((f32(a), f32(b), f32(c), f32(d)) for siting in sitings for a, b, c, d in siting)
-        self._changed = all_blocks(self._size)
-        self._pictures: list[Pixels] = []
+        self._pixels = self._blank()
         self._room = np.empty((2, like.width // 2 + 2 * _HALO), np.float32)
 
     def whole(self, frame: VideoFrame) -> Pixels:
         return self._convert(planes_of(frame), all_blocks(self._size), self._blank())
 
     def following(self, frame: VideoFrame) -> tuple[Pixels, Blocks]:
-        """Its pixels, which the call after next overwrites, and the blocks in which they may differ from the last."""
+        """Its pixels, which the next call overwrites, and the blocks in which they may differ from the last."""
         changed = self._changes.since_last(planes := planes_of(frame))
-        pixels = self._pictures.pop(0) if len(self._pictures) == 2 else self._blank()
-        self._pictures.append(self._convert(planes, changed | self._changed, pixels))
-        self._changed = changed
-        return pixels, changed
+        return self._convert(planes, changed, self._pixels), changed
 
     def _blank(self) -> Pixels:
         return np.empty((self._size[1], self._size[0], 4), np.uint8)

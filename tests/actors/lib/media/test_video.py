@@ -87,7 +87,7 @@ def test_converting_what_changed_gives_the_scalers_colours(tmp_path, size, sitin
                 rows, columns = np.nonzero((before != frame.pixels).any(axis=2))
                 assert frame.touched[rows // 16, columns // 16].all()
                 shares.append(frame.touched.mean())
-            before = frame.pixels
+            before = frame.pixels.copy()
     assert size[0] <= 16 or np.mean(shares) < 0.1
 
 
