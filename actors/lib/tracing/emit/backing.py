@@ -13,6 +13,7 @@ from inkreel.actors.lib.drawing.table import ShapeTable
 from inkreel.actors.lib.jit.compiled import Array, Check, u32
 from inkreel.actors.lib.tracing.emit.painted import painted
 from inkreel.actors.lib.tracing.emit.paths import owners_of, paths_on_grid
+from inkreel.actors.lib.tracing.masks import dilate
 from inkreel.actors.lib.tracing.outline.outlines import outline
 from inkreel.actors.lib.tracing.outline.tolerances import Tolerance
 from inkreel.actors.lib.tracing.segment.runs import stable_order
@@ -77,7 +78,7 @@ def _whole_tiles(width: int, height: int, tile_px: int, scale: int) -> Paths:
 
 def _cut_tiles(stack: Stack, tile_px: int, colors: Array, scale: int, check: Check) -> ShapeTable:
     """Traces the tiles as a picture of their own, which is white where they are and clear elsewhere."""
-    inside = _eroded(stack.labels > stack.first_opaque)
+    inside = ~dilate(stack.labels[1:-1, 1:-1] <= stack.first_opaque, _INSET_PX)
     pixels = inside * u32(0xFFFFFFFF)
     pixels.flags.writeable = False
     rows, columns = (np.arange(side, dtype=np.int32) for side in inside.shape)
@@ -85,15 +86,3 @@ def _cut_tiles(stack: Stack, tile_px: int, colors: Array, scale: int, check: Che
     tiles = arrange(regions._replace(tones=tones_of(np.where(regions.colors, 0xFFFFFFFF, 0))))
     pieces, loops = outline(pixels, tiles, _CUT_STYLE, check)
     return painted(paths_on_grid(pieces, loops, scale), tiles, owners_of(loops), scale)
-
-
-def _eroded(mask: Array) -> Array:
-    """Shrinks a mask that has a margin, but not from the rim, and returns it without the margin. Uses up `mask`.
-
-    Shifting whole arrays is many times as fast as SciPy's erosion, and a clip does this for every patch.
-    """
-    for _ in range(_INSET_PX):
-        mask[0] = mask[-1] = mask[:, 0] = mask[:, -1] = True
-        rows = mask[:-2] & mask[1:-1] & mask[2:]
-        mask[1:-1, 1:-1] = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
-    return mask[1:-1, 1:-1]

@@ -10,6 +10,7 @@ from PIL import Image, ImageFilter
 
 from inkreel.actors.lib.jit.compiled import Array, Check
 from inkreel.actors.lib.jit.pixels import packed_view
+from inkreel.actors.lib.tracing.masks import dilate
 from inkreel.actors.lib.tracing.segment.components import Components, connected
 from inkreel.actors.lib.tracing.segment.distance import UNIT, spread
 from inkreel.actors.lib.tracing.segment.runs import areas_of, decoded, runs_of_labels
@@ -37,7 +38,7 @@ def opened(regions: Segmentation, pixels: Array, least_width: float, check: Chec
     check()
     runs = runs_of_labels(labels)
     regions = regions._replace(runs=runs, areas=areas_of(runs, len(regions.areas)))
-    return regions, _repainted(pixels, labels, regions.tones, _grown(changed))
+    return regions, _repainted(pixels, labels, regions.tones, dilate(changed))
 
 
 def _open(labels: Array, areas: Array, least_width: float, check: Check) -> Array | None:
@@ -53,7 +54,7 @@ def _open(labels: Array, areas: Array, least_width: float, check: Check) -> Arra
     nearest = (origins - 1).astype(labels.dtype)[homes]
     check()
     is_large = areas_of(stretches.runs, len(stretches.origins)) > _LARGEST_TIP_SQUARES * least_width**2
-    given = _grown(decoded(stretches.runs, is_large & (stretches.origins > 0))) & (nearest != labels)
+    given = dilate(decoded(stretches.runs, is_large & (stretches.origins > 0))) & (nearest != labels)
     check()
     necks = _necks(labels, ~_beside(given, least_width) & (nearest == labels), homes)
     if necks.any():
@@ -68,15 +69,6 @@ def _open(labels: Array, areas: Array, least_width: float, check: Check) -> Arra
 
 def _beside(marks: Array, reach: float, labels: Array | None = None) -> Array:
     return np.asarray(spread(marks, labels) <= reach * UNIT) if marks.any() else marks
-
-
-def _grown(marks: Array) -> Array:
-    """Adds the eight pixels around each mark, in place."""
-    for rows in (marks, marks.T):
-        before = rows.copy("K")
-        rows[1:] |= before[:-1]
-        rows[:-1] |= before[1:]
-    return marks
 
 
 def _components(labels: Array, within: Array, areas: Array) -> Components:

@@ -7,6 +7,7 @@ import numpy as np
 from inkreel.actors.lib.jit.compiled import Array
 from inkreel.actors.lib.jit.pixels import packed_view
 from inkreel.actors.lib.media.geometry import BLOCK_PX, Blocks
+from inkreel.actors.lib.tracing.masks import dilate
 from inkreel.actors.lib.tracing.presets import SPECIAL_PRESETS
 from inkreel.actors.lib.tracing.temporal.blocks import copy_blocks, rows_of
 from inkreel.actors.lib.tracing.temporal.patch_cells import (
@@ -119,7 +120,8 @@ class Patcher:
 
     def _cut(self, held: Array, renewed: Blocks, whole_px: float) -> dict[tuple[int, Tiles], Patch] | None:
         """The patches by their tiles, or None if the new ones would take longer to trace than the whole frame."""
-        side, clusters = _clusters(covered := _grown(self._needed))
+        covered = dilate(self._needed.copy())  # the backdrop's shapes are fitted loosely, and reach past their pixels
+        side, clusters = _clusters(covered)
         blocks, patches, cost_px = side // _BLOCK_CELLS, {}, 0
         stirred = {(row, column) for row, column in (np.argwhere(renewed) // blocks).tolist()}
         for tiles in clusters:
@@ -143,9 +145,8 @@ class Patcher:
             own[_window(*tile, side)] = covered[_window(*tile, side)]
         spans = (np.flatnonzero(own.any(axis=axis)) for axis in (1, 0))
         cells = tuple(slice(max(int(at[0]) - _CONTEXT_CELLS, 0), int(at[-1]) + 1 + _CONTEXT_CELLS) for at in spans)
-        around = own = own[cells].copy()
-        for _ in range(_CONTEXT_CELLS):
-            around = _grown(around)
+        own = own[cells].copy()
+        around = dilate(own.copy(), _CONTEXT_CELLS)
         roles = around.view(np.uint8) + own + (own & self._needed[cells])
         top, left = (span.start * CELL_PX for span in cells)
         crop = np.zeros(held[top : top + CELL_PX * len(own), left : left + CELL_PX * own.shape[1]].shape, np.uint8)
@@ -162,17 +163,6 @@ def _sample(cells: Array) -> Array:
     rows, columns = np.divmod(found[:: len(found) // _PROBES | 1], cells.shape[1])
     places: Array = (np.column_stack([columns, rows]) + 0.5) * CELL_PX
     return places
-
-
-def _grown(cells: Array) -> Array:
-    """Dilates by one cell. The backdrop's shapes are fitted loosely, and reach a little past their pixels."""
-    rows: Array = cells.copy()
-    rows[1:] |= cells[:-1]
-    rows[:-1] |= cells[1:]
-    grown = rows.copy()
-    grown[:, 1:] |= rows[:, :-1]
-    grown[:, :-1] |= rows[:, 1:]
-    return grown
 
 
 def _clusters(covered: Array) -> tuple[int, list[Tiles]]:

@@ -3,7 +3,7 @@ import pytest
 from scipy.ndimage import minimum_filter
 
 from inkreel.actors.lib.drawing.model import Drawing
-from inkreel.actors.lib.tracing.emit.backing import _eroded, backing_of
+from inkreel.actors.lib.tracing.emit.backing import backing_of
 from inkreel.actors.lib.tracing.segment.segmentation import segmentation_of_labels
 from inkreel.actors.lib.tracing.segment.stacking import arrange
 from inkreel.actors.lib.tracing.tuning import ARTWORK, PHOTO
@@ -34,8 +34,3 @@ def test_a_photograph_is_backed_in_its_own_colours_and_only_where_it_is_opaque(c
 
 def test_artwork_is_backed_by_one_shape():
     assert len(backing(halves(cut_out=True), ARTWORK).shapes) == 1
-
-
-def test_erosion_agrees_with_scipy():
-    mask = np.random.default_rng(0).random((40, 50)) > 0.02
-    assert np.array_equal(_eroded(np.pad(mask, 1)), minimum_filter(mask, 5, mode="constant", cval=True))
