@@ -12,6 +12,7 @@ import socket
 import subprocess
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
+from operator import itemgetter
 
 from websockets.sync.client import connect
 
@@ -45,6 +46,15 @@ def _await_listener(port):
             return True
 
     until(answers)
+
+
+def _clicking(browser, selector):
+    """At the element's middle. WebKit's driver won't click on an SVG group by its name."""
+    box = f"JSON.stringify(document.querySelector({json.dumps(selector)}).getBoundingClientRect())"
+    x, y, width, height = itemgetter("x", "y", "width", "height")(json.loads(browser.evaluate(box)))
+    move = {"type": "pointerMove", "x": round(x + width / 2), "y": round(y + height / 2)}
+    steps = [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
+    return [{"type": "pointer", "id": "mouse", "parameters": {"pointerType": "mouse"}, "actions": steps}]
 
 
 class Firefox:
@@ -98,14 +108,7 @@ class Firefox:
         self._ask("input.setFiles", context=self._tab, element=self._element(PICKER), files=list(map(str, paths)))
 
     def click(self, selector):
-        move = {
-            "type": "pointerMove",
-            "x": 0,
-            "y": 0,
-            "origin": {"type": "element", "element": self._element(selector)},
-        }
-        steps = [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
-        self._ask("input.performActions", context=self._tab, actions=[{"type": "pointer", "id": "m", "actions": steps}])
+        self._ask("input.performActions", context=self._tab, actions=_clicking(self, selector))
         self._ask("input.releaseActions", context=self._tab)
 
     def confirm_saving(self):
@@ -161,7 +164,7 @@ class WebKit:
         self._ask(f"{self._element(PICKER)}/value", text="\n".join(map(str, paths)))
 
     def click(self, selector):
-        self._ask(f"{self._element(selector)}/click")
+        self._ask("/actions", actions=_clicking(self, selector))
 
     def confirm_saving(self):
         """Presses Return on the screen itself, because WebDriver does not reach the dialog that asks where to save."""

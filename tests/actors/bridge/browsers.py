@@ -1,4 +1,4 @@
-"""The protocol's races, and the page's uploads and downloads, in other browsers. Only `make browsers` runs this."""
+"""The protocol's races, and the page's uploads, downloads and canvas, in other browsers. Run by `make browsers`."""
 
 import base64
 import io
@@ -14,6 +14,7 @@ import pytest
 from PIL import Image
 
 from inkreel.eventlog.files import digest_of
+from tests.actors.bridge.test_page_canvas import SHAPES
 from tests.bridges import clip, picture
 from tests.browser import CHROMIUM
 from tests.drivers import Firefox, WebKit, running
@@ -118,3 +119,21 @@ def test_a_clip_goes_up_plays_and_comes_down_with_a_grabbed_frame(visitor):
     number = int(visitor.browser.evaluate('document.querySelector(".result .compare").dataset.frame')) + 1
     original = visitor.downloads("[role=menuitem]:nth-child(2)", f"clip-{number}.png")
     assert Image.open(io.BytesIO(original)).size == (128, 96)
+
+
+def test_a_canvas_is_drawn_takes_a_traced_picture_and_is_edited_and_downloaded(visitor, web):
+    path = web.folder / "c.drawio"
+    web.client.edit_canvas(path, SHAPES, create=True)
+    visitor.browser.visit(web.url + web.target("/", canvas=path))
+    visitor.sees("[data-cell]", 3)
+    visitor.picks({"dot.png": picture()})
+    visitor.sees("[data-cell] image")
+    visitor.clicks("[data-cell='a']")
+    visitor.sees("[data-selected='a']")
+    visitor.shot("canvas")
+    visitor.clicks("[aria-label='Delete (Del)']")
+    visitor.sees("[data-cell]", 2)
+    visitor.clicks("[aria-label='Undo (Ctrl+Z)']")
+    visitor.sees("[data-cell]", 4)
+    visitor.clicks(".file")
+    assert visitor.downloads("[role=menuitem]:nth-child(3)", "c.drawio") == path.read_bytes()
