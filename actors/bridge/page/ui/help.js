@@ -17,7 +17,7 @@ const KEYS = {
     ["Move (Shift: further)", "← → ↑ ↓"],
     ["Resize", "Alt ← → ↑ ↓"],
     ["Edit the label", "Enter"],
-    ["Draw or redirect an arrow", "A"],
+    ["Draw or redirect an arrow (Shift: its tail)", "A"],
     ["Delete", "Del"],
     ["Duplicate", "Ctrl D"],
     ["Undo (Shift: redo)", "Ctrl Z"],
@@ -35,6 +35,11 @@ const KEYS = {
     ["Go to the result", "Enter"],
     ["Pause or resume", "Space"],
     ["Reorder", "Alt ↑ ↓"],
+    ["Cancel", "Del"],
+  ],
+  "A page's tab": [
+    ["Reorder", "Alt ← →"],
+    ["Rename", "F2"],
   ],
 };
 
