@@ -4,16 +4,19 @@ import os
 import pickle
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 from PIL import Image
 
+from inkreel.actors.lib.jit.ahead.builders import _MOST_BUILDERS
 from inkreel.actors.lib.jit.ahead.listing import LIST_FILE, Entry
 from inkreel.actors.lib.jit.ahead.signatures import as_json
-from inkreel.actors.lib.jit.cache import CODE_SUFFIX
+from inkreel.actors.lib.jit.cache import CODE_SUFFIX, cache_folder
 from inkreel.actors.lib.jit.machine_code import MachineCode
+from inkreel.eventlog.files import locked
 from tests.clips import staged_clip
 from tests.hosts import OPS
 from tests.release.versions import ROOT
@@ -78,14 +81,19 @@ def record(folder):
         run([OPS, "stop"])
 
 
+@contextmanager
+def without_builders(folder):
+    """Takes their seats. They would compile the old list, and the tracers' warm-up would then join the first group."""
+    with ExitStack() as seats:
+        for number in range(_MOST_BUILDERS):
+            (seat := folder / "cache/inkreel/kernels" / cache_folder().name / f"seats/{number}").mkdir(parents=True)
+            seats.enter_context(locked(seat))
+        yield
+
+
 def main():
-    lines = LIST_FILE.read_bytes()
-    LIST_FILE.write_bytes(b"")  # or what it lists would be compiled, and so listed again
-    try:
-        with TemporaryDirectory() as folder:
-            lines = msgspec.json.Encoder().encode_lines(list(record(Path(folder))))
-    finally:
-        LIST_FILE.write_bytes(lines)
+    with TemporaryDirectory() as name, without_builders(folder := Path(name)):
+        LIST_FILE.write_bytes(msgspec.json.Encoder().encode_lines(list(record(folder))))
 
 
 if __name__ == "__main__":
