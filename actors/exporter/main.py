@@ -1,3 +1,4 @@
+import gc
 from importlib import import_module
 
 from inkreel.actors.exporter.canvases import pack, unpack
@@ -18,6 +19,7 @@ from inkreel.schemas import limits
 def run(workspace: Workspace) -> None:
     code_version()  # read now, because an upgrade may change the files under a host that goes on running
     handlers = [write, proof, unbundle, sound, show, pack, unpack]
+    gc.set_threshold(50_000)  # an animation holds an object for each shape, and makes no cycles of them
     worker = Worker(workspace, "exporter", handlers, limits.MAX_WORKER_THREADS)
     worker.prepare(_load_svg_writer)
     worker.run()

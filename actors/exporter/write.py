@@ -63,7 +63,10 @@ def _spare_the_input(work: Work, path: Path, source: str) -> None:
         raise output_is_input(path)
 
 
-def _gzipped_size(work: Work, file: BinaryIO) -> int:
+def _gzipped_size(work: Work, file: BinaryIO) -> int | None:
+    """None for a file too heavy for any web page, which would take seconds to compress."""
+    if file.seek(0, io.SEEK_END) > limits.SMOOTH_ANIMATION_BYTES:
+        return None
     file.seek(0)
     packer, size_bytes = zlib.compressobj(wbits=31), 0
     while chunk := file.read(limits.MIB):

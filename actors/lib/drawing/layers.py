@@ -60,7 +60,7 @@ def layers(clip: Clip, may_return: bool) -> Iterator[Layer]:
 def _appearances(elements: list[Element], may_return: bool) -> list[tuple[Shape, Changes]]:
     """Small shapes that come back are cheaper to repeat than to give a layer of their own."""
     sizes: Counter[Changes] = Counter()
-    returning = [element for element in elements if len(element.changes) > 2]
+    returning = [element for element in elements if may_return and len(element.changes) > 2]
     lengths = path_data(ShapeTable.of([element.shape for element in returning]).paths).lengths
     for element, length in zip(returning, lengths.tolist(), strict=True):
         sizes[tuple(element.changes)] += length + SHAPE_BYTES
@@ -68,7 +68,7 @@ def _appearances(elements: list[Element], may_return: bool) -> list[tuple[Shape,
     for element in elements:
         changes = tuple(element.changes)
         spans = len(changes) // 2
-        if may_return and sizes[changes] * (spans - 1) > LAYER_BYTES + SPAN_BYTES * spans:
+        if spans == 1 or (may_return and sizes[changes] * (spans - 1) > LAYER_BYTES + SPAN_BYTES * spans):
             appearances.append((element.shape, changes))
         else:
             appearances += [(element.shape, changes[at : at + 2]) for at in range(0, len(changes), 2)]

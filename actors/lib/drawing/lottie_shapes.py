@@ -4,71 +4,48 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
 
-import numpy as np
+from msgspec import Raw, json
 
 from inkreel.actors.lib.drawing import affine
-from inkreel.actors.lib.drawing.curves import CLOSES, OPENS, curves_of
+from inkreel.actors.lib.drawing.curves import curves_of
+from inkreel.actors.lib.drawing.lottie_paths import path_items
 from inkreel.actors.lib.drawing.model import MITER_LIMIT, Ellipse, Linear, Paint, Primitive, Radial, Shape, Stroke
 from inkreel.actors.lib.drawing.paths import ARC, Path
 from inkreel.actors.lib.drawing.polygons import polygons_of
+from inkreel.actors.lib.drawing.table import ShapeTable
 
 Json = dict[str, object]
+Item = Json | Raw  # one that is already JSON may be several, with commas between them
 
 NONZERO, CLOCKWISE = 1, 1
 CAPS, JOINS = {"butt": 1, "round": 2, "square": 3}, {"miter": 1, "round": 2}
+_REMEMBERED_FILLS = 1 << 15
 _OUTLINE_FLATNESS_PX = 0.02
 _EVEN_SCALES = 1e-3  # the relative difference up to which a transform keeps a stroke's width even
 
 
-class _Path(NamedTuple):
-    """The curves of all of a layer's paths, as Lottie gives them: ends, and controls relative to those."""
-
-    starts: list[Any]
-    ends: list[Any]
-    leaving: list[Any]
-    arriving: list[Any]
-    marks: list[int]
-
-
 def items_of(
     shapes: Sequence[Shape], scale: int, own: Mapping[int, Json] | None = None, has_gradient_strokes: bool = True
-) -> list[Json]:
+) -> list[Item]:
     """In grid units, of which a pixel has `scale`. Some shapes, by their index, may have their `own` item already."""
-    path, spans = _path_of(shapes)
+    table = ShapeTable.of(shapes)
     items = [
-        own[index] if own and index in own else _item(shape, path, span, scale, has_gradient_strokes)
-        for index, (shape, span) in enumerate(zip(shapes, spans, strict=True))
+        own[index] if own and index in own else _item(shape, paths, scale, has_gradient_strokes)
+        for index, (shape, paths) in enumerate(zip(shapes, _paths_of(table), strict=True))
     ]
-    return _nested(list(zip(shapes, items, strict=True)), 0)
+    return _nested(list(zip(shapes, items, strict=True)), 0) if any(run.groups for run in table.runs) else items[::-1]
 
 
-def figures_of(shape: Shape) -> list[Json]:
+def figures_of(shape: Shape) -> list[Item]:
     """Its geometry, without a style."""
-    path, (span,) = _path_of([shape])
-    return _figures(shape, path, span)
+    return _figures(shape, *_paths_of(ShapeTable.of([shape])))
 
 
-def _path_of(shapes: Sequence[Shape]) -> tuple[_Path, list[tuple[int, int]]]:
-    """With the first and the end of each shape's curves."""
-    curves = curves_of(shapes)
-    points = curves.points
-    columns = points[:, 0], points[:, 3], points[:, 1] - points[:, 0], points[:, 2] - points[:, 3]
-    # Whole units are too coarse for an arc's controls, and for what a group enlarges.
-    is_fine = any(
-        any(group.transform for group in shape.groups)
-        or (isinstance(shape.geometry, Path) and ARC in shape.geometry.verbs)
-        for shape in shapes
-    )
-    starts, ends, leaving, arriving = (_rounded(column, is_fine) for column in columns)
-    return _Path(starts, ends, leaving, arriving, curves.marks.tolist()), list(pairwise(curves.first.tolist()))
-
-
-def _rounded(places: Any, is_fine: bool) -> Any:
-    """Whole numbers are ints, which JSON writes without a point."""
-    whole = places.round().astype(np.int64)
-    return (np.where(places.round(2) == whole, whole.astype(object), places.round(2)) if is_fine else whole).tolist()
+def _paths_of(table: ShapeTable) -> list[Raw]:
+    """Whole units are too coarse for an arc's controls, and for what a group enlarges."""
+    is_transformed = any(group.transform for run in table.runs for group in run.groups)
+    return path_items(curves_of(table), is_fine=is_transformed or ARC in table.paths.verbs)
 
 
 def transform(origin: Sequence[float] = (0, 0), degrees: float = 0, across: float = 1, down: float = 1) -> Json:
@@ -82,8 +59,8 @@ def fixed(value: object) -> Json:
     return {"a": 0, "k": value}
 
 
-def _nested(items: list[tuple[Shape, Json]], depth: int) -> list[Json]:
-    nested: list[Json] = []
+def _nested(items: list[tuple[Shape, Item]], depth: int) -> list[Item]:
+    nested: list[Item] = []
     for groups, run in groupby(items, lambda pair: pair[0].groups[depth : depth + 1]):
         if groups:
             inside = _nested(list(run), depth + 1)
@@ -93,7 +70,7 @@ def _nested(items: list[tuple[Shape, Json]], depth: int) -> list[Json]:
     return nested[::-1]
 
 
-def _transformed(items: list[Json], matrix: affine.Matrix) -> Json:
+def _transformed(items: list[Item], matrix: affine.Matrix) -> Json:
     """rlottie has no skew, so a transform that needs it becomes two groups, one inside the other."""
     first, across, down, last = affine.turns_and_scales(matrix)
     if _short(first):
@@ -101,7 +78,7 @@ def _transformed(items: list[Json], matrix: affine.Matrix) -> Json:
     return group_of(items, tuple(matrix[:2, 2].tolist()), last, across, down)
 
 
-def group_of(items: list[Json], origin: tuple[float, ...] = (0, 0), *turn_and_scales: float) -> Json:
+def group_of(items: list[Item], origin: tuple[float, ...] = (0, 0), *turn_and_scales: float) -> Json:
     return {"ty": "gr", "it": [*items, _transform_item(origin, *turn_and_scales)]}
 
 
@@ -111,15 +88,18 @@ def _transform_item(origin: tuple[float, ...], *turn_and_scales: float) -> Json:
     return {"ty": "tr"} | transform(origin, *turn_and_scales)
 
 
-def _item(shape: Shape, path: _Path, span: tuple[int, int], scale: int, has_gradient_strokes: bool) -> Json:
+def _item(shape: Shape, paths: Raw, scale: int, has_gradient_strokes: bool) -> Item:
     """Lottie's radial gradients are round, so an elliptical one is drawn in a group that squeezes it."""
     paint, stroke = shape.paint, shape.stroke
+    if isinstance(paint, int) and not stroke and isinstance(shape.geometry, Path) and len(paths):
+        return Raw(b'{"ty":"gr","it":[%b,%b' % (paths, _flat_fill_ending(paint)))  # as nearly all of a film's are
+    figures: list[Item]
     is_squeezed = isinstance(paint, Radial) and paint.is_elliptical
     can_stroke = isinstance(paint, int) or (has_gradient_strokes and not is_squeezed)
     if stroke and not (can_stroke and _keeps_strokes_even(shape)):
         figures, stroke = list(_stroke_outline(shape, scale)), None
     else:
-        figures = _figures(shape, path, span)
+        figures = _figures(shape, paths)
     if isinstance(paint, Radial) and paint.ry and is_squeezed:
         squeeze = affine.frame((paint.cx, paint.cy), paint.degrees, 1, paint.ry / paint.r)
         style = style_of(Radial(0, 0, paint.r, paint.stops), None)
@@ -127,8 +107,8 @@ def _item(shape: Shape, path: _Path, span: tuple[int, int], scale: int, has_grad
     return group_of([*figures, style_of(paint, stroke)])
 
 
-def _figures(shape: Shape, path: _Path, span: tuple[int, int]) -> list[Json]:
-    return list(_subpaths(path, *span)) if isinstance(shape.geometry, Path) else [_primitive(shape.geometry)]
+def _figures(shape: Shape, paths: Raw) -> list[Item]:
+    return [paths] * bool(len(paths)) if isinstance(shape.geometry, Path) else [_primitive(shape.geometry)]
 
 
 def _keeps_strokes_even(shape: Shape) -> bool:
@@ -158,15 +138,10 @@ def _primitive(primitive: Primitive) -> Json:
     return group_of([item], primitive.centre, primitive.degrees) if primitive.degrees else item
 
 
-def _subpaths(path: _Path, first: int, end: int) -> Iterator[Json]:
-    starts, ends, leaving, arriving, marks = path
-    for a, b in pairwise([*(curve for curve in range(first, end) if marks[curve] & OPENS), end]):
-        is_closed = bool(marks[b - 1] & CLOSES)
-        if is_closed and ends[b - 1] == starts[a]:
-            nodes = {"v": starts[a:b], "o": leaving[a:b], "i": [arriving[b - 1], *arriving[a : b - 1]]}
-        else:
-            nodes = {"v": [*starts[a:b], ends[b - 1]], "o": [*leaving[a:b], [0, 0]], "i": [[0, 0], *arriving[a:b]]}
-        yield {"ty": "sh", "ks": fixed({"c": is_closed} | nodes)}
+@lru_cache(maxsize=_REMEMBERED_FILLS)
+def _flat_fill_ending(color: int) -> bytes:
+    """What follows the paths in their group, as JSON."""
+    return json.encode([style_of(color, None), _transform_item((0, 0))])[1:] + b"}"
 
 
 def style_of(paint: Paint, stroke: Stroke | None) -> Json:

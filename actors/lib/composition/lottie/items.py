@@ -13,14 +13,14 @@ from inkreel.actors.lib.composition.tracks import packed_color
 from inkreel.actors.lib.composition.trimming import as_path
 from inkreel.actors.lib.drawing import lottie_shapes
 from inkreel.actors.lib.drawing.curves import CLOSES, OPENS, curves_of
-from inkreel.actors.lib.drawing.lottie_shapes import Json, fixed
+from inkreel.actors.lib.drawing.lottie_shapes import Item, Json, fixed
 from inkreel.actors.lib.drawing.model import Shape
 from inkreel.actors.lib.drawing.paths import Path
 
 _ALL_AT_ONCE = 1  # how a trim treats several subpaths
 
 
-def items_of(sprite: Sprite, scale: int, has_gradient_strokes: bool = True) -> list[Json]:
+def items_of(sprite: Sprite, scale: int, has_gradient_strokes: bool = True) -> list[Item]:
     """The tracks' times must be in Lottie's frames."""
     own = {tracks.shape: _changing(sprite.shapes[tracks.shape], tracks) for tracks in sprite.shape_tracks}
     return lottie_shapes.items_of(sprite.shapes, scale, own, has_gradient_strokes)
@@ -29,7 +29,7 @@ def items_of(sprite: Sprite, scale: int, has_gradient_strokes: bool = True) -> l
 def _changing(shape: Shape, tracks: ShapeTracks) -> Json:
     is_trimmed = bool(tracks.trim_start or tracks.trim_end)
     if tracks.nodes and isinstance(shape.geometry, Path):
-        items = list(_moving_subpaths(shape.geometry, tracks.nodes))
+        items: list[Item] = list(_moving_subpaths(shape.geometry, tracks.nodes))
     else:
         items = lottie_shapes.figures_of(as_path(shape) if is_trimmed else shape)
     if is_trimmed:
