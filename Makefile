@@ -37,8 +37,8 @@ goldens: .venv/installed-dev
 browsers: .venv/installed-dev
 	$(BIN)/pytest -q tests/actors/bridge/browsers.py
 
-conformance: .venv/installed-dev
-	CONFORMANCE=full $(BIN)/pytest -q tests/conformance
+conformance: .venv/installed-dev kernels
+	CONFORMANCE=full $(BIN)/pytest -q -n 3 --dist loadgroup tests/conformance
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import maximum_filter, minimum_filter
 
 _BT709_LUMA = np.array([0.2126, 0.7152, 0.0722])
 
@@ -21,11 +20,11 @@ class Tolerance(NamedTuple):
 def errors(shown, expected):
     """In levels, over white and over black, so that alpha counts and the colour beneath a clear pixel does not."""
     a, b = _over_white_and_black(shown), _over_white_and_black(expected)
-    return np.maximum(_outside(a, b), _outside(b, a)).max(axis=2).clip(0)
+    return np.maximum(_outside(a, b), _outside(b, a)).max(axis=0)
 
 
 def over_white(pixels):
-    return np.dstack([_over_white_and_black(pixels)[..., :3], np.full(pixels.shape[:2], 255)]).astype(np.uint8)
+    return np.dstack([*_over_white_and_black(pixels)[:3], np.full(pixels.shape[:2], 255, np.uint8)])
 
 
 def half_chroma(pixels):
@@ -46,10 +45,18 @@ def on_or_off(pixels):
 
 
 def _over_white_and_black(pixels):
-    alpha = pixels[..., 3:].astype(np.int32)
-    over_black = (pixels[..., :3] * alpha + 127) // 255
-    return np.dstack([over_black + 255 - alpha, over_black]).astype(np.int16)
+    """As six planes of bytes, on which NumPy is many times as quick as on pixels."""
+    planes = np.ascontiguousarray(pixels.transpose(2, 0, 1), np.uint16)
+    over_black = (planes[:3] * planes[3] + 127) // 255
+    return np.concatenate([over_black + 255 - planes[3], over_black]).astype(np.uint8)
 
 
 def _outside(a, b):
-    return np.maximum(minimum_filter(b, (3, 3, 1)) - a, a - maximum_filter(b, (3, 3, 1)))
+    """How far each level of `a` lies outside the range of the 3 × 3 levels of `b` around it."""
+    padded = np.pad(b, ((0, 0), (1, 1), (1, 1)), "edge")
+    return np.maximum(a, _around(np.minimum, padded)) - np.minimum(a, _around(np.maximum, padded))
+
+
+def _around(choose, padded):
+    rows = choose(choose(padded[:, :-2], padded[:, 1:-1]), padded[:, 2:])
+    return choose(choose(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:])

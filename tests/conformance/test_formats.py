@@ -51,7 +51,7 @@ class Result:
         )
 
 
-@pytest.fixture(scope="module", params=SUBJECTS)
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in SUBJECTS])
 def result(request, client, tmp_path_factory):
     folder = tmp_path_factory.mktemp("subject")
     return Result(request.param, SUBJECTS[request.param](client, folder), folder)
