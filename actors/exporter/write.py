@@ -49,7 +49,7 @@ def write(work: Work, job: WriteOutput) -> OutputSummary:
             raise InkreelError("too_large", message, "Trace the source with `max_bytes`.")
         gzip_bytes = _gzipped_size(work, file) if source.is_clip and writing.format in _TEXT_FORMATS else None
         palette = palette_of_reel(work, source.reel)
-        census = source.animation.census() if source.reel.shots else None
+        census = source.animation.census()
         placed = place_file(work, file, job.destination)
     is_traced_clip = source.is_clip and len(source.reel.cels) > 1 and reel.media.format != BUNDLE
     source_bytes = work.store.path(reel.trace.source).stat().st_size if is_traced_clip else None

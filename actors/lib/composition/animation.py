@@ -91,8 +91,8 @@ class Animation:
         if done < count:
             yield self._flipbook(done, count, may_return)
 
-    def census(self) -> Census:
-        """An object that goes on from one shot to the next counts once."""
+    def census(self) -> Census | None:
+        """None without objects. One that goes on from one shot to the next counts once."""
         objects, keyframes = Counter[bytes](), 0
         for shot in self.shots:
             composition, (start, end) = self.composition(shot), self.times(shot)
@@ -100,7 +100,7 @@ class Animation:
             objects |= Counter(symbol_of(sprite) for sprite in composition.sprites if not is_cel(sprite, tick))
             keyframes += sum(len(track) for track in tracks_of(composition) if is_animated(track))
         flipbook_frames = len(self.clip.frames) - sum(shot.end - shot.first for shot in self.shots)
-        return Census(objects.total(), keyframes, flipbook_frames)
+        return Census(objects.total(), keyframes, flipbook_frames) if objects else None
 
     @cached_property
     def _shared_symbols(self) -> frozenset[bytes]:
