@@ -1,13 +1,10 @@
 """The stages of the motion analysis, in order."""
 
-import dataclasses
 from collections.abc import Callable
-
-import msgspec
 
 from inkreel.actors.lib.composition.model import Composition
 from inkreel.actors.lib.composition.window import Window
-from inkreel.actors.lib.drawing.raster import render
+from inkreel.actors.lib.motion.backgrounds import cut_out
 from inkreel.actors.lib.motion.figures import figures_of
 from inkreel.actors.lib.motion.footage import allows_motion, is_filmed
 from inkreel.actors.lib.motion.guard import is_smaller, worse_moments
@@ -35,8 +32,7 @@ def find_motion(
     if not allows_motion(window.tracing) or is_filmed(window.frames[len(window.frames) // 2]):
         return None
     precision = precision_of(tolerance * slack_of(window.tracing))
-    window = window if window.tracing.remove_background == "none" else _cut_out(window, check)
-    source = Source(window, check, progress)
+    source = Source(cut_out(window, check), check, progress)
     if not is_promising(source, precision) or (traced := source.all_traced()) is None:
         return None
     stacks = tracked(source, traced, precision)
@@ -48,18 +44,8 @@ def find_motion(
     programme.check_against(stacks, precision.checking)
     composition = programme.composition()
     source.meter.begin(Stage.GUARDING)
-    worse = worse_moments(source, composition, tolerance)
+    worse = worse_moments(window, source, composition, tolerance)
     for moment in worse:
         programme.replace(moment, figures_of(window.drawings[source.timing.frames[moment][0]], moment))
     composition = programme.composition() if worse else composition
     return composition if is_smaller(composition, window.drawings) else None
-
-
-def _cut_out(window: Window, check: Callable[[], object]) -> Window:
-    """With the flipbook's pictures as its frames, since only they show what is left without the background."""
-    frames = []
-    for drawing in window.drawings:
-        check()
-        frames.append(render(drawing, (drawing.width, drawing.height)))
-    tracing = msgspec.structs.replace(window.tracing, remove_background="none")
-    return dataclasses.replace(window, frames=frames, tracing=tracing)

@@ -6,10 +6,12 @@ import numpy as np
 
 from inkreel.actors.lib.composition.model import Composition
 from inkreel.actors.lib.composition.playing import render_at
+from inkreel.actors.lib.composition.window import Window
 from inkreel.actors.lib.drawing.model import Drawing, Shape
 from inkreel.actors.lib.drawing.paths import Path
 from inkreel.actors.lib.drawing.raster import render
 from inkreel.actors.lib.jit.compiled import Array, i32, kernel
+from inkreel.actors.lib.motion.backgrounds import on_plain_ground
 from inkreel.actors.lib.motion.source import Source
 from inkreel.actors.lib.tracing.tones import premultiplied
 
@@ -18,23 +20,27 @@ _TILE_PX = 16
 # either as a whole or in any tile. A tile's margin is an edge of full contrast that is half a pixel out of place.
 _FRAME_RATIO, _FRAME_MARGIN = 1.4, 3.0
 _TILE_RATIO, _TILE_MARGIN = 2.0, 2500.0
+# Clean frames are traced more exactly than a grid and keyframes can match, and nobody sees edges that are this far out.
+_UNSEEN_PX = 0.1
 _SHAPE_NUMBERS, _KEY_NUMBERS = 8, 4  # what each costs besides its own numbers
 _FINER_GRID_COST = 1.1
 
 
-def worse_moments(source: Source, composition: Composition, tolerance: float) -> list[int]:
-    """Each moment is judged at its first frame."""
-    window, size, worse = source.window, (source.width, source.height), []
+def worse_moments(window: Window, source: Source, composition: Composition, tolerance: float) -> list[int]:
+    """Each moment is judged at its first frame, as the window has it before any background is removed."""
+    size, worse = (source.width, source.height), []
     slack = max(1.0, tolerance) ** 2
     for moment, (first, *_) in enumerate(source.timing.frames):
         source.check()
         source.meter.visit(moment)
-        pixels = premultiplied(window.frames[first])
-        own = _tile_errors(pixels, render_at(composition, window.ticks[first], size))
+        frame, ground = on_plain_ground(window, first)
+        pixels = premultiplied(frame)
+        own = _tile_errors(pixels, render_at(composition, window.ticks[first], size, ground))
         if own.sum() <= slack * _FRAME_MARGIN * pixels.size and own.max() <= slack * _TILE_MARGIN * _TILE_PX**2:
             continue
-        rival = _tile_errors(pixels, render(window.drawings[first], size))
+        rival = _tile_errors(pixels, render(window.drawings[first], size, ground))
         is_worse = own.sum() > slack * (_FRAME_RATIO * rival.sum() + _FRAME_MARGIN * pixels.size)
+        is_worse = is_worse and own.sum() > _UNSEEN_PX**2 * _shifting_error(frame, pixels)
         if is_worse or (own > slack * (_TILE_RATIO * rival + _TILE_MARGIN * _TILE_PX**2)).any():
             worse.append(moment)
     return worse
@@ -61,6 +67,11 @@ def is_smaller(composition: Composition, drawings: Sequence[Drawing]) -> bool:
 
 def _numbers(shape: Shape) -> int:
     return _SHAPE_NUMBERS + (shape.geometry.coordinates.size if isinstance(shape.geometry, Path) else 0)
+
+
+def _shifting_error(frame: Array, pixels: Array) -> float:
+    """About the squared error of having every edge a pixel out of place."""
+    return sum(float(_tile_errors(pixels, np.roll(frame, 1, axis)).sum()) for axis in range(2))
 
 
 def _tile_errors(pixels: Array, drawn: Array) -> Array:

@@ -200,6 +200,17 @@ def test_a_removed_background_leaves_the_objects():
     assert_true_throughout(composition, slide, range(16), ground=None)
 
 
+@pytest.mark.parametrize(("removal", "ground"), [("none", "#f4f0e8"), ("border", None)])
+def test_a_clean_picture_full_of_edges_is_not_left_to_its_exact_flipbook(removal, ground):
+    def wheel(t):
+        spokes = "".join(moved('<rect x="22" y="-3" width="32" height="6" rx="3"/>', 0, 0, 40 * i) for i in range(9))
+        return moved(spokes, 80, 60, 3 * t)
+
+    composition = find_motion(window_of([drawn(wheel(t)) for t in range(10)], remove_background=removal), lambda: None)
+    assert sum(len(sprite.shapes) for sprite in composition.sprites) == 9 + bool(ground)
+    assert_true_throughout(composition, wheel, np.arange(0, 9, 1.5), ground)
+
+
 def test_what_nothing_explains_falls_back_there_and_then_only():
     def scribbled(t):
         corners = np.random.default_rng(t).uniform((100, 70), (155, 115), (5, 2))
