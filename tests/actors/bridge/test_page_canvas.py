@@ -339,5 +339,6 @@ def test_an_open_page_rides_out_a_restart_of_the_host(chromium, own_host, tmp_pa
         expect(tab.find(".result .invitation")).to_contain_text("not on the host")
 
         tab.page.context.clear_cookies()
-        tab.button("Pause the queue").click()
+        # Any request finds out, and one of the page's own may come first.
+        tab.button("Pause the queue").evaluate_all("(buttons) => buttons[0]?.click()")
         expect(tab.find(".locked-out code")).to_contain_text("ops address --workspace /")
