@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.hosts import until
 
 PATIENCE_MS = 120_000
+_POLL_MS = 40
 
 _DELIVER = """([how, name, base64, x, y]) => {
     const data = new DataTransfer();
@@ -55,7 +56,7 @@ class Tab:
 
     def until(self, condition):
         """Keeps the browser's events coming meanwhile."""
-        return until(lambda: self.page.evaluate("1") and condition(), PATIENCE_MS / 1000)
+        return until(lambda: condition() or self.page.wait_for_timeout(_POLL_MS), PATIENCE_MS / 1000)
 
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
