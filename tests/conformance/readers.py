@@ -32,6 +32,7 @@ from tests.drawings import decoded
 
 _CAPTURED = {"capture_output": True, "check": True}
 _OVERSAMPLING = 6
+_FIREFOX_TICK_S = 0.001  # it rounds times and durations to this, so a frame may begin one tick late
 _THORVG = thorvg.Engine(threads=0)
 _FILL_THE_PAGE = "body { margin: 0 } nav { display: none } svg, #stage { position: fixed; width: 100%; height: 100% }"
 _SEEK_SVG = "t => { const svg = document.querySelector('svg'); svg.pauseAnimations(); svg.setCurrentTime(t) }"
@@ -102,7 +103,8 @@ def firefox_svg(viewing):
     (width, height), folder = viewing.size, viewing.output.parent / "firefox"
     (folder / "profile").mkdir(parents=True, exist_ok=True)
     picture = f"<style>{_FILL_THE_PAGE}</style>{viewing.output.read_text()}"
-    pages = (f"{picture}<script>onload = () => ({_SEEK_SVG})({frame.moment})</script>" for frame in viewing.frames)
+    moments = (frame.moment + _FIREFOX_TICK_S for frame in viewing.frames)
+    pages = (f"{picture}<script>onload = () => ({_SEEK_SVG})({moment})</script>" for moment in moments)
     style = f"<style>body {{ margin: 0 }} iframe {{ display: block; border: 0; width: {width}px; height: {height}px }}"
     inlined = "".join(f'<iframe srcdoc="{html.escape(page)}"></iframe>' for page in pages)
     (sheet := folder / "sheet.html").write_text(f"<!doctype html>{style}</style>{inlined}")
@@ -317,7 +319,13 @@ def _show(page, markup):
 
 
 def _screenshot(page):
-    return decoded(page.screenshot(omit_background=True))
+    """Playwright's own spends most of its time on compressing the PNG."""
+    session = page.context.new_cdp_session(page)
+    session.send("Emulation.setDefaultBackgroundColorOverride", {"color": {"r": 0, "g": 0, "b": 0, "a": 0}})
+    png = session.send("Page.captureScreenshot", {"optimizeForSpeed": True})["data"]
+    session.send("Emulation.setDefaultBackgroundColorOverride")
+    session.detach()
+    return decoded(base64.b64decode(png))
 
 
 def _decoded_in_page(viewing, script, times):
