@@ -97,6 +97,13 @@ def test_only_what_shows_from_the_start_is_animated_all_the_time():
     assert 0 < many.count(b"repeatCount") == one.count(b"repeatCount")
 
 
+def test_a_rig_that_is_written_twice_runs_only_while_each_member_shows():
+    root = etree.fromstring(b"".join(animated_svg(animation_of(weaving()))))
+    behind, in_front = (root.find(f".//*[@id='{name}']/{{*}}animateTransform") for name in ("pan", "pan.2"))
+    assert behind.get("repeatCount") and in_front.get("begin").endswith("+0.3s")
+    assert not in_front.get("repeatCount")
+
+
 def weaving():
     """The red disc passes behind the post and then in front of it."""
     return replace(everything(), sprites=everything().sprites[4:6])

@@ -1,8 +1,9 @@
 """A whole animated SVG. Each sprite is a named group, inside the groups of its rigs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
 
 from inkreel.actors.lib.composition.animation import Animation
 from inkreel.actors.lib.composition.model import Composition, Value
@@ -64,24 +65,35 @@ class _Elements:
         """A piece for each placement. Neighbours in one rig share its groups."""
         ticks = float((stretch.period or stretch.end - stretch.start) / stretch.tick)
         clock = Clock(self._loop, stretch.start, stretch.tick, 0, ticks)
-        entered: list[tuple[int, bytes]] = []  # rigs, each with its closing tags
-        for placement in stretch.placements:
-            wanted, tags = list(rigs_over(placement.sprite, stretch.rigs))[::-1], b""
-            while [index for index, _ in entered] != wanted[: len(entered)]:
-                tags += entered.pop()[1]
-            for index in wanted[len(entered) :]:
-                rig = stretch.rigs[index]
-                opening, closing = _nested(self._named(rig.name), groups_of(rig.pose, stretch.scale, clock))
-                tags += opening
-                entered.append((index, closing))
-            shown = self._placed(placement, stretch, clock)
-            yield tags + self._markup.definitions() + shown
-        yield from (closing for _, closing in reversed(entered))
+        yield from self._rigged(stretch.placements, 0, stretch, clock)
+
+    def _rigged(self, placements: Iterable[Placement], depth: int, stretch: Stretch, whole: Clock) -> Iterator[bytes]:
+        """A rig is written again each time that something lies between its members, but only for while those show."""
+
+        def rig_of(placement: Placement) -> list[int]:
+            return list(rigs_over(placement.sprite, stretch.rigs))[::-1][depth : depth + 1]
+
+        for indices, run in groupby(placements, rig_of):
+            if not indices:
+                for placement in run:
+                    shown = self._placed(placement, stretch, whole)
+                    yield self._markup.definitions() + shown
+                continue
+            rig, members = stretch.rigs[indices[0]], list(run)
+            groups = groups_of(rig.pose, stretch.scale, self._clock_of(members, stretch))
+            opening, closing = _nested(self._named(rig.name), groups)
+            pieces = list(self._rigged(members, depth + 1, stretch, whole))
+            pieces[0] = opening + pieces[0]
+            pieces[-1] += closing
+            yield from pieces
+
+    def _clock_of(self, placements: Sequence[Placement], stretch: Stretch) -> Clock:
+        """From when any of them first shows until the last is gone."""
+        first, last = min(each.spans[0][0] for each in placements), max(each.spans[-1][1] for each in placements)
+        return Clock(self._loop, stretch.start, stretch.tick, float(first / stretch.tick), float(last / stretch.tick))
 
     def _placed(self, placement: Placement, stretch: Stretch, whole: Clock) -> bytes:
-        sprite, spans = placement.sprite, placement.spans
-        first, last = float(spans[0][0] / stretch.tick), float(spans[-1][1] / stretch.tick)
-        clock = Clock(self._loop, stretch.start, stretch.tick, first, last)
+        sprite, spans, clock = placement.sprite, placement.spans, self._clock_of([placement], stretch)
         shown = [(stretch.start + start, stretch.start + end) for start, end in spans]
         groups = groups_of(sprite.pose, stretch.scale, clock)
         fading = clock.attribute("opacity", sprite.opacity, _share) if sprite.opacity else ("", "")
