@@ -34,6 +34,7 @@ CASES = {
     "memory": "sizes",
     "photo": "sizes",
     "noise": "sizes",
+    "film": "sizes",
     "large-cut": "sizes",
     "long-clip": "sizes",
     "interfaces": "interfaces",

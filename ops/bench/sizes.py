@@ -18,6 +18,7 @@ _SAMPLE_S = 0.025
 _FLAT = 1.15  # memory that grows by less than this counts as flat
 _SHORT_FRAMES = 36
 _SMALL, _LARGE = (1224, 816), (6000, 4000)
+_SMALL_FILM = (480, 270)
 _MEGAPIXEL, _HUGE = (1000, 1000), (11_648, 8736)
 
 
@@ -59,6 +60,19 @@ def noise(bench: Bench) -> Iterator[Figure]:
             lambda: milliseconds(ops, client, "trace", bench.inputs.noise(_MEGAPIXEL), "-o", bench.path(".svg")), runs=3
         )
     yield Figure("1 MP of noise", spent_ms / 1000, "s", at_most=2)
+
+
+def film(bench: Bench) -> Iterator[Figure]:
+    """Ten seconds of small footage to Lottie, in which every frame is stored whole."""
+    clip = bench.inputs.clip(_SMALL_FILM, 10 * RATE, "natural")
+    with bench.host() as client:
+
+        def trace() -> float:
+            output = bench.path(".json")
+            return milliseconds(ops, client, "trace", clip, "--detail", bench.new_detail(), "-o", output)
+
+        (spent_ms,) = bench.medians(trace, runs=3)
+    yield Figure("10 s of 480×270 film to Lottie", spent_ms / 1000, "s", at_most=10)
 
 
 def large_cut(bench: Bench) -> Iterator[Figure]:
