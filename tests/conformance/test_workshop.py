@@ -92,6 +92,14 @@ def test_eps_without_transparency_is_exact_and_says_nothing(tmp_path):
     assert "no transparency" in written(drawing, "eps")[1][0]
 
 
+def test_eps_blends_a_shadow_with_each_of_hundreds_of_shapes_under_it(tmp_path):
+    dots = [Shape(GRID.circle((x, y), 3), RED) for x in range(20, 181, 8) for y in range(20, 81, 6)]
+    shaded = replace(BADGE, shapes=(*dots, Shape(GRID.circle((100, 50), 90), 0x00000060)))
+    (tmp_path / "out.eps").write_bytes(written(shaded, "eps")[0])
+    expected = over_white(rendered(shaded))
+    assert VECTOR.allows(errors(through_ghostscript(tmp_path / "out.eps", expected.shape[1::-1]), expected))
+
+
 def test_dxf_has_true_circles_and_arcs_on_a_layer_for_each_colour():
     entities = entities_of(written(BADGE, "dxf", width="200mm")[0])
     circles = {(one.dxf.layer, *one.dxf.center.vec2, one.dxf.radius) for one in entities if one.dxftype() == "CIRCLE"}

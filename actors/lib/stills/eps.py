@@ -42,7 +42,8 @@ _SAMPLED_SHADING = b"""[%b] cm <</ShadingType 1/ColorSpace/DeviceRGB/Function
 """
 _SAMPLE_PX, _MOST_SAMPLES_ACROSS = 2, 96  # a PostScript string holds 65,535 bytes
 _MOST_VEILS = 3  # translucent shapes over one another. Below those, others are left out of the blend.
-_MOST_REPAINTS = 64  # for one translucent shape, so that the file grows no faster than the drawing
+# Repaints are rationed, so that the file grows no faster than the drawing. Translucent shapes share them evenly.
+_BASE_REPAINTS, _REPAINTS_A_SHAPE, _LEAST_RATION = 16_384, 4, 64
 _BLEND_OFFSETS = np.linspace(0, 1, 9).tolist()  # where colour and alpha both change, their blend is not linear
 
 
@@ -78,6 +79,8 @@ class _Painter:
 
     def all_shapes(self) -> Iterator[bytes]:
         table, styled = self._table, None
+        repaints = _BASE_REPAINTS + _REPAINTS_A_SHAPE * len(table)
+        ration = max(_LEAST_RATION, repaints // max(1, int(self.is_translucent.sum())))
         for index, (run, color) in enumerate(zip(self._runs, table.colors.tolist(), strict=True)):
             if run != styled:
                 yield self._styles[styled := run]
@@ -87,7 +90,7 @@ class _Painter:
                 yield b"%b rg\n%b%b\n" % (rgb(color), self._paths[index], b"S" if table.runs[run].stroke else b"f")
             else:
                 self._check()
-                self._repaints_left = _MOST_REPAINTS
+                self._repaints_left = ration
                 yield from self._through([index], self._boxes[index])
 
     def _through(self, shapes: list[int], box: Array) -> Iterator[bytes]:
@@ -96,10 +99,12 @@ class _Painter:
         clip = b"strokepath clip" if self._table.runs[run].stroke else b"clip"
         yield b"gsave %b%b%b newpath\n%b" % (self._styles[run], self._paths[index], clip, self._flood(shapes, box))
         if self.is_translucent[index]:
-            for lower in self._beneath(index, box, may_be_translucent=len(shapes) < _MOST_VEILS):
+            repainted = []  # from the top down, so that a ration runs out on the shapes that show least
+            for lower in reversed(self._beneath(index, box, may_be_translucent=len(shapes) < _MOST_VEILS)):
                 other = self._boxes[lower]
                 shared = np.append(np.maximum(box[:2], other[:2]), np.minimum(box[2:], other[2:]))
-                yield from self._through([*shapes, lower], shared)
+                repainted.append(b"".join(self._through([*shapes, lower], shared)))
+            yield from reversed(repainted)
         yield b"grestore\n"
 
     def _beneath(self, index: int, box: Array, may_be_translucent: bool) -> list[int]:
