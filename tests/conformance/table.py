@@ -49,3 +49,17 @@ ROWS = [
     Row("gif", readers.ffmpeg, PALETTE, on_or_off),
     Row("gif", readers.chromium_gif, PALETTE, on_or_off),
 ]
+
+# Subjects of the whole corpus that are past their tolerance, each of which has been looked at enlarged.
+KNOWN_DIFFERENCES = {
+    ("crowd-18", readers.ghostscript): "It has more than three translucent shapes over one another in many places.",
+    ("image-forms/cmyk.jpg", readers.lottie_web): "It smooths hatching that is finer than a pixel in its own way.",
+    ("image-forms/animated.webp", readers.ghostscript): "It smooths specks of one pixel in its own way.",
+    ("image-hard/diagram.png", readers.pdfium): "It draws a level line of under a pixel lighter.",
+    ("image-hard/glow.png", readers.pdfium): "It rounds large gradients by one level.",
+    **{
+        (f"logo-truth/{logo}.svg", reader): "ThorVG snaps a rectangle to whole pixels, which shows at the page's edge."
+        for logo in ("django", "pandas")
+        for reader in (readers.thorvg_lottie, readers.dotlottie_web)
+    },
+}

@@ -15,8 +15,8 @@ from inkreel.schemas.settings import EXTENSIONS, FORMATS
 from tests.conformance.likeness import errors
 from tests.conformance.readers import Frame, Viewing
 from tests.conformance.scenes import EVEN, SIZE, Scene
-from tests.conformance.subjects import SUBJECTS
-from tests.conformance.table import ROWS, VECTOR
+from tests.conformance.subjects import SUBJECTS, WHOLE_CORPUS
+from tests.conformance.table import KNOWN_DIFFERENCES, ROWS, VECTOR
 from tests.drawings import rendered
 from tests.vectors import drawn
 
@@ -64,6 +64,8 @@ def test_it_shows_what_the_plain_frames_show(result, row, request):
         pytest.skip("only a still is drawn on")
     if row.skips and re.search(row.skips, result.name):
         pytest.skip("the format or its reader can't hold this subject")
+    if WHOLE_CORPUS and (difference := KNOWN_DIFFERENCES.get((result.name, row.reader))):
+        request.applymarker(pytest.mark.xfail(reason=difference, raises=pytest.fail.Exception))
 
     def open_page():
         return request.getfixturevalue("open_page")(result.size)
