@@ -88,16 +88,20 @@ def long_clip(bench: Bench) -> Iterator[Figure]:
     """A 720p clip that is paused, resumed, killed and resumed, beside an undisturbed run. See --clip-seconds."""
     frames = round(bench.clip_s * RATE)
     clip, calm, disturbed = bench.inputs.clip(HD, frames), bench.path(".zip"), bench.path(".zip")
-    with bench.host() as client, _sampling_memory() as samples:
-        future = client.trace(clip, calm)
-        first_ms = milliseconds(_reach, client, future.id, frames // 4, bench)
-        early = max(samples)
-        rest_ms = milliseconds(future.result)
-    yield Figure(f"{frames:,} frames, undisturbed", 1000 * frames / (first_ms + rest_ms), "frames/s")
-    yield Figure("Peak memory", max(samples), "MB", Beside("its first quarter", early), at_most=_FLAT)
+    _, short_mb = _trace_undisturbed(bench, bench.inputs.clip(HD, math.ceil(frames / 10)), bench.path(".zip"))
+    spent_ms, long_mb = _trace_undisturbed(bench, clip, calm)
+    yield Figure(f"{frames:,} frames, undisturbed", 1000 * frames / spent_ms, "frames/s")
+    yield Figure("Peak memory", long_mb, "MB", Beside("a clip a tenth as long", short_mb), at_most=_FLAT)
     _trace_disturbed(bench, clip, disturbed, frames)
     differs = int(not filecmp.cmp(calm, disturbed, shallow=False))
     yield Figure("Outputs that differ after a pause and a kill", differs, "", at_most=0)
+
+
+def _trace_undisturbed(bench: Bench, clip: Path, output: Path) -> tuple[float, float]:
+    """Milliseconds and peak megabytes. The peak comes last, in the search for objects."""
+    with bench.host() as client, _sampling_memory() as samples:
+        spent_ms = milliseconds(lambda: client.trace(clip, output).result())
+    return spent_ms, max(samples)
 
 
 def _trace_disturbed(bench: Bench, clip: Path, output: Path, frames: int) -> None:

@@ -28,7 +28,7 @@ from inkreel.schemas.errors import InkreelError
 @click.option(
     "--clip-seconds",
     "clip_s",
-    default=10.0,
+    default=100.0,
     type=click.FloatRange(2, 36_000),
     metavar="S",
     help="The length of the long clip.  [default: 10]",
