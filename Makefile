@@ -22,8 +22,8 @@ kernels: .venv/installed
 pytest: .venv/installed-dev kernels
 	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
 
-gate: .venv/installed-dev
-	$(BIN)/python -m tests.release.gate $(GATE)
+gate: .venv/installed-dev .venv/lmdb-with-semaphores
+	LMDB_WITH_SEMAPHORES=$(CURDIR)/.venv/lmdb-with-semaphores $(BIN)/python -m tests.release.gate $(GATE)
 
 fixtures: .venv/installed-dev
 	$(BIN)/python -m tests.release.write_fixtures
@@ -54,6 +54,11 @@ $(BIN)/uv:
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
 	$(BIN)/python -m compileall -q schemas eventlog broker actors ops
 	touch $@
+
+# LMDB as it locks on macOS, for tests/recovery/test_semaphores.py. Building it needs a C compiler.
+.venv/lmdb-with-semaphores: | $(BIN)/uv
+	CFLAGS="-O0 -DMDB_USE_POSIX_SEM=1" $(BIN)/uv pip install --quiet --no-cache --python $(BIN)/python \
+		--no-binary lmdb --target $@ lmdb
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'

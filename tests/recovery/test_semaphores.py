@@ -1,7 +1,7 @@
 """LMDB's locking on macOS, where a killed process keeps its locks.
 
 On Linux, LMDB_WITH_SEMAPHORES names a folder with a build of the `lmdb` package that locks in that way. `.ci/run`
-makes one. Only other processes open these logs, since this one has the ordinary build.
+and `make gate` make one. Only other processes open these logs, since this one has the ordinary build.
 """
 
 import os
