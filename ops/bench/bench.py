@@ -25,7 +25,7 @@ WORKERS = 2  # the targets are stated for two, whatever the machine has
 
 
 class Bench:
-    def __init__(self, folder: Path, runs: int = 5, files: Sequence[Path] = (), clip_s: float = 10.0) -> None:
+    def __init__(self, folder: Path, runs: int = 5, files: Sequence[Path] = (), clip_s: float = 100.0) -> None:
         self.folder, self.runs, self.files, self.clip_s = folder, runs, files, clip_s
         self.media = [path for path in files if ".drawio" not in path.name.lower()]  # and the rest are canvases
         self._numbers = itertools.count(1)
