@@ -1,5 +1,7 @@
 """Moves tasks through their steps: what starts when, and what each ending means."""
 
+from msgspec.structs import replace
+
 from inkreel.actors.scheduler.attempt import Attempt
 from inkreel.actors.scheduler.context import Answerer, Context, Machine
 from inkreel.actors.scheduler.dispatch import Dispatch
@@ -174,5 +176,5 @@ class Execution(Machine):
 
     def _fail(self, task: Task, cpu_s: float, problem: Problem) -> None:
         if task.order.label:
-            problem = Problem(problem.code, f"{task.order.label}: {problem.message}", problem.remedy, problem.field)
+            problem = replace(problem, message=f"{task.order.label}: {problem.message}")
         self._context.emit(events.Failed(task.id, cpu_s, problem))
